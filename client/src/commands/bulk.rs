@@ -1,0 +1,164 @@
+//! `remember --jsonl` and `observe`: many lines, of which the good ones are kept and the bad ones reported by number.
+
+use std::collections::BTreeSet;
+use std::io::IsTerminal;
+use std::path::Path;
+
+use prost::Message;
+use serde_json::json;
+use tacit_api::v1::{ItemResult, Kind, Observation, ObserveRequest, Outcome, RememberBatchRequest, Statement};
+use tacit_api::{MOST_REQUEST_BYTES, Word};
+
+use crate::failure::{Failure, Result};
+use crate::jsonl::{self, Object, Parsed};
+use crate::output::{Report, WARN, aside, count, inert, note, paint};
+use crate::session::{Session, request_id};
+
+/// Each batch is one sync. Small ones let other callers' writes in between.
+const BATCH_ITEMS: usize = 250;
+const BATCH_BYTES: usize = 1 << 20;
+/// Leaves room for the rest of the batch that a line ends.
+const LINE_BYTES: usize = MOST_REQUEST_BYTES - 2 * BATCH_BYTES;
+
+/// The flags in `defaults` apply to each line that does not say otherwise.
+pub fn remember(session: &Session, file: &Path, defaults: Statement) -> Result<Report> {
+    let read = |line: &mut Object| {
+        let (text, key) = (line.text("text")?, line.name("key")?);
+        let statement = Statement {
+            key,
+            kind: line.word("kind", "\"rule\" or \"fact\"", Kind::from_word)?.map_or(defaults.kind, Into::into),
+            bank: line.name("bank")?.or_else(|| defaults.bank.clone()),
+            at: line.time("at")?,
+            cites: line.texts("cites")?,
+            ..defaults.clone()
+        };
+        Ok(Statement { text: text.ok_or("it has no \"text\"")?, ..statement })
+    };
+    let tally = load(file, read, |statements| {
+        let request = RememberBatchRequest { folder: session.folder.clone(), request_id: request_id(), statements };
+        Ok(session.call(session.client.knowledge().remember_batch(request))?.results)
+    })?;
+    Ok(tally.report("learning"))
+}
+
+pub fn observe(session: &Session) -> Result<Report> {
+    if std::io::stdin().is_terminal() {
+        note("reading observations, one JSON object a line; end with Ctrl-D");
+    }
+    let read = |line: &mut Object| {
+        Ok(Observation {
+            tool: line.name("tool")?.ok_or("it has no \"tool\"")?,
+            ok: line.flag("ok")?,
+            id: line.name("id")?,
+            conversation: line.name("conversation")?,
+            subagent: line.name("subagent")?,
+            at: line.time("at")?,
+            bank: line.name("bank")?,
+            input: line.detail("input")?,
+            error: line.detail("error")?,
+            note: line.detail("note")?,
+            attributes: line.table("attributes")?,
+        })
+    };
+    let tally = load(Path::new("-"), read, |observations| {
+        let request = ObserveRequest { folder: session.folder.clone(), request_id: request_id(), observations };
+        Ok(session.call(session.client.knowledge().observe(request))?.results)
+    })?;
+    Ok(tally.report("observation"))
+}
+
+#[derive(Default)]
+struct Tally {
+    added: usize,
+    updated: usize,
+    /// Lines that said what was known already.
+    known: usize,
+    rejected: Vec<(usize, String)>,
+}
+
+fn load<T: Message>(
+    file: &Path,
+    read: impl Fn(&mut Object) -> Parsed<T>,
+    send: impl Fn(Vec<T>) -> Result<Vec<ItemResult>>,
+) -> Result<Tally> {
+    let (mut tally, mut ignored) = (Tally::default(), BTreeSet::new());
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    for (number, object) in jsonl::read(file)? {
+        let item = object.and_then(|mut object| {
+            let item = read(&mut object)?;
+            object.finish(&mut ignored)?;
+            if item.encoded_len() > LINE_BYTES {
+                Err(format!("it is longer than {} MB", LINE_BYTES >> 20))
+            } else {
+                Ok(item)
+            }
+        });
+        match item {
+            Ok(item) => {
+                bytes += item.encoded_len();
+                batch.push((number, item));
+            }
+            Err(reason) => tally.rejected.push((number, reason)),
+        }
+        if batch.len() == BATCH_ITEMS || bytes >= BATCH_BYTES {
+            tally.send(std::mem::take(&mut batch), &send)?;
+            bytes = 0;
+        }
+    }
+    tally.send(batch, &send)?;
+    if !ignored.is_empty() {
+        note(&format!("these fields mean nothing to Tacit, and were not kept: {}", Vec::from_iter(ignored).join(", ")));
+    }
+    Ok(tally)
+}
+
+impl Tally {
+    fn send<T>(&mut self, batch: Vec<(usize, T)>, send: impl Fn(Vec<T>) -> Result<Vec<ItemResult>>) -> Result<()> {
+        let (numbers, items): (Vec<usize>, Vec<T>) = batch.into_iter().unzip();
+        let Some(first) = numbers.first() else { return Ok(()) };
+        let results = send(items).map_err(|failure| match self.kept() {
+            0 => failure,
+            _ => {
+                Failure { cause: format!("{}; the good lines before line {first} were kept", failure.cause), ..failure }
+            }
+        })?;
+        for (number, result) in numbers.into_iter().zip(results) {
+            match result.outcome() {
+                Outcome::Added => self.added += 1,
+                Outcome::Updated => self.updated += 1,
+                Outcome::Rejected => self.rejected.push((number, result.message)),
+                _ => self.known += 1,
+            }
+        }
+        Ok(())
+    }
+
+    fn kept(&self) -> usize {
+        self.added + self.updated + self.known
+    }
+
+    fn report(mut self, noun: &str) -> Report {
+        self.rejected.sort();
+        for (number, reason) in &self.rejected {
+            aside(format_args!("{} {}", paint(WARN, format!("line {number}:")), inert(reason)));
+        }
+        let others = [(self.updated, "updated"), (self.known, "already known"), (self.rejected.len(), "rejected")];
+        let others: String = others
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, what)| format!(", {number} {what}"))
+            .collect();
+        let rejected: Vec<_> =
+            self.rejected.iter().map(|(line, reason)| json!({"line": line, "reason": reason})).collect();
+        let nothing_kept = self.kept() == 0 && !rejected.is_empty();
+        Report::new(
+            json!({"added": self.added, "updated": self.updated, "known": self.known, "rejected": rejected}),
+            format!("{} added{others}.", count(self.added, noun)),
+        )
+        .failing(
+            nothing_kept.then(|| {
+                Failure::new("every line was rejected", "mend the lines above; `--help` shows what a line holds")
+            }),
+        )
+    }
+}

@@ -1,0 +1,79 @@
+//! `consent`: a switch turns on only after what it does has been shown.
+
+use serde_json::json;
+use tacit_api::Word;
+use tacit_api::v1::{Consent, GetConsentRequest, GrantConsentRequest, RevokeConsentRequest, Switch};
+
+use crate::arguments::ConsentChange;
+use crate::ask;
+use crate::failure::Result;
+use crate::output::{DIM, GOOD, Report, STRONG, aside, paint, wrapped};
+use crate::session::Session;
+use crate::show::json;
+
+pub fn run(session: &Session, change: Option<ConsentChange>) -> Result<Report> {
+    let said = match change {
+        None => all(session)?
+            .iter()
+            .map(|consent| format!("{}  {}\n{}\n", name(consent), state(consent), disclosure(consent)))
+            .collect(),
+        Some(ConsentChange::Grant { switch, yes }) => {
+            for consent in all(session)?.iter().filter(|consent| consent.switch() == switch && !consent.on) {
+                disclose(consent);
+                ask::confirm(&question(consent), yes)?;
+                grant(session, consent)?;
+            }
+            format!("`{}` is on.", switch.word())
+        }
+        Some(ConsentChange::Revoke { switch, .. }) => {
+            session.call(session.client.daemon().revoke_consent(RevokeConsentRequest { switch: switch.into() }))?;
+            let rest = match switch {
+                Switch::Use => "Agents get nothing new; what they were sent cannot be pulled back.",
+                Switch::Curate => {
+                    "Nothing new is assessed; what was learned stays, and what was sent cannot be pulled back."
+                }
+                _ => "Nothing new is kept; what was kept stays, and what was sent cannot be pulled back.",
+            };
+            format!("`{}` is off. {rest}", switch.word())
+        }
+    };
+    Ok(Report::new(json!({"consent": json::consent(&all(session)?)}), said))
+}
+
+pub fn all(session: &Session) -> Result<Vec<Consent>> {
+    Ok(session.call(session.client.daemon().get_consent(GetConsentRequest {}))?.consent)
+}
+
+pub fn disclose(consent: &Consent) {
+    aside(format_args!("{}\n{}", name(consent), disclosure(consent)));
+}
+
+pub fn question(consent: &Consent) -> String {
+    format!("Turn on `{}`?", consent.switch().word())
+}
+
+pub fn grant(session: &Session, consent: &Consent) -> Result<()> {
+    let request = GrantConsentRequest { switch: consent.switch, terms: consent.terms.clone() };
+    session.call(session.client.daemon().grant_consent(request)).map(drop)
+}
+
+/// `remember off, curate off, use on`.
+pub fn summary(consent: &[Consent]) -> String {
+    consent
+        .iter()
+        .map(|consent| format!("{} {}", consent.switch().word(), state(consent)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn name(consent: &Consent) -> String {
+    paint(STRONG, consent.switch().word())
+}
+
+fn state(consent: &Consent) -> String {
+    if consent.on { paint(GOOD, "on") } else { paint(DIM, "off") }
+}
+
+fn disclosure(consent: &Consent) -> String {
+    wrapped(&consent.disclosure, "  ")
+}

@@ -1,0 +1,87 @@
+//! `start`, `stop`, `status`, `verify` and `rebuild`.
+
+use serde_json::json;
+use tacit_api::v1::{RebuildRequest, VerifyRequest};
+
+use super::{consent, model};
+use crate::arguments::Options;
+use crate::failure::{Failure, Result};
+use crate::output::{BAD, Report, WARN, count, inert, note, paint};
+use crate::process;
+use crate::session::Session;
+use crate::show::{json, text};
+
+pub fn start(options: Options) -> Result<Report> {
+    let (session, started) = process::start(options)?;
+    let status = session.status()?;
+    status.problems.iter().for_each(|problem| note(problem));
+    let said =
+        format!("The daemon {} (pid {}).", if started { "has started" } else { "is already running" }, status.pid);
+    Ok(Report::new(json!({"pid": status.pid, "started": started}), said))
+}
+
+pub fn stop(options: Options) -> Result<Report> {
+    let stopped = process::stop(options)?;
+    Ok(Report::new(
+        json!({"stopped": stopped}),
+        if stopped { "The daemon has stopped." } else { "The daemon was not running." },
+    ))
+}
+
+pub fn status(session: &Session) -> Result<Report> {
+    let status = session.status()?;
+    let facts = status.learnings - status.rules;
+    let mut learnings = format!("{}, {}", count(status.rules, "rule"), count(facts, "fact"));
+    if status.stale > 0 {
+        learnings += &paint(WARN, format!("; {} outdated (tacit list --stale)", status.stale));
+    }
+    let mut rows = vec![
+        ("daemon", format!("running (pid {}, version {})", status.pid, status.version)),
+        ("learnings", learnings),
+        ("observations", status.observations.to_string()),
+        ("model", model::summary(&status)),
+        ("consent", consent::summary(&status.consent)),
+    ];
+    for (n, checkout) in status.checkouts.iter().enumerate() {
+        let project = checkout.project.clone().unwrap_or_default().name;
+        rows.push((if n == 0 { "watching" } else { "" }, inert(&format!("{project} in {}", checkout.root))));
+    }
+    rows.extend(
+        [("config", &status.config_file), ("data", &status.data_folder), ("socket", &status.socket)]
+            .map(|(label, path)| (label, inert(path))),
+    );
+    rows.extend(status.problems.iter().map(|problem| ("problem", paint(BAD, inert(problem)))));
+    Ok(Report::new(json::status(&status), text::table(&rows)))
+}
+
+pub fn verify(session: &Session) -> Result<Report> {
+    let found = session.call(session.patient.daemon().verify(VerifyRequest {}))?;
+    let faults = [&found.log_faults[..], &found.view_faults].concat();
+    let failure = if !found.log_faults.is_empty() {
+        Some(Failure::new(
+            "the log is damaged",
+            "stop the daemon, keep a copy of data/log.db, and restore it from a backup",
+        ))
+    } else {
+        (!faults.is_empty()).then(|| {
+            Failure::new("the views do not match the log", "`tacit rebuild` makes them again; nothing is lost")
+        })
+    };
+    let sound = format!("The log's {} are sound, and the views equal a replay.", count(found.events, "event"));
+    let said = if faults.is_empty() { sound } else { inert(&faults.join("\n")) };
+    Ok(Report::new(json!({"ok": faults.is_empty(), "events": found.events, "faults": faults}), said).failing(failure))
+}
+
+pub fn rebuild(session: &Session, vectors: bool) -> Result<Report> {
+    let events = session.call(session.patient.daemon().rebuild(RebuildRequest { vectors }))?.events;
+    let pending = session.status()?.pending;
+    let rest = if pending > 0 {
+        format!(" It is embedding {} in the background.", count(pending, "learning"))
+    } else {
+        String::new()
+    };
+    Ok(Report::new(
+        json!({"events": events, "pending": pending}),
+        format!("Rebuilt the views from {}.{rest}", count(events, "event")),
+    ))
+}

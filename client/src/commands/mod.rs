@@ -1,0 +1,57 @@
+//! What each command does.
+
+mod bulk;
+mod consent;
+mod daemon;
+mod demo;
+mod init;
+mod log;
+mod model;
+mod read;
+mod write;
+
+use clap::CommandFactory;
+use serde_json::json;
+
+use crate::arguments::{Arguments, Command, Options};
+use crate::failure::Result;
+use crate::output::Report;
+use crate::session::Session;
+
+pub fn run(command: Command, options: Options) -> Result<Report> {
+    let session = || Session::open(options);
+    match command {
+        Command::Init(init) => init::run(init, options),
+        Command::Demo => demo::run(options),
+        Command::Remember(remember) => match &remember.jsonl {
+            Some(file) => bulk::remember(&session()?, file, write::statement(&remember)),
+            None => write::remember(&session()?, &remember),
+        },
+        Command::Recall(recall) => read::recall(&session()?, recall),
+        Command::Search(search) => read::search(&session()?, search),
+        Command::List(list) => read::list(&session()?, list),
+        Command::Why { id } => read::why(&session()?, &id),
+        Command::Edit(edit) => write::edit(&session()?, edit),
+        Command::Forget(forget) => write::forget(&session()?, forget),
+        Command::Used { receipt, limit } => read::used(&session()?, receipt, limit),
+        Command::Observe => bulk::observe(&session()?),
+        Command::Watch { dir } => write::watch(&session()?, dir),
+        Command::Consent { change } => consent::run(&session()?, change),
+        Command::Model { name, yes } => model::run(&session()?, name, yes),
+        Command::Start => daemon::start(options),
+        Command::Stop => daemon::stop(options),
+        Command::Status => daemon::status(&session()?),
+        Command::Log(log) if log.follow => log::follow(&session()?, log.resume, options),
+        Command::Log(log) => log::latest(&session()?, log.limit),
+        Command::Verify => daemon::verify(&session()?),
+        Command::Rebuild { vectors } => daemon::rebuild(&session()?, vectors),
+        Command::Completions { shell } => Ok(completions(shell)),
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> Report {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tacit", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    Report::new(json!({"script": script}), script)
+}

@@ -1,0 +1,91 @@
+//! `model`: shows what a download costs before it starts, and how it is going.
+
+use std::path::Path;
+
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+use serde_json::json;
+use tacit_api::v1::{ChooseModelRequest, DescribeModelRequest, DescribeModelResponse, GetStatusResponse};
+
+use crate::ask;
+use crate::failure::Result;
+use crate::output::{Report, aside, count, inert};
+use crate::session::Session;
+
+pub fn run(session: &Session, name: Option<String>, yes: bool) -> Result<Report> {
+    if let Some(name) = name {
+        let choice = Choice::describe(session, &name)?;
+        // Naming it is the choice. The question only lets a person who sees the size think again.
+        if choice.announce() && ask::has_terminal() {
+            ask::confirm("Download it?", yes)?;
+        }
+        choice.make(session)?;
+    }
+    let status = session.status()?;
+    let json = json!({"model": status.model, "next_model": status.next_model, "pending": status.pending});
+    Ok(Report::new(json, format!("Model: {}", summary(&status))))
+}
+
+pub fn summary(status: &GetStatusResponse) -> String {
+    let pending = count(status.pending, "learning");
+    inert(&match (&status.model, &status.next_model) {
+        (None, _) => "none, so search is by keyword only; `tacit model default` adds meaning".into(),
+        (Some(model), Some(next)) => format!("{model}, until {next} has embedded {pending}"),
+        (Some(model), None) if status.pending > 0 => format!("{model}, with {pending} still to embed"),
+        (Some(model), None) => model.clone(),
+    })
+}
+
+pub struct Choice {
+    name: String,
+    pub model: DescribeModelResponse,
+}
+
+impl Choice {
+    pub fn describe(session: &Session, name: &str) -> Result<Self> {
+        let folder = Path::new(name).canonicalize().ok().filter(|_| !["default", "none"].contains(&name));
+        let name = folder.map_or_else(|| name.to_owned(), |folder| folder.display().to_string());
+        let model =
+            session.call(session.client.daemon().describe_model(DescribeModelRequest { name: name.clone() }))?;
+        Ok(Self { name, model })
+    }
+
+    /// Says what would be downloaded, and returns whether anything would.
+    pub fn announce(&self) -> bool {
+        let DescribeModelResponse { title, download_bytes, folder } = &self.model;
+        if *download_bytes > 0 {
+            let hub = variable(&["HF_ENDPOINT"]).unwrap_or_else(|| "huggingface.co".into());
+            let cache = Path::new(folder).ancestors().nth(3).unwrap_or(Path::new(folder)).display();
+            aside(inert(&format!(
+                "{title} is a download of {}\nfrom {hub} into {cache}",
+                DecimalBytes(*download_bytes)
+            )));
+        }
+        *download_bytes > 0
+    }
+
+    pub fn make(self, session: &Session) -> Result<()> {
+        let endpoint = variable(&["HF_ENDPOINT"]);
+        let is_plain = endpoint.as_ref().is_some_and(|endpoint| endpoint.starts_with("http://"));
+        let proxy = variable(if is_plain { &["http_proxy", "HTTP_PROXY"] } else { &["https_proxy", "HTTPS_PROXY"] });
+        let request = ChooseModelRequest {
+            name: self.name,
+            endpoint,
+            proxy: proxy.or_else(|| variable(&["all_proxy", "ALL_PROXY"])),
+            no_proxy: variable(&["no_proxy", "NO_PROXY"]).unwrap_or_default(),
+        };
+        let mut progress = session.call(session.client.daemon().choose_model(request))?;
+        let style = ProgressStyle::with_template("{bar:36} {decimal_bytes} of {decimal_total_bytes}, {eta} left");
+        let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        while let Some(now) = session.next(&mut progress)? {
+            bar.set_length(now.total_bytes);
+            bar.set_position(now.done_bytes);
+        }
+        bar.finish_and_clear();
+        Ok(())
+    }
+}
+
+/// The first of these environment variables that has a value.
+fn variable(names: &[&str]) -> Option<String> {
+    names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+}

@@ -1,0 +1,123 @@
+//! `recall`, `search`, `list`, `why` and `used`.
+
+use serde_json::json;
+use tacit_api::MOST_ITEMS;
+use tacit_api::v1::{Kind, Learning, ListLearningsRequest, ListReceiptsRequest, RecallRequest, Receipt, SearchRequest};
+
+use crate::arguments::{List, Recall, Search};
+use crate::failure::{Failure, Result};
+use crate::output::{DIM, Report, STRONG, aside, inert, note, paint};
+use crate::session::Session;
+use crate::show::{json, text};
+
+pub fn recall(session: &Session, recall: Recall) -> Result<Report> {
+    let Recall { query, bank, file: files, budget } = recall;
+    let request =
+        RecallRequest { folder: session.folder.clone(), query, bank, files, budget: budget.unwrap_or_default() };
+    let context = session.call(session.client.knowledge().recall(request))?;
+    let receipt = context.receipt.unwrap_or_default();
+    receipt.notices.iter().for_each(|notice| note(notice));
+    if context.text.is_empty() {
+        aside(paint(DIM, "Nothing is relevant enough to give an agent. `tacit search` shows the nearest."));
+    }
+    let json = json!({
+        "rules": json::each(&context.rules, json::learning),
+        "references": json::each(&context.references, json::learning),
+        "outdated": json::each(&context.outdated, json::learning),
+        "receipt": json::receipt(&receipt),
+        "text": context.text,
+    });
+    Ok(Report::new(json, context.text))
+}
+
+pub fn search(session: &Session, search: Search) -> Result<Report> {
+    let request =
+        SearchRequest { folder: session.folder.clone(), query: search.query, bank: search.bank, limit: search.limit };
+    let found = session.call(session.client.knowledge().search(request))?;
+    found.notices.iter().for_each(|notice| note(notice));
+    let json = json!({"results": json::each(&found.results, json::learning), "notices": found.notices});
+    Ok(Report::new(json, entries(&found.results, "Nothing matches.")))
+}
+
+pub fn list(session: &Session, list: List) -> Result<Report> {
+    let mut request = ListLearningsRequest {
+        statuses: list.status.into_iter().map(Into::into).collect(),
+        kind: list.rules.then_some(Kind::Rule).or(list.facts.then_some(Kind::Fact)).unwrap_or_default().into(),
+        outdated: list.stale,
+        scope: list.scope.unwrap_or_default().into(),
+        tier: list.tier.unwrap_or_default().into(),
+        reach: list.reach.unwrap_or_default().into(),
+        bank: list.bank,
+        caller: list.origin.unwrap_or_default().into(),
+        channel: list.channel,
+        project: list.project,
+        here: list.here,
+        ..ListLearningsRequest::default()
+    };
+    let if_none =
+        if request == ListLearningsRequest::default() { "Nothing yet. Try: tacit remember \"…\"" } else { "None." };
+    (request.folder, request.page_size) = (session.folder.clone(), MOST_ITEMS as u32);
+    let mut learnings = Vec::new();
+    loop {
+        let page = session.call(session.client.knowledge().list_learnings(request.clone()))?;
+        learnings.extend(page.learnings);
+        request.page_token = page.next_page_token;
+        if request.page_token.is_empty() {
+            return Ok(Report::new(
+                json!({"learnings": json::each(&learnings, json::learning)}),
+                entries(&learnings, if_none),
+            ));
+        }
+    }
+}
+
+pub fn why(session: &Session, id: &str) -> Result<Report> {
+    let why = session.why(id)?;
+    let learning = why.learning.clone().unwrap_or_default();
+    let more = json!({"evidence": json::each(&why.evidence, json::evidence), "history": json::each(&why.history, json::event)});
+    Ok(Report::new(json::with(json::learning(&learning), more), text::why(&why, &learning)))
+}
+
+pub fn used(session: &Session, id: Option<String>, limit: u32) -> Result<Report> {
+    let request = ListReceiptsRequest { id: id.clone().unwrap_or_default(), limit };
+    let receipts = session.call(session.client.knowledge().list_receipts(request))?.receipts;
+    match id {
+        Some(id) if receipts.is_empty() => {
+            return Err(Failure::new(
+                format!("no receipt has the id {id}"),
+                "receipts expire; `tacit used -n 20` shows the latest",
+            ));
+        }
+        None if receipts.is_empty() => aside("Nothing has been recalled yet."),
+        _ => {}
+    }
+    let shown: Vec<String> = receipts.iter().map(|receipt| describe(session, receipt)).collect();
+    Ok(Report::new(json!({"receipts": json::each(&receipts, json::receipt)}), shown.join("\n")))
+}
+
+/// A receipt holds only ids, so each learning is shown as it is now.
+fn describe(session: &Session, receipt: &Receipt) -> String {
+    let place = receipt.project.as_ref().map(|project| format!(" in {}", inert(&project.name))).unwrap_or_default();
+    let mut shown = format!("Receipt {}, {}{place}\n", text::id(&receipt.id), text::time(receipt.time));
+    let lists = [
+        ("Rules", &receipt.rules),
+        ("References", &receipt.references),
+        ("Outdated", &receipt.outdated),
+        ("Left out", &receipt.left_out),
+    ];
+    for (heading, ids) in lists.iter().filter(|(_, ids)| !ids.is_empty()) {
+        let entry = |id: &String| match session.why(id) {
+            Ok(why) => text::entry(&why.learning.unwrap_or_default()),
+            Err(failure) => format!("{}  ({})\n", text::id(id), inert(&failure.cause)),
+        };
+        shown += &format!("{}\n{}", paint(STRONG, heading), ids.iter().map(entry).collect::<String>());
+    }
+    if lists.iter().all(|(_, ids)| ids.is_empty()) {
+        shown += "Nothing was given.\n";
+    }
+    shown + &receipt.notices.iter().map(|notice| paint(DIM, inert(notice)) + "\n").collect::<String>()
+}
+
+fn entries(learnings: &[Learning], if_none: &str) -> String {
+    if learnings.is_empty() { if_none.into() } else { learnings.iter().map(text::entry).collect() }
+}

@@ -1,0 +1,169 @@
+//! `remember`, `edit`, `forget` and `watch`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use tacit_api::Word;
+use tacit_api::v1::edit_request::Citations;
+use tacit_api::v1::{
+    EditRequest, EraseRequest, ForgetRequest, Freshness, Kind, Learning, Outcome, Reach, ReachKind, RememberRequest,
+    RestoreRequest, Statement, Supersession, WatchRequest,
+};
+
+use crate::arguments::{Edit, Forget, KindFlags, ReachFlags, Remember};
+use crate::ask;
+use crate::failure::{Failure, Result};
+use crate::output::{DIM, Report, aside, count, inert, note, paint};
+use crate::session::{Session, request_id};
+use crate::show::{json, text};
+
+pub fn statement(remember: &Remember) -> Statement {
+    let supersedes = remember.supersedes.clone().zip(remember.because.clone());
+    Statement {
+        text: remember.text.clone().unwrap_or_default(),
+        key: remember.key.clone(),
+        kind: kind(&remember.kind).into(),
+        scope: remember.scope.unwrap_or_default().into(),
+        reach: reach(&remember.reach),
+        bank: remember.bank.clone(),
+        at: None,
+        cites: remember.cite.clone(),
+        supersedes: supersedes.map(|(id, because)| Supersession { id, because, text: None }),
+    }
+}
+
+pub fn remember(session: &Session, remember: &Remember) -> Result<Report> {
+    let request = RememberRequest {
+        folder: session.folder.clone(),
+        request_id: request_id(),
+        statement: Some(statement(remember)),
+    };
+    let reply = session.call(session.client.knowledge().remember(request))?;
+    let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
+    let id = text::short(&learning.id);
+    let (meaning, other) = match learning.kind() {
+        Kind::Rule => ("a rule, for every task", "fact"),
+        _ => ("a fact, to recall when relevant", "rule"),
+    };
+    let said = match outcome {
+        Outcome::Added => format!("Remembered as {meaning} {}.", text::reach(&learning)),
+        Outcome::Repeated => format!("Already known as a {}, which now has more evidence.", learning.kind().word()),
+        Outcome::Unchanged => "Already known, so nothing changed.".into(),
+        _ => "Updated.".into(),
+    };
+    let was_chosen = outcome == Outcome::Added && kind(&remember.kind) == Kind::Unspecified;
+    let correction = was_chosen.then(|| paint(DIM, format!("If it is a {other}: tacit edit {id} --{other}")));
+    Ok(written(&learning, outcome, reply.masked, &said, correction))
+}
+
+pub fn edit(session: &Session, edit: Edit) -> Result<Report> {
+    let mut request = EditRequest {
+        text: edit.text,
+        kind: kind(&edit.kind).into(),
+        reach: if edit.in_bank {
+            Some(Reach { kind: ReachKind::Bank.into(), ..Reach::default() })
+        } else {
+            reach(&edit.reach)
+        },
+        bank: edit.bank,
+        cites: (edit.no_cites || !edit.cite.is_empty()).then_some(Citations { cites: edit.cite }),
+        active: (edit.pause || edit.resume).then_some(edit.resume),
+        ..EditRequest::default()
+    };
+    if request == EditRequest::default() {
+        request.text = Some(text_from_editor(session, &edit.id)?);
+    }
+    let request = EditRequest { folder: session.folder.clone(), request_id: request_id(), id: edit.id, ..request };
+    let reply = session.call(session.client.knowledge().edit(request))?;
+    let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
+    let said = if outcome == Outcome::Unchanged { "Nothing changed." } else { "Updated." };
+    Ok(written(&learning, outcome, reply.masked, said, None))
+}
+
+fn text_from_editor(session: &Session, id: &str) -> Result<String> {
+    let earlier = session.why(id)?.learning.unwrap_or_default().text;
+    let hint = "say what to change, as in `--text \"…\"`; `tacit edit --help` lists the flags";
+    if !ask::has_terminal() {
+        return Err(Failure::new("no change was given, and there is no terminal for an editor", hint));
+    }
+    let edited = dialoguer::Editor::default()
+        .edit(&earlier)
+        .map_err(|error| Failure::new(format!("cannot run your editor: {error}"), hint))?;
+    Ok(edited.unwrap_or(earlier))
+}
+
+fn written(learning: &Learning, outcome: Outcome, masked: u32, said: &str, footer: Option<String>) -> Report {
+    if masked > 0 {
+        note(&format!("{} masked before anything was stored", count(masked, "secret")));
+    }
+    if matches!(learning.freshness(), Freshness::Stale | Freshness::Withdrawn) {
+        let id = text::short(&learning.id);
+        note(&format!("what it cites has changed; if it holds, cite it again with `tacit edit {id} --cite …`"));
+    }
+    let json = json::with(json::learning(learning), json!({"outcome": outcome.word(), "masked": masked}));
+    Report::new(json, format!("{said}\n{}{}", text::entry(learning), footer.unwrap_or_default()))
+}
+
+pub fn forget(session: &Session, forget: Forget) -> Result<Report> {
+    let (folder, request_id) = (session.folder.clone(), request_id());
+    if forget.undo {
+        let restored =
+            session.call(session.client.knowledge().restore(RestoreRequest { folder, request_id, id: forget.id }))?;
+        let learning = restored.learning.unwrap_or_default();
+        return Ok(Report::new(json::learning(&learning), format!("Brought back.\n{}", text::entry(&learning))));
+    }
+
+    // The whole id is sent, so that what is removed is what was shown.
+    let shown = session.why(&forget.id)?.learning.unwrap_or_default();
+    if !forget.yes && ask::has_terminal() {
+        aside(text::entry(&shown).trim_end());
+    }
+    ask::confirm(if forget.erase { "Erase it for good? This cannot be undone." } else { "Forget it?" }, forget.yes)?;
+    let id = text::short(&shown.id).to_owned();
+    if forget.erase {
+        let erased = session.call(session.patient.knowledge().erase(EraseRequest { id: shown.id }))?;
+        if let Some(later) = &erased.superseded_by {
+            note(&format!("{} superseded it and stays; its reason may speak of the erased text", text::short(later)));
+        }
+        let said = format!(
+            "Erased {id} from Tacit's files. Your own backups, and what agents were given, are beyond its reach."
+        );
+        return Ok(Report::new(json!({"id": erased.id, "erased": true, "superseded_by": erased.superseded_by}), said));
+    }
+    let forgotten =
+        session.call(session.client.knowledge().forget(ForgetRequest { folder, request_id, id: shown.id }))?;
+    let learning = forgotten.learning.unwrap_or_default();
+    Ok(Report::new(
+        json::learning(&learning),
+        format!("Forgotten. To undo: tacit forget {id} --undo\n{}", text::entry(&learning)),
+    ))
+}
+
+pub fn watch(session: &Session, dir: Option<PathBuf>) -> Result<Report> {
+    let folder = dir
+        .map_or_else(|| session.folder.clone(), |dir| PathBuf::from(&session.folder).join(dir).display().to_string());
+    let checkout =
+        session.call(session.client.knowledge().watch(WatchRequest { folder }))?.checkout.unwrap_or_default();
+    let (project, sort) =
+        (checkout.project.clone().unwrap_or_default().name, if checkout.git { "Git checkout" } else { "folder" });
+    let said = format!("Watching the files that are cited in the {sort} {}, as the project {project}.", checkout.root);
+    Ok(Report::new(json::checkout(&checkout), inert(&said)))
+}
+
+fn kind(flags: &KindFlags) -> Kind {
+    match (flags.rule, flags.fact) {
+        (true, _) => Kind::Rule,
+        (_, true) => Kind::Fact,
+        _ => Kind::Unspecified,
+    }
+}
+
+fn reach(flags: &ReachFlags) -> Option<Reach> {
+    let chosen = [
+        (!flags.paths.is_empty(), ReachKind::Paths),
+        (flags.here, ReachKind::Project),
+        (flags.everywhere, ReachKind::Everywhere),
+    ];
+    let (_, kind) = chosen.into_iter().find(|(is_set, _)| *is_set)?;
+    Some(Reach { kind: kind.into(), project: None, paths: flags.paths.clone() })
+}

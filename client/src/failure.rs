@@ -1,0 +1,98 @@
+//! A failure has a cause and a next step. The daemon gives the cause; the next step is added here, where the commands
+//! are known.
+
+use std::io::Write;
+
+use tacit_api::Reason;
+use tonic::{Code, Status};
+
+use crate::output::{BAD, DIM, inert, paint};
+
+#[derive(Debug)]
+pub struct Failure {
+    pub cause: String,
+    pub hint: String,
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn new(cause: impl ToString, hint: impl ToString) -> Self {
+        Self { cause: cause.to_string(), hint: hint.to_string() }
+    }
+
+    pub fn print(&self) {
+        let (cause, hint) = (inert(&self.cause), inert(&self.hint));
+        let _ = writeln!(anstream::stderr(), "{} {cause}\n{} {hint}", paint(BAD, "error:"), paint(DIM, "hint:"));
+    }
+}
+
+const TOO_SLOW: &str = "a write may still have been made; see `tacit status`, or try again with a longer --timeout";
+
+impl From<Status> for Failure {
+    fn from(status: Status) -> Self {
+        match (Reason::of(&status), status.code()) {
+            (Some(reason), _) => Self::new(status.message(), hint(reason)),
+            (None, Code::Cancelled | Code::DeadlineExceeded) if status.message().contains("Timeout") => {
+                Self::new("the daemon did not answer in time", TOO_SLOW)
+            }
+            (None, Code::Unimplemented) => {
+                Self::new("the daemon is of another version", "restart it: `tacit stop`, then `tacit start`")
+            }
+            (None, Code::OutOfRange) => Self::new(status.message(), "send less at a time"),
+            (None, _) => Self::new(
+                format!("the connection to the daemon broke: {}", status.message()),
+                "run `tacit start`; a write that was under way may or may not have been made",
+            ),
+        }
+    }
+}
+
+fn hint(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Empty => "give it a value, in quotes if it has spaces",
+        Reason::TooLarge => "keep a learning to one point: split it up, or cite the file that has the rest",
+        Reason::BadField => "correct the value; `--help` shows what each flag takes",
+        Reason::BadBank => "name a bank after its application, as in `--bank blender`",
+        Reason::BadPattern => "write it from the project's root, as in `--paths 'src/api/**'`",
+        Reason::BadFolder => "go to a folder that exists, and try again",
+        Reason::SecretName => "choose a name without the secret",
+        Reason::NeedsPerson => "run the command yourself, in a terminal",
+        Reason::NeedsRememberConsent => "`tacit consent grant remember` shows what it does, and turns it on",
+        Reason::NeedsCurateConsent => "`tacit consent grant curate` shows what it does, and turns it on",
+        Reason::NeedsUseConsent => "`tacit consent grant use` turns it on; `tacit search` works without it",
+        Reason::OtherTerms => "run the command again, and read the new terms",
+        Reason::ReadOnly => "use `--scope user` or `--scope org`",
+        Reason::UnknownId => "`tacit list` and `tacit search` show ids",
+        Reason::AmbiguousId => "type more of the id",
+        Reason::UnknownProject => "`tacit status` lists the projects",
+        Reason::Forgotten => "`tacit forget ID --undo` brings it back",
+        Reason::Superseded => "`tacit why ID` names its successor, and `tacit edit ID --resume` brings it back",
+        Reason::NotForgotten => "there is nothing to undo; `tacit why ID` shows its history",
+        Reason::Erased => "to have it back, say it by itself with `tacit remember`",
+        Reason::CannotSupersede => "to change the learning itself, use `tacit edit`",
+        Reason::NoSuchSource => "cite a file by its path from the current folder, as in `--cite src/main.rs:10-20`",
+        Reason::OutsideCheckout => {
+            "run the command in the checkout that holds the file; `tacit watch DIR` makes a plain folder one"
+        }
+        Reason::BadSpan => "cite PATH, PATH:LINE or PATH:FIRST-LAST, with lines counted from 1",
+        Reason::ForeignCursor => "follow the log again without --resume",
+        Reason::UnknownModel => "choose `default`, `none`, or a folder that exists",
+        Reason::DownloadFailed => {
+            "check the network, HTTPS_PROXY and HF_ENDPOINT, and run the command again: it resumes. Or name a folder \
+             that has the model, or `none` for keywords only"
+        }
+        Reason::UnusableModel => {
+            "a model's folder needs config.json, tokenizer.json and model.safetensors; or choose `default`"
+        }
+        Reason::BadConfiguration => "mend the file; `tacitd --defaults` prints every key",
+        Reason::Deadline => TOO_SLOW,
+        Reason::Busy => "try again in a moment",
+        Reason::Stopping => "run `tacit start`",
+        Reason::WriteFailed => "check that the disk has room, and try again; `tacit status` shows what is unfinished",
+        Reason::NewerData => "upgrade Tacit",
+        Reason::DamagedLog => "`tacit verify` lists the damage; restore data/log.db from a backup",
+        Reason::DamagedView => "`tacit rebuild` makes the views again from the log",
+        _ => "logs/tacitd.log in Tacit's home says more; please report it",
+    }
+}

@@ -1,0 +1,80 @@
+//! One command's connection to the daemon. The runtime runs only during a call, so commands are plain blocking code.
+
+use std::time::Duration;
+
+use tacit_api::v1::{GetStatusRequest, GetStatusResponse, WhyRequest, WhyResponse};
+use tacit_api::{Client, Home, Identity};
+use tokio::runtime::Runtime;
+use tonic::{Response, Status};
+
+use crate::arguments::Options;
+use crate::failure::{Failure, Result};
+
+pub const TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct Session {
+    pub client: Client,
+    /// For calls whose time grows with the data. They have no limit unless the person gave one.
+    pub patient: Client,
+    /// Empty if the current folder is gone.
+    pub folder: String,
+    runtime: Runtime,
+}
+
+pub fn home() -> Result<Home> {
+    Home::from_env()
+        .map_err(|error| Failure::new(format!("cannot tell where Tacit's files go: {error}"), "set TACIT_HOME"))
+}
+
+/// A new idempotency key.
+pub fn request_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+impl Session {
+    pub fn open(options: Options) -> Result<Self> {
+        Self::open_in(&home()?, options)
+    }
+
+    pub fn open_in(home: &Home, options: Options) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| Failure::new(error, "check this process's limit on open files"))?;
+        let client = runtime.block_on(Client::connect(home, Identity::CLI)).map_err(|_| not_running(home))?;
+        let timeout = options.timeout.map(|seconds| Duration::from_secs(seconds.into()));
+        let folder = std::env::current_dir().ok().and_then(|folder| folder.into_os_string().into_string().ok());
+        Ok(Self {
+            patient: client.with_timeout(timeout),
+            client: client.with_timeout(timeout.or(Some(TIMEOUT))),
+            folder: folder.unwrap_or_default(),
+            runtime,
+        })
+    }
+
+    pub fn call<T>(&self, call: impl Future<Output = std::result::Result<Response<T>, Status>>) -> Result<T> {
+        Ok(self.runtime.block_on(call)?.into_inner())
+    }
+
+    /// The next message of a stream, or `None` at its end.
+    pub fn next<T>(&self, stream: &mut tonic::Streaming<T>) -> Result<Option<T>> {
+        Ok(self.runtime.block_on(stream.message())?)
+    }
+
+    pub fn status(&self) -> Result<GetStatusResponse> {
+        self.call(self.client.daemon().get_status(GetStatusRequest { folder: self.folder.clone() }))
+    }
+
+    pub fn why(&self, id: &str) -> Result<WhyResponse> {
+        self.call(self.client.knowledge().why(WhyRequest { folder: self.folder.clone(), id: id.into() }))
+    }
+}
+
+fn not_running(home: &Home) -> Failure {
+    match home.socket() {
+        Err(error) => Failure::new(error, "remove that folder, or set TACIT_HOME to a shorter path"),
+        Ok(_) if home.is_locked() => {
+            Failure::new("the daemon is starting or stopping", "`tacit start` waits until it is ready")
+        }
+        Ok(_) if home.data_folder().exists() => Failure::new("the daemon is not running", "run `tacit start`"),
+        Ok(_) => Failure::new("the daemon is not running, and Tacit is not set up", "run `tacit init`"),
+    }
+}

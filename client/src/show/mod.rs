@@ -1,0 +1,8 @@
+//! The API's messages as JSON for programs, and as text for people.
+
+pub mod json;
+pub mod text;
+
+fn timestamp(time: Option<prost_types::Timestamp>) -> Option<jiff::Timestamp> {
+    time.and_then(|time| jiff::Timestamp::new(time.seconds, time.nanos).ok())
+}

@@ -1,0 +1,146 @@
+//! What a person reads.
+
+use jiff::tz::TimeZone;
+use tacit_api::Word;
+use tacit_api::v1::evidence::Basis;
+use tacit_api::v1::{
+    Anchor, Event, Evidence, Freshness, Learning, Origin, ReachKind, Scope, Stance, Status, WhyResponse,
+};
+
+use crate::output::{DIM, GOOD, ID, STRONG, WARN, count, inert, paint};
+
+/// Lines of a cited text that `why` shows. `--json` has them all.
+const CITED_LINES: usize = 8;
+
+/// The start of an id, which is enough to type.
+pub fn short(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
+pub fn id(id: &str) -> String {
+    paint(ID, short(id))
+}
+
+/// A stored text, with its further lines under its first.
+pub fn hanging(text: &str, indent: usize) -> String {
+    inert(text).replace('\n', &format!("\n{:indent$}", ""))
+}
+
+/// Labels and values in two columns. The values must be inert already.
+pub fn table(rows: &[(&str, String)]) -> String {
+    let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or_default();
+    rows.iter().map(|(label, value)| format!("{}  {value}\n", paint(DIM, format!("{label:width$}")))).collect()
+}
+
+/// One learning in a list. A second line says whatever is not the default.
+pub fn entry(learning: &Learning) -> String {
+    let mut about = Vec::new();
+    about.extend((learning.status() != Status::Active).then(|| paint(WARN, learning.status().word())));
+    about.extend((learning.scope() != Scope::User).then(|| paint(DIM, learning.scope().word())));
+    let reach_kind = learning.reach.as_ref().map(|reach| reach.kind());
+    about.extend((reach_kind != Some(ReachKind::Everywhere)).then(|| paint(DIM, reach(learning))));
+    let has_own_bank = learning.bank != "general" && reach_kind != Some(ReachKind::Bank);
+    about.extend(has_own_bank.then(|| paint(DIM, format!("bank {}", learning.bank))));
+    about.extend(learning.cites.iter().map(anchor));
+    let about =
+        if about.is_empty() { String::new() } else { format!("{:16}{}\n", "", about.join(&paint(DIM, " · "))) };
+    format!("{}  {}  {}\n{about}", id(&learning.id), learning.kind().word(), hanging(&learning.text, 16))
+}
+
+/// Where a learning applies, to follow "it applies".
+pub fn reach(learning: &Learning) -> String {
+    let reach = learning.reach.clone().unwrap_or_default();
+    let project = reach.project.as_ref().map_or("", |project| &project.name);
+    inert(&match reach.kind() {
+        ReachKind::Project => format!("in {project}"),
+        ReachKind::Paths => format!("to {} in {project}", reach.paths.join(", ")),
+        ReachKind::Bank => format!("with the bank {}", learning.bank),
+        ReachKind::Everywhere | ReachKind::Unspecified => "everywhere".into(),
+    })
+}
+
+pub fn why(why: &WhyResponse, learning: &Learning) -> String {
+    let mut rows = vec![
+        ("id", paint(ID, &learning.id)),
+        ("kind", format!("{} ({})", learning.kind().word(), learning.form().word())),
+        ("status", learning.status().word()),
+        ("freshness", freshness(learning.freshness())),
+        ("confidence", learning.confidence().word()),
+        ("scope", format!("{} ({})", learning.scope().word(), learning.tier().word())),
+        ("reach", reach(learning)),
+        ("bank", inert(&learning.bank)),
+        ("origin", format!("{}, {}", learning.origin.as_ref().map(origin).unwrap_or_default(), time(learning.at))),
+    ];
+    rows.extend(learning.key.as_ref().map(|key| ("key", inert(key))));
+    rows.extend(
+        learning
+            .supersedes
+            .as_ref()
+            .map(|s| ("supersedes", format!("{}, because {}", id(&s.id), hanging(&s.because, 12)))),
+    );
+    rows.extend(learning.superseded_by.as_ref().map(|later| ("successor", id(later))));
+
+    let evidence: String = why.evidence.iter().map(evidence).collect();
+    let history: String =
+        why.history.iter().map(|e| format!("  {}  {}\n", paint(DIM, time(e.time)), hanging(&e.summary, 23))).collect();
+    let (text, headings) =
+        (paint(STRONG, inert(&learning.text)), ["Evidence", "History"].map(|heading| paint(STRONG, heading)));
+    format!("{text}\n\n{}\n{}\n{evidence}\n{}\n{history}", table(&rows), headings[0], headings[1])
+}
+
+pub fn event(event: &Event) -> String {
+    let is_own = event.cursor.as_ref().is_some_and(|cursor| cursor.stream != "machine");
+    let subject = event.subjects.first().filter(|_| is_own).map_or_else(|| " ".repeat(8), |subject| id(subject));
+    let caller = event
+        .origin
+        .as_ref()
+        .map(|origin| if origin.channel == "daemon" { "tacitd".into() } else { origin.caller().word() });
+    format!(
+        "{}  {:6}  {subject}  {}",
+        paint(DIM, time(event.time)),
+        caller.unwrap_or_default(),
+        hanging(&event.summary, 39)
+    )
+}
+
+/// In the local time zone.
+pub fn time(time: Option<prost_types::Timestamp>) -> String {
+    super::timestamp(time)
+        .map(|time| time.to_zoned_datetime(TimeZone::system()).strftime("%F %T").to_string())
+        .unwrap_or_default()
+}
+
+fn evidence(evidence: &Evidence) -> String {
+    let stance = paint(if evidence.stance() == Stance::Supports { GOOD } else { WARN }, evidence.stance().word());
+    match &evidence.basis {
+        Some(Basis::Statement(by)) => format!("  {stance}  said by {}, {}\n", origin(by), time(evidence.time)),
+        Some(Basis::Anchor(cited)) => {
+            let source = cited.anchor.clone().unwrap_or_default();
+            let commit =
+                source.commit.as_deref().map(|commit| format!(" on commit {}", short(commit))).unwrap_or_default();
+            let project = inert(source.project.as_ref().map_or("", |project| &project.name));
+            let mut shown = format!("  {stance}  {}, cited in {project}{commit}\n", anchor(&source));
+            let lines: Vec<&str> = cited.text.lines().collect();
+            let more = (lines.len() > CITED_LINES)
+                .then(|| paint(DIM, format!("… {} more", count(lines.len() - CITED_LINES, "line"))));
+            for line in lines.iter().take(CITED_LINES).map(|line| inert(line)).chain(more) {
+                shown += &format!("{:12}{} {line}\n", "", paint(DIM, "│"));
+            }
+            shown
+        }
+        None => format!("  {stance}  (evidence of a kind that a later version shows)\n"),
+    }
+}
+
+fn anchor(anchor: &Anchor) -> String {
+    format!("{} {}", paint(DIM, inert(&anchor.citation)), freshness(anchor.freshness()))
+}
+
+fn freshness(freshness: Freshness) -> String {
+    paint(if freshness == Freshness::Fresh { GOOD } else { WARN }, freshness.word())
+}
+
+fn origin(origin: &Origin) -> String {
+    let project = origin.project.as_ref().map(|project| format!(" in {}", project.name)).unwrap_or_default();
+    inert(&format!("{} via {}{project}", origin.caller().word(), origin.channel))
+}

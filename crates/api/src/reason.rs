@@ -1,0 +1,81 @@
+//! Why a call failed, in a form that a program can act on.
+
+use std::collections::HashMap;
+
+use strum::{Display, EnumString};
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+/// The reason in a failure's `google.rpc.ErrorInfo`. Later versions add to these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
+pub enum Reason {
+    Empty,
+    TooLarge,
+    BadField,
+    BadBank,
+    BadPattern,
+    BadFolder,
+    SecretName,
+    NeedsPerson,
+    NeedsRememberConsent,
+    NeedsCurateConsent,
+    NeedsUseConsent,
+    OtherTerms,
+    ReadOnly,
+    UnknownId,
+    AmbiguousId,
+    UnknownProject,
+    Forgotten,
+    Superseded,
+    NotForgotten,
+    Erased,
+    CannotSupersede,
+    NoSuchSource,
+    OutsideCheckout,
+    BadSpan,
+    ForeignCursor,
+    UnknownModel,
+    DownloadFailed,
+    UnusableModel,
+    BadConfiguration,
+    Deadline,
+    Busy,
+    Stopping,
+    WriteFailed,
+    NewerData,
+    DamagedLog,
+    DamagedView,
+    Internal,
+}
+
+impl Reason {
+    pub fn status(self, message: impl Into<String>) -> Status {
+        let details = ErrorDetails::with_error_info(self.to_string(), "tacit", HashMap::new());
+        Status::with_error_details(self.code(), message, details)
+    }
+
+    /// `None` if the failure did not come from Tacit, or its reason is from a later version.
+    pub fn of(status: &Status) -> Option<Self> {
+        status.get_details_error_info()?.reason.parse().ok()
+    }
+
+    fn code(self) -> Code {
+        use Reason::*;
+        match self {
+            Empty | TooLarge | BadField | BadBank | BadPattern | BadFolder | SecretName | AmbiguousId
+            | NoSuchSource | OutsideCheckout | BadSpan | UnknownModel | CannotSupersede => Code::InvalidArgument,
+            NeedsPerson | ReadOnly => Code::PermissionDenied,
+            NeedsRememberConsent | NeedsCurateConsent | NeedsUseConsent | OtherTerms | Forgotten | Superseded
+            | NotForgotten | Erased | UnusableModel | BadConfiguration | NewerData => Code::FailedPrecondition,
+            UnknownId | UnknownProject => Code::NotFound,
+            ForeignCursor => Code::OutOfRange,
+            Deadline => Code::DeadlineExceeded,
+            Busy => Code::ResourceExhausted,
+            DownloadFailed | Stopping => Code::Unavailable,
+            DamagedLog => Code::DataLoss,
+            WriteFailed | DamagedView | Internal => Code::Internal,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Why a request failed. No message here holds a learning's text, so any of them may be logged.
+
+use std::path::PathBuf;
+
+use tacit_knowledge::{Id, Refusal, StreamId};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Citation(#[from] tacit_sources::CitationError),
+    #[error("`{prefix}` is the start of several ids: {}", ids.iter().map(|id| id.to_string()).collect::<Vec<_>>().join(", "))]
+    Ambiguous { prefix: String, ids: Vec<Id> },
+    #[error("{0} looks like a secret, and a name cannot be masked")]
+    SecretName(&'static str),
+    #[error("cannot use the folder `{}`: {why}", path.display())]
+    Folder { path: PathBuf, why: String },
+    #[error("the request does not say which folder it was made in")]
+    NoFolder,
+    #[error("no project is called `{0}`")]
+    UnknownProject(String),
+    #[error("the cursor for {0} is not one of this log's")]
+    ForeignCursor(StreamId),
+    #[error("the deadline passed before the write was made")]
+    Deadline,
+    #[error("too many writes are waiting")]
+    Busy,
+    #[error("the daemon is stopping")]
+    Stopping,
+    #[error("the write failed: {0}")]
+    WriteFailed(String),
+    #[error(transparent)]
+    Model(#[from] tacit_models::Error),
+    #[error(transparent)]
+    Log(#[from] tacit_log::Error),
+    #[error(transparent)]
+    Store(tacit_store::Error),
+    #[error(transparent)]
+    Index(#[from] tacit_index::Error),
+    #[error("a view is not of this log, or is ahead of it")]
+    ViewAhead,
+    #[error("cannot use the data folder: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl From<tacit_store::Error> for Error {
+    fn from(error: tacit_store::Error) -> Self {
+        match error {
+            tacit_store::Error::Refused(refusal) => Self::Refused(refusal),
+            other => Self::Store(other),
+        }
+    }
+}
+
+impl From<tacit_recall::Error> for Error {
+    fn from(error: tacit_recall::Error) -> Self {
+        match error {
+            tacit_recall::Error::Store(error) => error.into(),
+            tacit_recall::Error::Index(error) => error.into(),
+        }
+    }
+}

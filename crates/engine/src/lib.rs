@@ -1,0 +1,33 @@
+//! The write path and the read path. Only this crate appends to the log.
+//!
+//! A write: mask secrets, classify, resolve anchors, decide, append, project, acknowledge.
+//! A read: search the views, check access and freshness, fit the budget, leave a receipt.
+//!
+//! Every method blocks, so call them off the async runtime. Locks are taken in one order: the write gate, then the
+//! embedding lock, then the views. Nothing submits a command while it holds any of them.
+
+mod engine;
+mod error;
+mod events;
+mod intake;
+mod maintenance;
+mod meaning;
+mod place;
+mod reads;
+mod receipts;
+mod views;
+mod watching;
+mod writer;
+mod writes;
+
+pub use engine::{Call, Engine, Running, Settings};
+pub use error::{Error, Result};
+pub use intake::{Amendment, ReachChoice, Report, Statement};
+pub use maintenance::Verification;
+pub use meaning::ModelState;
+pub use reads::{Filter, Page, Question, Summary, Why};
+pub use tacit_log::Error as LogError;
+pub use tacit_models::{Error as ModelError, Hub, Model, Progress};
+pub use tacit_recall::{Checked, Context};
+pub use tacit_sources::CitationError;
+pub use writes::Written;

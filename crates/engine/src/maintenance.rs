@@ -1,0 +1,86 @@
+//! Rebuilding, verifying and finishing an erasure. Writes wait for these; reads go on.
+
+use std::fs;
+
+use tacit_store::Store;
+
+use crate::views::{self, Views};
+use crate::{Call, Engine, Error, Result};
+
+pub struct Verification {
+    pub events: u64,
+    /// What is wrong with the log. A rebuild cannot mend these.
+    pub log_faults: Vec<String>,
+    pub view_faults: Vec<String>,
+}
+
+impl Engine {
+    /// Makes the views again from the log, and returns how many events it has. Vectors that are sound are kept unless
+    /// `embed_again` is set.
+    pub fn rebuild(&self, call: &Call, embed_again: bool) -> Result<u64> {
+        call.caller.must_be_person("rebuild the views")?;
+        let _gate = self.gate.lock();
+        self.replace_views()?;
+        if embed_again {
+            self.discard_vectors()?;
+        }
+        self.event_count()
+    }
+
+    /// Removes the last copies of any text that was erased from the log.
+    pub(crate) fn finish_erasure(&self) -> Result<()> {
+        let _gate = self.gate.lock();
+        if self.log.erasure_is_unfinished()? { self.replace_views() } else { Ok(()) }
+    }
+
+    /// sled and tantivy keep removed values in their files, so erasing is rebuilding.
+    fn replace_views(&self) -> Result<()> {
+        let root = self.settings.data.join("views");
+        let new = Views::build(&root, &self.log)?;
+        let folder = new.folder.clone();
+        let old = std::mem::replace(&mut *self.views.write(), new);
+        old.close();
+        self.watcher.refresh();
+        views::remove_all_but(&root, &[&folder])?;
+        self.drop_unused_vectors()?;
+        if self.log.erasure_is_unfinished()? {
+            self.log.finish_erasure()?;
+        }
+        Ok(())
+    }
+
+    /// Checks the log's checksums, and compares the views with a replay of it.
+    pub fn verify(&self, call: &Call) -> Result<Verification> {
+        call.caller.must_be_person("verify the data")?;
+        let _gate = self.gate.lock();
+        let mut verification =
+            Verification { events: self.event_count()?, log_faults: self.log.verify()?, view_faults: Vec::new() };
+        if verification.log_faults.is_empty() {
+            // Beside the views and not in a temporary folder, so that an erasure reaches what a crash leaves of it.
+            let scratch = self.settings.data.join("views/replay");
+            let faults = Store::open(&scratch).map_err(Error::from).and_then(|replay| self.compare_with(&replay));
+            fs::remove_dir_all(scratch)?;
+            verification.view_faults = faults?;
+            verification.view_faults.extend(self.verify_vectors()?);
+        }
+        Ok(verification)
+    }
+
+    fn compare_with(&self, replay: &Store) -> Result<Vec<String>> {
+        views::catch_up(replay, &self.log, |_| Ok(()))?;
+        let views = self.views.read();
+        let mut faults = match views.store.differences(replay) {
+            Ok(0) => Vec::new(),
+            Ok(differences) => vec![format!("the knowledge view differs from a replay in {differences} places")],
+            Err(error) => vec![error.to_string()],
+        };
+        faults.extend(
+            views.index.verify(replay.with_prefix("").flatten()).unwrap_or_else(|error| vec![error.to_string()]),
+        );
+        Ok(faults)
+    }
+
+    fn event_count(&self) -> Result<u64> {
+        Ok(self.log.heads()?.iter().map(|head| head.position).sum())
+    }
+}

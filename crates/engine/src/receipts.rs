@@ -1,0 +1,87 @@
+//! Stores receipts on a thread of its own, so that no request waits for the disk.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::{Sender, bounded};
+use parking_lot::Mutex;
+use tacit_knowledge::{Id, Receipt, Time};
+use tacit_log::Receipts;
+
+use crate::engine::now;
+use crate::{Error, Result};
+
+/// When this many are waiting, the next receipt is dropped, and the summary says so.
+const QUEUE: usize = 1_024;
+
+enum Task {
+    Keep(Id, Receipt),
+    /// Reads go through the queue too, so they see every receipt that was handed out before them.
+    Latest {
+        user: Id,
+        prefix: String,
+        limit: usize,
+        reply: Sender<tacit_log::Result<Vec<Receipt>>>,
+    },
+    Stop,
+}
+
+pub struct ReceiptKeeper {
+    tasks: Sender<Task>,
+    problem: Arc<Mutex<Option<String>>>,
+}
+
+impl ReceiptKeeper {
+    /// Also returns the work for its thread.
+    pub fn open(path: &Path, kept: Duration) -> Result<(Self, impl FnOnce() + Send + use<>)> {
+        let receipts = match Receipts::open(path) {
+            Err(tacit_log::Error::Sqlite(error)) => {
+                tracing::warn!(%error, "the receipts cannot be read; starting them anew");
+                std::fs::remove_file(path)?;
+                Receipts::open(path)?
+            }
+            receipts => receipts?,
+        };
+        let (sender, tasks) = bounded(QUEUE);
+        let keeper = Self { tasks: sender, problem: Arc::default() };
+        let problem = keeper.problem.clone();
+        let work = move || {
+            let expire = || receipts.expire_before(Time(now().0.saturating_sub(kept.as_micros() as i64)));
+            let report = |result: tacit_log::Result<()>| {
+                *problem.lock() = result.err().map(|error| format!("receipts are not being stored: {error}"))
+            };
+            report(expire());
+            for task in tasks {
+                match task {
+                    Task::Keep(user, receipt) => report(receipts.add(user, &receipt).and_then(|()| expire())),
+                    Task::Latest { user, prefix, limit, reply } => {
+                        drop(reply.send(receipts.latest(user, &prefix, limit)))
+                    }
+                    Task::Stop => return,
+                }
+            }
+        };
+        Ok((keeper, work))
+    }
+
+    pub fn keep(&self, user: Id, receipt: Receipt) {
+        if self.tasks.try_send(Task::Keep(user, receipt)).is_err() {
+            *self.problem.lock() = Some("receipts are being dropped: the disk is not keeping up".into());
+        }
+    }
+
+    pub fn latest(&self, user: Id, prefix: String, limit: usize) -> Result<Vec<Receipt>> {
+        let (reply, answer) = bounded(1);
+        self.tasks.send(Task::Latest { user, prefix, limit, reply }).map_err(|_| Error::Stopping)?;
+        Ok(answer.recv().map_err(|_| Error::Stopping)??)
+    }
+
+    pub fn problem(&self) -> Option<String> {
+        self.problem.lock().clone()
+    }
+
+    pub fn stop(&self) {
+        let _ = self.tasks.send(Task::Stop);
+    }
+}

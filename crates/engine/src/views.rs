@@ -1,0 +1,138 @@
+//! The knowledge view and the keyword index, brought up to the log.
+//!
+//! Each build of them has a numbered folder of its own, so a rebuild runs beside the views that are in use, and
+//! removing the old folder removes every byte that they held.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tacit_index::Index;
+use tacit_knowledge::{Cursor, Event, Recorded};
+use tacit_log::Log;
+use tacit_store::{Changes, Store};
+
+use crate::{Error, Result};
+
+/// Events read and projected at a time.
+const PAGE: usize = 1_000;
+
+pub struct Views {
+    pub store: Store,
+    pub index: Index,
+    pub folder: PathBuf,
+}
+
+impl Views {
+    /// Opens the newest build under `root`, or makes one if that cannot be used.
+    pub fn open(root: &Path, log: &Log) -> Result<Self> {
+        fs::create_dir_all(root)?;
+        let views = match newest(root)?.map(|number| Self::load(root.join(number.to_string()), log)) {
+            Some(Ok(views)) => views,
+            Some(Err(Error::Log(error))) => return Err(error.into()),
+            Some(Err(error)) => {
+                tracing::warn!(%error, "rebuilding the views");
+                Self::build(root, log)?
+            }
+            None => Self::build(root, log)?,
+        };
+        remove_all_but(root, &[&views.folder])?;
+        Ok(views)
+    }
+
+    /// Replays the whole log into a new folder.
+    pub fn build(root: &Path, log: &Log) -> Result<Self> {
+        let folder = root.join((newest(root)?.unwrap_or(0) + 1).to_string());
+        // Left there, an unfinished build would be taken for the newest.
+        Self::load(folder.clone(), log).inspect_err(|_| drop(fs::remove_dir_all(folder)))
+    }
+
+    fn load(folder: PathBuf, log: &Log) -> Result<Self> {
+        let store = Store::open(&folder.join("knowledge"))?;
+        catch_up(&store, log, |_| Ok(()))?;
+
+        let index = Index::open(&folder.join("keywords"))?;
+        let mut changed = BTreeSet::new();
+        for_each_page(log, &index.cursors(), |events| {
+            changed.extend(events.iter().filter_map(|event| match event.body {
+                Some(Event::Learning(id, _)) => Some(id),
+                _ => None,
+            }));
+            Ok(())
+        })?;
+        for learning in store.with_prefix("") {
+            let learning = learning?;
+            index.load(learning.id, Some(&learning), changed.remove(&learning.id))?;
+        }
+        changed.into_iter().try_for_each(|erased| index.load(erased, None, true))?;
+        index.update([], store.cursors()?)?;
+
+        let views = Self { store, index, folder };
+        views.save()?;
+        Ok(views)
+    }
+
+    /// Writes out what is held in memory, so that the next start has little to catch up on.
+    pub fn save(&self) -> Result<()> {
+        self.index.commit()?;
+        Ok(self.store.flush()?)
+    }
+
+    /// Stops everything that could still write to the folder.
+    pub fn close(self) {
+        if let Err(error) = self.index.close() {
+            tracing::warn!(%error, "the replaced keyword index did not close cleanly");
+        }
+    }
+}
+
+/// Projects the events that `store` has not seen. `then` is told what each commit changed.
+pub fn catch_up(store: &Store, log: &Log, mut then: impl FnMut(Changes) -> Result<()>) -> Result<()> {
+    for_each_page(log, &store.cursors()?, |events| {
+        let mut draft = store.draft();
+        events.iter().try_for_each(|event| draft.apply(&event.envelope, event.body.as_ref()))?;
+        then(draft.commit()?)
+    })
+}
+
+fn for_each_page(log: &Log, cursors: &[Cursor], mut visit: impl FnMut(&[Recorded]) -> Result<()>) -> Result<()> {
+    let heads = log.heads()?;
+    if !cursors.iter().all(|cursor| is_in(cursor, &heads)) {
+        return Err(Error::ViewAhead);
+    }
+    for head in heads {
+        let mut position = Cursor::position_in(cursors, head.stream);
+        while position < head.position {
+            let events = log.after(head.stream, position, PAGE)?;
+            let gap =
+                (position + 1..).zip(&events).find(|(expected, event)| event.envelope.cursor.position != *expected);
+            if let Some(position) = gap.map(|(expected, _)| expected).or(events.is_empty().then_some(position + 1)) {
+                return Err(tacit_log::Error::Damaged { stream: head.stream, position }.into());
+            }
+            visit(&events)?;
+            position += events.len() as u64;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the log that ends at `heads` has passed through `cursor`.
+pub fn is_in(cursor: &Cursor, heads: &[Cursor]) -> bool {
+    heads
+        .iter()
+        .any(|head| (head.stream, head.epoch) == (cursor.stream, cursor.epoch) && cursor.position <= head.position)
+}
+
+fn newest(root: &Path) -> Result<Option<u64>> {
+    Ok(fs::read_dir(root)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).max())
+}
+
+pub fn remove_all_but(folder: &Path, kept: &[&Path]) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if !kept.contains(&path.as_path()) {
+            if path.is_dir() { fs::remove_dir_all(path)? } else { fs::remove_file(path)? }
+        }
+    }
+    Ok(())
+}

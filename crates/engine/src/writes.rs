@@ -1,0 +1,174 @@
+//! The writes that callers can ask for.
+
+use std::path::Path;
+
+use tacit_knowledge::{
+    Checkout, Command, Event, Id, Learning, LearningEvent, Outcome, Refusal, Restating, Switch, erasure_digest,
+};
+
+use crate::intake::Intake;
+use crate::writer::{Decided, Submission};
+use crate::{Amendment, Call, Checked, Engine, Report, Result, Statement};
+
+#[derive(Debug)]
+pub struct Written {
+    pub learning: Checked,
+    pub outcome: Outcome,
+    /// How many secrets were masked in what was said.
+    pub secrets: usize,
+}
+
+impl Engine {
+    /// `request` is the caller's idempotency key, here and in the other writes.
+    pub fn remember(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        request: Option<&str>,
+        statement: Statement,
+    ) -> Result<Written> {
+        let mut intake = self.intake(call, folder)?;
+        let command = intake.statement(statement, Restating::Revives)?;
+        self.write_one(call, intake, Submission { command, request: request_id(call, "remember", request) })
+    }
+
+    /// Keeps each statement that is good. Their vectors are made in the background.
+    pub fn remember_all(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        request: Option<&str>,
+        statements: Vec<Statement>,
+    ) -> Result<Vec<Result<(Id, Outcome)>>> {
+        let mut intake = self.intake(call, folder)?;
+        let submissions = statements.into_iter().enumerate().map(|(n, statement)| {
+            let command = intake.statement(statement, Restating::IsRefused)?;
+            Ok(Submission { command, request: request_id(call, &format!("remember {n}"), request) })
+        });
+        let answers = self.submit_good(call, submissions.collect());
+        self.meaning.wake();
+        Ok(answers?
+            .into_iter()
+            .map(|answer| answer.and_then(|decided| Ok((subject(&decided)?, decided.outcome))))
+            .collect())
+    }
+
+    pub fn edit(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        request: Option<&str>,
+        id: &str,
+        amendment: Amendment,
+    ) -> Result<Written> {
+        call.caller.must_be_person("edit a learning")?;
+        let mut intake = self.intake(call, folder)?;
+        let command = intake.amendment(self.find(call, id)?.id, amendment)?;
+        self.write_one(call, intake, Submission { command, request: request_id(call, "edit", request) })
+    }
+
+    pub fn forget(&self, call: &Call, folder: Option<&Path>, request: Option<&str>, id: &str) -> Result<Written> {
+        call.caller.must_be_person("forget a learning")?;
+        let submission = Submission {
+            command: Command::Forget(self.find(call, id)?.id),
+            request: request_id(call, "forget", request),
+        };
+        self.write_one(call, self.intake(call, folder)?, submission)
+    }
+
+    pub fn restore(&self, call: &Call, folder: Option<&Path>, request: Option<&str>, id: &str) -> Result<Written> {
+        call.caller.must_be_person("undo a forget")?;
+        let submission = Submission {
+            command: Command::Restore(self.find(call, id)?.id),
+            request: request_id(call, "restore", request),
+        };
+        self.write_one(call, self.intake(call, folder)?, submission)
+    }
+
+    /// Returns once no file of the home holds the learning's text, in any wording that it had.
+    pub fn erase(&self, call: &Call, id: &str) -> Result<Learning> {
+        call.caller.must_be_person("erase a learning")?;
+        let learning = self.find(call, id)?;
+        let wordings = self.log.about(learning.id)?.into_iter().filter_map(|event| match event.body? {
+            Event::Learning(_, LearningEvent::Remembered(remembered)) => Some(remembered.text),
+            Event::Learning(_, LearningEvent::Revised(revision)) => revision.text,
+            _ => None,
+        });
+        let digests = wordings.map(|text| erasure_digest(self.log.erasure_key(), &text)).collect();
+        self.submit(call, Submission::new(Command::Erase(learning.id, digests)))?;
+        self.finish_erasure()?;
+        Ok(learning)
+    }
+
+    /// Keeps each report that is good. One that was kept before is [`Outcome::Unchanged`].
+    pub fn observe(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        request: Option<&str>,
+        reports: Vec<Report>,
+    ) -> Result<Vec<Result<(Id, Outcome)>>> {
+        self.machine().consent.require(Switch::Remember)?;
+        let mut intake = self.intake(call, folder)?;
+        let submissions = reports.into_iter().enumerate().map(|(n, report)| {
+            let submission = intake.report(report)?;
+            let request = submission.request.or_else(|| request_id(call, &format!("observe {n}"), request));
+            Ok(Submission { request, ..submission })
+        });
+        let outcome = |decided: Decided| {
+            Ok((subject(&decided)?, if decided.is_retry { Outcome::Unchanged } else { decided.outcome }))
+        };
+        Ok(self.submit_good(call, submissions.collect())?.into_iter().map(|answer| answer.and_then(outcome)).collect())
+    }
+
+    pub fn watch(&self, call: &Call, folder: &Path) -> Result<Checkout> {
+        let mut place = self.intake(call, Some(folder))?.place;
+        self.watch_place(call, &mut place)
+    }
+
+    /// `terms` are those that the person was shown.
+    pub fn grant(&self, call: &Call, switch: Switch, terms: String) -> Result<()> {
+        self.submit(call, Submission::new(Command::Grant(switch, terms))).map(drop)
+    }
+
+    pub fn revoke(&self, call: &Call, switch: Switch) -> Result<()> {
+        self.submit(call, Submission::new(Command::Revoke(switch))).map(drop)
+    }
+
+    fn intake<'a>(&'a self, call: &'a Call, folder: Option<&Path>) -> Result<Intake<'a>> {
+        if !call.caller.is_person() {
+            self.machine().consent.require(Switch::Remember)?;
+        }
+        Ok(Intake::new(self, call, self.place(folder)?))
+    }
+
+    fn write_one(&self, call: &Call, intake: Intake, submission: Submission) -> Result<Written> {
+        let decided = self.submit(call, submission)?;
+        let id = subject(&decided)?;
+        self.embed_now(id);
+        let store = &self.views.read().store;
+        let learning = store.learning(id)?.ok_or(Refusal::WasErased)?;
+        let learning = Checked::new(learning, store, &self.freshness_at(&intake.place))?;
+        Ok(Written { learning, outcome: decided.outcome, secrets: intake.secrets })
+    }
+
+    /// Submits those that passed intake, and puts their answers back among the failures.
+    fn submit_good(&self, call: &Call, submissions: Vec<Result<Submission>>) -> Result<Vec<Result<Decided>>> {
+        let mut good = Vec::new();
+        let places: Vec<Result<()>> =
+            submissions.into_iter().map(|submission| submission.map(|s| good.push(s))).collect();
+        let mut answers = self.submit_all(call, good)?.into_iter();
+        Ok(places
+            .into_iter()
+            .filter_map(|place| place.map_or_else(|error| Some(Err(error)), |()| answers.next()))
+            .collect())
+    }
+}
+
+fn request_id(call: &Call, operation: &str, request: Option<&str>) -> Option<Id> {
+    request.map(|request| Id::derive(&[operation.as_bytes(), &call.caller.user.id.0, request.as_bytes()]))
+}
+
+fn subject(decided: &Decided) -> Result<Id> {
+    decided.subject.ok_or_else(|| crate::Error::WriteFailed("the command was about nothing".into()))
+}

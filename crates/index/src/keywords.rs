@@ -1,0 +1,166 @@
+//! The keyword index's files: which words each learning has.
+//!
+//! A commit costs milliseconds, so writes only queue their changes. The next search, or a pause in writing, commits
+//! them together with the cursors that they reach.
+
+use std::path::Path;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tacit_knowledge::{Cursor, Digest, Id};
+use tantivy::directory::MmapDirectory;
+use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::tokenizer::{PreTokenizedString, Token};
+use tantivy::{IndexReader, IndexWriter, ReloadPolicy, Searcher, SegmentReader, TantivyDocument, Term};
+
+use crate::words::words;
+use crate::{Error, Result};
+
+/// Raise this when the schema or `words` changes. An index with another number is rebuilt.
+const LAYOUT: u32 = 1;
+/// The least that tantivy accepts.
+const WRITER_BYTES: usize = 15_000_000;
+/// How many events that changed no words are worth a commit, to spare the next start from reading them.
+const CURSOR_LAG: u64 = 1_000;
+
+#[derive(Serialize, Deserialize)]
+struct Payload {
+    layout: u32,
+    cursors: Vec<Cursor>,
+}
+
+/// A learning as one segment holds it.
+#[derive(Clone, Copy)]
+pub struct Document {
+    pub id: Id,
+    /// The start of its text's digest.
+    pub text: u64,
+}
+
+pub struct Keywords {
+    pub words: Field,
+    key: Field,
+    numbers: [Field; 3],
+    reader: IndexReader,
+    writer: Mutex<Writer>,
+}
+
+struct Writer {
+    inner: IndexWriter,
+    committed: Vec<Cursor>,
+    reached: Vec<Cursor>,
+    queued: usize,
+}
+
+const NUMBERS: [&str; 3] = ["id_high", "id_low", "text"];
+
+impl Keywords {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let mut schema = Schema::builder();
+        let indexing = TextFieldIndexing::default().set_index_option(IndexRecordOption::WithFreqs);
+        let words = schema.add_text_field("words", TextOptions::default().set_indexing_options(indexing));
+        let key = schema.add_bytes_field("id", INDEXED);
+        let numbers = NUMBERS.map(|name| schema.add_u64_field(name, FAST));
+
+        std::fs::create_dir_all(folder)?;
+        let directory = MmapDirectory::open(folder).map_err(tantivy::TantivyError::from)?;
+        let index = tantivy::Index::open_or_create(directory, schema.build())?;
+        let committed = match index.load_metas()?.payload.map(|payload| serde_json::from_str(&payload)) {
+            None => Vec::new(),
+            Some(Ok(Payload { layout: LAYOUT, cursors })) => cursors,
+            Some(_) => return Err(Error::OtherLayout),
+        };
+        let inner = index.writer_with_num_threads(1, WRITER_BYTES)?;
+        let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        let writer = Mutex::new(Writer { inner, reached: committed.clone(), committed, queued: 0 });
+        Ok(Self { words, key, numbers, reader, writer })
+    }
+
+    pub fn cursors(&self) -> Vec<Cursor> {
+        self.writer.lock().reached.clone()
+    }
+
+    pub fn queued(&self) -> usize {
+        self.writer.lock().queued
+    }
+
+    /// Queues each learning's new text, or its removal, and the cursors that this brings the index to.
+    pub fn queue(&self, texts: &[(Id, Option<&str>)], cursors: Option<Vec<Cursor>>) -> Result<()> {
+        let mut writer = self.writer.lock();
+        for &(id, text) in texts {
+            writer.inner.delete_term(Term::from_field_bytes(self.key, &id.0));
+            if let Some(text) = text {
+                writer.inner.add_document(self.document(id, text))?;
+            }
+            writer.queued += 1;
+        }
+        if let Some(cursors) = cursors {
+            writer.reached = cursors;
+        }
+        Ok(())
+    }
+
+    pub fn commit(&self) -> Result<()> {
+        let mut writer = self.writer.lock();
+        let events = |cursors: &[Cursor]| cursors.iter().map(|cursor| cursor.position).sum::<u64>();
+        if writer.queued == 0 && events(&writer.reached) < events(&writer.committed) + CURSOR_LAG {
+            return Ok(());
+        }
+        let payload = Payload { layout: LAYOUT, cursors: writer.reached.clone() };
+        let mut commit = writer.inner.prepare_commit()?;
+        commit.set_payload(&serde_json::to_string(&payload).map_err(std::io::Error::from)?);
+        commit.commit()?;
+        self.reader.reload()?;
+        (writer.committed, writer.queued) = (payload.cursors, 0);
+        Ok(())
+    }
+
+    /// A snapshot with everything that was queued before the call.
+    pub fn searcher(&self) -> Result<Searcher> {
+        if self.queued() > 0 {
+            self.commit()?;
+        }
+        Ok(self.reader.searcher())
+    }
+
+    /// Waits for merges, so that nothing writes to the folder afterwards.
+    pub fn close(self) -> Result<()> {
+        self.commit()?;
+        Ok(self.writer.into_inner().inner.wait_merging_threads()?)
+    }
+
+    fn document(&self, id: Id, text: &str) -> TantivyDocument {
+        let tokens = words(text).into_iter().enumerate().map(|(position, word)| Token {
+            position,
+            text: word.text,
+            ..Token::default()
+        });
+        let mut document = TantivyDocument::new();
+        document
+            .add_pre_tokenized_text(self.words, PreTokenizedString { text: String::new(), tokens: tokens.collect() });
+        document.add_bytes(self.key, &id.0);
+        let id = u128::from_be_bytes(id.0);
+        for (field, number) in
+            self.numbers.into_iter().zip([(id >> 64) as u64, id as u64, text_number(Digest::of(text))])
+        {
+            document.add_u64(field, number);
+        }
+        document
+    }
+}
+
+pub fn text_number(text: Digest) -> u64 {
+    u128::from_le_bytes(text.0) as u64
+}
+
+/// Every document of a segment in order, deleted ones included.
+pub fn documents(segment: &SegmentReader) -> Result<Vec<Document>> {
+    let [high, low, text] =
+        NUMBERS.map(|name| segment.fast_fields().u64(name).map(|column| column.first_or_default_col(0)));
+    let (high, low, text) = (high?, low?, text?);
+    let document = |doc| Document {
+        id: Id((u128::from(high.get_val(doc)) << 64 | u128::from(low.get_val(doc))).to_be_bytes()),
+        text: text.get_val(doc),
+    };
+    Ok((0..segment.max_doc()).map(document).collect())
+}

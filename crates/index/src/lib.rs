@@ -1,0 +1,24 @@
+//! The views that are searched: keywords in tantivy, and vectors.
+//!
+//! Invariant: a score depends only on the learnings that the query may see. Word frequencies are counted among those
+//! at query time, so one owner's, project's or bank's learnings never shift another's results.
+
+mod index;
+mod keywords;
+mod vectors;
+mod words;
+
+pub use index::{Index, Partition, Signal, Signals};
+pub use vectors::Vectors;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the keyword index cannot be used: {0}")]
+    Keywords(#[from] tantivy::TantivyError),
+    #[error("the keyword index has another version's layout")]
+    OtherLayout,
+    #[error("the search views cannot be used: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;

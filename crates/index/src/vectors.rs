@@ -1,0 +1,202 @@
+//! One model's vectors, keyed by the digest of their text.
+//!
+//! They are a cache: a file of fixed-size, checksummed records that is only appended to and never synced. A record
+//! that a crash tore is dropped on opening, and its text embedded again. Components are kept as 8-bit integers,
+//! which moves a cosine by less than 0.01 and makes a scan of them all quick enough to need no approximate index.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{BufReader, BufWriter, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use parking_lot::RwLock;
+use tacit_knowledge::Digest;
+
+use crate::Result;
+
+pub struct Vectors {
+    path: PathBuf,
+    dimensions: usize,
+    table: RwLock<Table>,
+}
+
+struct Table {
+    file: File,
+    rows: HashMap<Digest, usize>,
+    scales: Vec<f32>,
+    components: Vec<i8>,
+}
+
+struct Record {
+    text: Digest,
+    scale: f32,
+    components: Vec<i8>,
+}
+
+impl Vectors {
+    /// Opens the file, and keeps the vectors of the `wanted` texts.
+    pub fn open(path: &Path, dimensions: usize, wanted: &HashSet<Digest>) -> Result<Self> {
+        let (table, unused) = Table::read(path, dimensions, wanted)?;
+        let worth_rewriting = unused > table.rows.len() / 4;
+        let torn = table.file.metadata()?.len() != ((table.rows.len() + unused) * Record::size(dimensions)) as u64;
+        let vectors = Self { path: path.into(), dimensions, table: RwLock::new(table) };
+        if worth_rewriting || torn {
+            vectors.keep_only(wanted)?;
+        }
+        Ok(vectors)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn has(&self, text: Digest) -> bool {
+        self.table.read().rows.contains_key(&text)
+    }
+
+    /// Keeps a vector of unit length. It is served from memory even if the file cannot be written.
+    pub fn insert(&self, text: Digest, vector: &[f32]) -> Result<()> {
+        let record = Record::new(text, vector);
+        let mut table = self.table.write();
+        if table.add(&record) {
+            table.file.write_all(&record.to_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Rewrites the file with the vectors of these texts alone.
+    pub fn keep_only(&self, wanted: &HashSet<Digest>) -> Result<()> {
+        let mut table = self.table.write();
+        let next = self.path.with_extension("next");
+        let mut file = BufWriter::new(File::create(&next)?);
+        for (&text, &row) in table.rows.iter().filter(|(text, _)| wanted.contains(text)) {
+            let components = table.row(row, self.dimensions).to_vec();
+            file.write_all(&Record { text, scale: table.scales[row], components }.to_bytes())?;
+        }
+        file.into_inner().map_err(|error| error.into_error())?.sync_all()?;
+        fs::rename(next, &self.path)?;
+        *table = Table::read(&self.path, self.dimensions, wanted)?.0;
+        Ok(())
+    }
+
+    /// How many vectors in use the file lacks, or has damaged.
+    pub fn verify(&self, wanted: &HashSet<Digest>) -> Result<usize> {
+        let table = self.table.read();
+        let (stored, _) = Table::read(&self.path, self.dimensions, wanted)?;
+        Ok(table.rows.keys().filter(|text| wanted.contains(text) && !stored.rows.contains_key(text)).count())
+    }
+
+    /// A function from a text to its cosine with `query`. Inserts wait until it is dropped.
+    pub(crate) fn similarity_to(&self, query: &[f32]) -> impl Fn(Digest) -> Option<f32> {
+        let (table, (scale, query)) = (self.table.read(), quantise(query));
+        move |text| {
+            let row = *table.rows.get(&text)?;
+            let products =
+                table.row(row, self.dimensions).iter().zip(&query).map(|(a, b)| i32::from(*a) * i32::from(*b));
+            Some(products.sum::<i32>() as f32 * scale * table.scales[row])
+        }
+    }
+}
+
+impl Table {
+    /// Also returns how many sound records were of no use.
+    fn read(path: &Path, dimensions: usize, wanted: &HashSet<Digest>) -> Result<(Self, usize)> {
+        let file = File::options().create(true).append(true).open(path)?;
+        let mut table = Self { file, rows: HashMap::new(), scales: Vec::new(), components: Vec::new() };
+        let (mut reader, mut bytes, mut unused) =
+            (BufReader::new(File::open(path)?), vec![0; Record::size(dimensions)], 0);
+        loop {
+            match reader.read_exact(&mut bytes) {
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok((table, unused)),
+                result => result?,
+            }
+            if let Some(record) = Record::from_bytes(&bytes) {
+                unused += usize::from(!(wanted.contains(&record.text) && table.add(&record)));
+            }
+        }
+    }
+
+    fn add(&mut self, record: &Record) -> bool {
+        let is_new = !self.rows.contains_key(&record.text);
+        if is_new {
+            self.rows.insert(record.text, self.scales.len());
+            self.scales.push(record.scale);
+            self.components.extend(&record.components);
+        }
+        is_new
+    }
+
+    fn row(&self, row: usize, dimensions: usize) -> &[i8] {
+        &self.components[row * dimensions..][..dimensions]
+    }
+}
+
+impl Record {
+    fn new(text: Digest, vector: &[f32]) -> Self {
+        let (scale, components) = quantise(vector);
+        Self { text, scale, components }
+    }
+
+    /// The digest, the scale, the components and a CRC-32 of those.
+    fn size(dimensions: usize) -> usize {
+        16 + 4 + dimensions + 4
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = [&self.text.0[..], &self.scale.to_le_bytes()].concat();
+        bytes.extend(self.components.iter().map(|component| component.cast_unsigned()));
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (content, checksum) = bytes.split_last_chunk()?;
+        let (text, rest) = content.split_first_chunk()?;
+        let (scale, components) = rest.split_first_chunk()?;
+        (crc32fast::hash(content) == u32::from_le_bytes(*checksum)).then(|| Self {
+            text: Digest(*text),
+            scale: f32::from_le_bytes(*scale),
+            components: components.iter().map(|byte| byte.cast_signed()).collect(),
+        })
+    }
+}
+
+fn quantise(vector: &[f32]) -> (f32, Vec<i8>) {
+    let scale = vector.iter().fold(f32::MIN_POSITIVE, |most, x| most.max(x.abs())) / 127.0;
+    (scale, vector.iter().map(|x| (x / scale).round() as i8).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn unit(seed: usize) -> Vec<f32> {
+        let vector: Vec<f32> = (0..384).map(|n| ((n * n * (seed + 1)) as f32).sin()).collect();
+        let length = vector.iter().map(|x| x * x).sum::<f32>().sqrt();
+        vector.iter().map(|x| x / length).collect()
+    }
+
+    #[test]
+    fn cosines_are_close_and_damage_costs_only_the_damaged_records() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("vectors");
+        let texts: Vec<Digest> = (0..4u8).map(|n| Digest::of([n])).collect();
+        let wanted = texts.iter().copied().collect();
+        let vectors = Vectors::open(&path, 384, &wanted).unwrap();
+        for (n, text) in texts.iter().enumerate() {
+            vectors.insert(*text, &unit(n)).unwrap();
+            let exact: f32 = unit(n).iter().zip(unit(1)).map(|(a, b)| a * b).sum();
+            assert!((vectors.similarity_to(&unit(1))(*text).unwrap() - exact).abs() < 0.01);
+        }
+
+        let mut bytes = fs::read(&path).unwrap();
+        bytes[Record::size(384) + 100] ^= 1;
+        fs::write(&path, &bytes[..bytes.len() - 10]).unwrap();
+        assert_eq!(vectors.verify(&wanted).unwrap(), 2);
+
+        let vectors = Vectors::open(&path, 384, &wanted).unwrap();
+        assert_eq!(texts.iter().map(|text| vectors.has(*text)).collect::<Vec<_>>(), [true, false, true, false]);
+        vectors.insert(texts[3], &unit(3)).unwrap();
+        assert_eq!(vectors.verify(&wanted).unwrap(), 0);
+    }
+}

@@ -1,0 +1,68 @@
+//! What can be asked of the engine. Texts here are already masked, and citations already resolved.
+
+use crate::{
+    Bank, Checkout, Citation, Digest, Id, Kind, Observation, Project, Reach, Revision, Scope, SourceChange,
+    Supersession, Switch, Time, User,
+};
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Remember(Box<Remember>),
+    Edit(Id, Edit),
+    Forget(Id),
+    /// Undoes a forget.
+    Restore(Id),
+    /// Erases a learning, keeping a keyed hash of each wording that it had.
+    Erase(Id, Vec<Digest>),
+    Observe(Box<Observation>),
+    /// Gives a new home its user.
+    Start(User),
+    /// Turns a switch on, to the terms that the person was shown.
+    Grant(Switch, String),
+    Revoke(Switch),
+    /// Watches a checkout. The project and both ids are used only if they are not known already.
+    Watch(Checkout, Project),
+    RecordChange(SourceChange),
+}
+
+#[derive(Clone, Debug)]
+pub struct Remember {
+    /// The id that it gets if it is new.
+    pub id: Id,
+    pub scope: Scope,
+    pub key: Option<String>,
+    pub text: String,
+    /// The kind that the caller asked for.
+    pub kind: Option<Kind>,
+    /// The kind that the text reads as.
+    pub reads_as: Kind,
+    /// The reach that the caller asked for.
+    pub reach: Option<Reach>,
+    pub bank: Option<Bank>,
+    /// The project in which it is said.
+    pub project: Option<Id>,
+    pub at: Option<Time>,
+    pub citations: Vec<Citation>,
+    pub supersedes: Option<Supersession>,
+    /// [`crate::erasure_digest`] of the text.
+    pub erasure_digest: Digest,
+    pub restating: Restating,
+}
+
+/// What happens if the text was forgotten, erased or set aside before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Restating {
+    /// A person who says one thing means it, so it comes back.
+    Revives,
+    /// Loading a file again must not undo what a person decided since.
+    IsRefused,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub revision: Revision,
+    /// Replaces every citation.
+    pub citations: Option<Vec<Citation>>,
+    /// `true` resumes a paused or superseded learning or accepts a proposed one; `false` pauses it.
+    pub active: Option<bool>,
+}

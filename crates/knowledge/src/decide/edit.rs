@@ -1,0 +1,55 @@
+//! Changes to a learning that exists.
+
+use super::Decision;
+use crate::{Anchor, Citation, Edit, Learning, LearningEvent, Refusal, Revision, Status, limits};
+
+pub fn decide(learning: &Learning, edit: Edit) -> Result<Decision, Refusal> {
+    let resumes = edit.active == Some(true);
+    if learning.status == Status::Forgotten || (learning.status == Status::Superseded && !resumes) {
+        return Err(Refusal::NotInUse { id: learning.id, status: learning.status });
+    }
+    let mut events = Vec::from_iter(revised(learning, edit.revision));
+    if let Some(citations) = edit.citations {
+        events.extend(cited(&learning.anchors, citations, |_| true)?);
+    }
+    match edit.active {
+        Some(true) if !learning.is_active() => {
+            // Whoever puts an agent's proposal to use stands behind it.
+            events.extend((!learning.is_stated()).then_some(LearningEvent::Repeated));
+            events.push(LearningEvent::StatusChanged(Status::Active));
+        }
+        Some(false) if learning.status != Status::Paused => events.push(LearningEvent::StatusChanged(Status::Paused)),
+        _ => {}
+    }
+    Ok(Decision::about(learning, events))
+}
+
+/// The part of `wanted` that differs from the learning, if any does.
+pub fn revised(learning: &Learning, wanted: Revision) -> Option<LearningEvent> {
+    let revision = Revision {
+        text: wanted.text.filter(|text| *text != learning.text),
+        kind: wanted.kind.filter(|kind| *kind != learning.kind),
+        reach: wanted.reach.filter(|reach| *reach != learning.reach),
+        bank: wanted.bank.filter(|bank| *bank != learning.bank),
+        at: wanted.at.filter(|at| *at != learning.at),
+    };
+    (revision != Revision::default()).then_some(LearningEvent::Revised(revision))
+}
+
+/// Adds the citations that are new, and drops the `replaceable` anchors that are not cited again.
+pub fn cited(
+    anchors: &[Anchor],
+    citations: Vec<Citation>,
+    replaceable: impl Fn(&Anchor) -> bool,
+) -> Result<Option<LearningEvent>, Refusal> {
+    let cited_again = |anchor: &Anchor| citations.iter().any(|citation| citation.anchor.same_as(anchor));
+    let dropped: Vec<Anchor> = anchors.iter().filter(|a| replaceable(a) && !cited_again(a)).cloned().collect();
+    let mut added: Vec<Citation> = Vec::new();
+    for citation in citations {
+        if !anchors.iter().chain(added.iter().map(|c| &c.anchor)).any(|anchor| anchor.same_as(&citation.anchor)) {
+            added.push(citation);
+        }
+    }
+    limits::count("citations", anchors.len() + added.len() - dropped.len(), limits::CITATIONS)?;
+    Ok((!added.is_empty() || !dropped.is_empty()).then_some(LearningEvent::Cited { added, dropped }))
+}

@@ -1,0 +1,49 @@
+//! Decisions on the machine's own stream.
+
+use super::Decision;
+use crate::{Caller, Checkout, Event, Id, Machine, MachineEvent, Project, Refusal, StreamId, Switch, User};
+
+fn decision(subject: Option<Id>, events: impl IntoIterator<Item = MachineEvent>) -> Decision {
+    Decision::new(StreamId::Machine, subject, events.into_iter().map(Event::Machine).collect())
+}
+
+pub fn start(machine: &Machine, user: User) -> Decision {
+    decision(None, machine.user.is_none().then_some(MachineEvent::Started(user)))
+}
+
+pub fn grant(machine: &Machine, caller: &Caller, switch: Switch, terms: String) -> Result<Decision, Refusal> {
+    caller.must_be_person("give consent")?;
+    if terms != switch.terms() {
+        return Err(Refusal::OtherTerms(switch));
+    }
+    Ok(decision(None, (!machine.consent.allows(switch)).then_some(MachineEvent::Granted { switch, terms })))
+}
+
+/// Any caller may turn a switch off: that can only make Tacit do less.
+pub fn revoke(machine: &Machine, switch: Switch) -> Decision {
+    decision(None, machine.consent.0.contains_key(&switch).then_some(MachineEvent::Revoked(switch)))
+}
+
+pub fn watch(machine: &Machine, mut checkout: Checkout, found: Project) -> Decision {
+    let earlier = machine.checkout_at(&checkout.root);
+    let same_repository = earlier.filter(|earlier| earlier.mark == checkout.mark);
+    let known = same_repository
+        .and_then(|earlier| machine.projects.get(&earlier.project))
+        .or_else(|| machine.project_for(&checkout.root, &found.aliases));
+
+    let mut project = known.unwrap_or(&found).clone();
+    for alias in found.aliases {
+        if !project.aliases.contains(&alias) {
+            project.aliases.push(alias);
+        }
+    }
+    checkout.project = project.id;
+    if let Some(earlier) = earlier.filter(|earlier| earlier.project == project.id) {
+        checkout.id = earlier.id;
+    }
+
+    let id = checkout.id;
+    let watched = (earlier != Some(&checkout)).then_some(MachineEvent::Watched(checkout));
+    let named = (known != Some(&project)).then_some(MachineEvent::ProjectNamed(project));
+    decision(Some(id), named.into_iter().chain(watched))
+}

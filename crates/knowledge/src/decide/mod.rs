@@ -1,0 +1,107 @@
+//! Decides commands: each gives one batch of events for one stream, or a refusal.
+
+mod edit;
+mod machine;
+mod remember;
+
+use crate::{
+    Caller, Command, Digest, Event, Id, Learning, LearningEvent, Machine, Refusal, Source, SourceChange, Status,
+    StreamId, Switch, Time,
+};
+
+/// What a decision may look up. It includes the commands that were decided just before, in the same group.
+pub trait State {
+    type Error: From<Refusal>;
+
+    fn machine(&self) -> &Machine;
+    fn learning(&self, id: Id) -> Result<Option<Learning>, Self::Error>;
+    fn with_key(&self, stream: StreamId, key: &str) -> Result<Option<Learning>, Self::Error>;
+    /// The learnings whose text has this [`crate::twin_digest`].
+    fn twins(&self, stream: StreamId, digest: Digest) -> Result<Vec<Learning>, Self::Error>;
+    fn was_erased(&self, digest: Digest) -> Result<bool, Self::Error>;
+    /// The last change to a source, unless it left everything fresh.
+    fn last_change(&self, source: &Source) -> Result<Option<SourceChange>, Self::Error>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Outcome {
+    Added,
+    Updated,
+    /// It was known, and has gained evidence.
+    Repeated,
+    Unchanged,
+}
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub stream: StreamId,
+    pub events: Vec<Event>,
+    /// The learning, observation or checkout that the command turned out to be about.
+    pub subject: Option<Id>,
+    pub outcome: Outcome,
+}
+
+impl Decision {
+    fn new(stream: StreamId, subject: Option<Id>, events: Vec<Event>) -> Self {
+        let outcome = Outcome::of(&events);
+        Self { stream, events, subject, outcome }
+    }
+
+    fn about(learning: &Learning, events: impl IntoIterator<Item = LearningEvent>) -> Self {
+        let events = events.into_iter().map(|event| Event::Learning(learning.id, event)).collect();
+        Self::new(learning.stream, Some(learning.id), events)
+    }
+}
+
+impl Outcome {
+    /// What a command did, judged by the first of its events.
+    pub fn of(events: &[Event]) -> Self {
+        match events.first() {
+            None => Self::Unchanged,
+            Some(Event::Learning(_, LearningEvent::Remembered(_)) | Event::Observed(_)) => Self::Added,
+            Some(Event::Learning(_, LearningEvent::Repeated)) => Self::Repeated,
+            Some(_) => Self::Updated,
+        }
+    }
+}
+
+pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command) -> Result<Decision, S::Error> {
+    let status = |status| LearningEvent::StatusChanged(status);
+    match command {
+        Command::Remember(remember) => remember::decide(state, caller, now, *remember),
+        Command::Edit(id, edit) => Ok(edit::decide(&changeable(state, caller, id, "edit a learning")?, edit)?),
+        Command::Forget(id) => {
+            let learning = changeable(state, caller, id, "forget a learning")?;
+            Ok(Decision::about(&learning, (learning.status != Status::Forgotten).then_some(status(Status::Forgotten))))
+        }
+        Command::Restore(id) => match changeable(state, caller, id, "undo a forget")? {
+            learning if learning.status != Status::Forgotten => Err(Refusal::NotForgotten(id).into()),
+            learning => Ok(Decision::about(&learning, [status(learning.earlier_status)])),
+        },
+        Command::Erase(id, digests) => {
+            Ok(Decision::about(&changeable(state, caller, id, "erase a learning")?, [LearningEvent::Erased(digests)]))
+        }
+        Command::Observe(observation) => {
+            state.machine().consent.require(Switch::Remember)?;
+            Ok(Decision::new(StreamId::User(caller.user), Some(observation.id), vec![Event::Observed(observation)]))
+        }
+        Command::Start(user) => Ok(machine::start(state.machine(), user)),
+        Command::Grant(switch, terms) => Ok(machine::grant(state.machine(), caller, switch, terms)?),
+        Command::Revoke(switch) => Ok(machine::revoke(state.machine(), switch)),
+        Command::Watch(checkout, project) => Ok(machine::watch(state.machine(), checkout, project)),
+        Command::RecordChange(change) => {
+            let news = change.is_news_after(state.last_change(&change.source)?.as_ref());
+            Ok(Decision::new(StreamId::Machine, None, Vec::from_iter(news.then_some(Event::SourceChanged(change)))))
+        }
+    }
+}
+
+/// The learning, if this caller may change it. Another owner's looks like one that does not exist.
+fn changeable<S: State>(state: &S, caller: &Caller, id: Id, to: &'static str) -> Result<Learning, S::Error> {
+    caller.must_be_person(to)?;
+    let learning = state.learning(id)?.filter(|learning| caller.may_read(learning.stream));
+    let learning = learning.ok_or_else(|| Refusal::Unknown(id.short()))?;
+    caller.stream(learning.scope())?;
+    Ok(learning)
+}

@@ -1,0 +1,128 @@
+//! What the log holds.
+//!
+//! Invariant: an event with a learning's text in it is about that learning alone. Dropping one learning's bodies
+//! then removes all of its text, and changes no other learning's replay.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Anchor, Bank, Caller, Checkout, Citation, Digest, Form, Id, Kind, Observation, Project, Reach, SourceChange,
+    Status, StreamId, Supersession, Switch, Time, User,
+};
+
+/// How far a reader has come in one stream. Positions count from 1, so 0 is the start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub stream: StreamId,
+    /// Changes when a stream is restored, since its positions then mean other events.
+    pub epoch: u64,
+    pub position: u64,
+}
+
+impl Cursor {
+    /// Moves its stream's entry in `cursors` to here.
+    pub fn advance(self, cursors: &mut Vec<Self>) {
+        cursors.retain(|cursor| cursor.stream != self.stream);
+        cursors.push(self);
+    }
+
+    /// How far `cursors` have come in `stream`.
+    pub fn position_in(cursors: &[Self], stream: StreamId) -> u64 {
+        cursors.iter().find(|cursor| cursor.stream == stream).map_or(0, |cursor| cursor.position)
+    }
+}
+
+/// The part of an event that is kept for good. It holds no text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Envelope {
+    pub cursor: Cursor,
+    pub id: Id,
+    /// The idempotency key of the command that it came from.
+    pub request: Id,
+    pub caller: Caller,
+    pub time: Time,
+    pub subjects: Vec<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recorded {
+    pub envelope: Envelope,
+    /// `None` once it has been erased.
+    pub body: Option<Event>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Learning(Id, LearningEvent),
+    Observed(Box<Observation>),
+    Machine(MachineEvent),
+    SourceChanged(SourceChange),
+}
+
+impl Event {
+    /// The ids under which the event can be looked up.
+    pub fn subjects(&self) -> Vec<Id> {
+        match self {
+            Self::Learning(id, _) => vec![*id],
+            Self::Observed(observation) => vec![observation.id],
+            Self::Machine(MachineEvent::ProjectNamed(project)) => vec![project.id],
+            Self::Machine(MachineEvent::Watched(checkout)) => vec![checkout.id],
+            Self::Machine(_) => Vec::new(),
+            Self::SourceChanged(change) => change.learnings.iter().map(|(id, _)| *id).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LearningEvent {
+    Remembered(Box<Remembered>),
+    /// It was said again, or a person accepted it.
+    Repeated,
+    Revised(Revision),
+    Cited {
+        added: Vec<Citation>,
+        dropped: Vec<Anchor>,
+    },
+    StatusChanged(Status),
+    Supersedes(Supersession),
+    SupersededBy(Id),
+    /// All that is left of it: a keyed hash of each wording that it had.
+    Erased(Vec<Digest>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remembered {
+    pub key: Option<String>,
+    pub text: String,
+    pub kind: Kind,
+    pub form: Form,
+    pub status: Status,
+    pub reach: Reach,
+    pub bank: Bank,
+    /// The project in which it was said.
+    pub project: Option<Id>,
+    pub at: Time,
+}
+
+/// The fields that changed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Revision {
+    pub text: Option<String>,
+    pub kind: Option<Kind>,
+    pub reach: Option<Reach>,
+    pub bank: Option<Bank>,
+    pub at: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MachineEvent {
+    Started(User),
+    Granted {
+        switch: Switch,
+        terms: String,
+    },
+    Revoked(Switch),
+    /// A new project, or a known one with more aliases.
+    ProjectNamed(Project),
+    Watched(Checkout),
+}

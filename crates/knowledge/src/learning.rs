@@ -1,0 +1,215 @@
+//! A learning, and how events build one.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::{Anchor, Bank, Caller, Envelope, Id, LearningEvent, Reach, Remembered, Revision, Scope, StreamId, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    Rule,
+    Fact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Form {
+    Note,
+    Fix,
+    Workflow,
+    Principle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Status {
+    Proposed,
+    Active,
+    Paused,
+    Superseded,
+    Forgotten,
+}
+
+/// Ordered by authority, the highest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Tier {
+    Standard,
+    Preference,
+    KnowHow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Confidence {
+    Stated,
+    Anecdote,
+    Mixed,
+    Supported,
+    Established,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stance {
+    Supports,
+    Disputes,
+}
+
+/// What a piece of evidence is. Anchors are evidence too, and are kept apart in [`Learning::anchors`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Basis {
+    Statement(Caller),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub stance: Stance,
+    pub basis: Basis,
+    pub at: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    pub caller: Caller,
+    pub project: Option<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Supersession {
+    pub earlier: Id,
+    pub because: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Learning {
+    pub id: Id,
+    pub stream: StreamId,
+    pub key: Option<String>,
+    pub text: String,
+    pub kind: Kind,
+    pub form: Form,
+    pub status: Status,
+    /// What undoing a forget returns it to.
+    pub earlier_status: Status,
+    pub reach: Reach,
+    pub bank: Bank,
+    pub origin: Origin,
+    pub anchors: Vec<Anchor>,
+    pub evidence: Vec<Evidence>,
+    pub supersedes: Option<Supersession>,
+    pub superseded_by: Option<Id>,
+    /// When it was said or found, which a caller may set.
+    pub at: Time,
+    pub created: Time,
+    pub updated: Time,
+}
+
+impl Learning {
+    /// The learning after `event`: `None` if it is erased, or never began because its first body is gone.
+    pub fn apply(before: Option<Self>, id: Id, envelope: &Envelope, event: &LearningEvent) -> Option<Self> {
+        let mut learning = match event {
+            LearningEvent::Remembered(remembered) => Self::new(id, envelope, remembered),
+            _ => before?,
+        };
+        learning.updated = envelope.time;
+        match event {
+            LearningEvent::Remembered(_) | LearningEvent::Repeated => learning.add_statement(envelope),
+            LearningEvent::Revised(revision) => learning.revise(envelope, revision),
+            LearningEvent::Cited { added, dropped } => {
+                learning.anchors.retain(|anchor| !dropped.contains(anchor));
+                learning.anchors.extend(added.iter().map(|citation| citation.anchor.clone()));
+            }
+            LearningEvent::StatusChanged(status) => learning.set_status(*status),
+            LearningEvent::Supersedes(supersession) => learning.supersedes = Some(supersession.clone()),
+            LearningEvent::SupersededBy(later) => {
+                learning.set_status(Status::Superseded);
+                learning.superseded_by = Some(*later);
+            }
+            LearningEvent::Erased(_) => return None,
+        }
+        Some(learning)
+    }
+
+    fn new(id: Id, envelope: &Envelope, remembered: &Remembered) -> Self {
+        let Remembered { key, text, kind, form, status, reach, bank, project, at } = remembered.clone();
+        Self {
+            id,
+            stream: envelope.cursor.stream,
+            key,
+            text,
+            kind,
+            form,
+            status,
+            earlier_status: status,
+            reach,
+            bank,
+            origin: Origin { caller: envelope.caller, project },
+            anchors: Vec::new(),
+            evidence: Vec::new(),
+            supersedes: None,
+            superseded_by: None,
+            at,
+            created: envelope.time,
+            updated: envelope.time,
+        }
+    }
+
+    fn add_statement(&mut self, envelope: &Envelope) {
+        let basis = Basis::Statement(envelope.caller);
+        self.evidence.push(Evidence { stance: Stance::Supports, basis, at: envelope.time });
+    }
+
+    fn revise(&mut self, envelope: &Envelope, revision: &Revision) {
+        let Revision { text, kind, reach, bank, at } = revision.clone();
+        // New words, or making it a rule, are the reviser's own statement.
+        if text.is_some() || (kind == Some(Kind::Rule) && !self.is_stated()) {
+            self.add_statement(envelope);
+        }
+        if let Some(text) = text {
+            self.text = text;
+        }
+        if let Some(reach) = reach {
+            self.reach = reach;
+        }
+        if let Some(bank) = bank {
+            self.bank = bank;
+        }
+        self.kind = kind.unwrap_or(self.kind);
+        self.at = at.unwrap_or(self.at);
+    }
+
+    fn set_status(&mut self, status: Status) {
+        self.earlier_status = std::mem::replace(&mut self.status, status);
+        if status == Status::Active {
+            self.superseded_by = None;
+        }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.status == Status::Active
+    }
+
+    /// Whether a person said it.
+    pub fn is_stated(&self) -> bool {
+        self.evidence.iter().any(|evidence| matches!(evidence.basis, Basis::Statement(by) if by.is_person()))
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.stream.scope()
+    }
+
+    pub fn tier(&self) -> Tier {
+        match self.scope() {
+            Scope::Org if self.is_stated() => Tier::Standard,
+            Scope::User if self.is_stated() => Tier::Preference,
+            _ => Tier::KnowHow,
+        }
+    }
+
+    /// An agent that repeats itself has shown nothing more, so its word stays an anecdote.
+    pub fn confidence(&self) -> Confidence {
+        if self.is_stated() { Confidence::Stated } else { Confidence::Anecdote }
+    }
+}

@@ -1,0 +1,161 @@
+//! Where a learning applies.
+
+use std::fmt;
+
+use globset::{GlobBuilder, GlobMatcher};
+use serde::{Deserialize, Serialize};
+
+use crate::{Id, Refusal, limits};
+
+/// The name of one application's knowledge, in lower case.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Bank(String);
+
+impl Bank {
+    pub fn general() -> Self {
+        Self("general".into())
+    }
+
+    pub fn parse(name: &str) -> Result<Self, Refusal> {
+        let name = name.trim().to_lowercase();
+        let allowed = |c: char| c.is_alphanumeric() || "-_.+".contains(c);
+        if name.is_empty() || name.chars().count() > limits::BANK_NAME || !name.chars().all(allowed) {
+            return Err(Refusal::BadBank);
+        }
+        Ok(Self(name))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_general(&self) -> bool {
+        self.0 == "general"
+    }
+}
+
+impl fmt::Display for Bank {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Patterns over paths from a checkout's root. As in `.gitignore`, one without a slash matches at any depth, and one
+/// that matches a folder matches what is in it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Globs(Vec<String>);
+
+impl Globs {
+    pub fn parse(patterns: Vec<String>) -> Result<Self, Refusal> {
+        limits::count("path patterns", patterns.len(), limits::GLOBS)?;
+        for pattern in &patterns {
+            limits::text("a path pattern", pattern, limits::NAME)?;
+            let refuse = |why: String| Refusal::BadGlob { pattern: pattern.clone(), why };
+            if pattern.split('/').any(|part| part == "..") {
+                return Err(refuse("it leaves the project".into()));
+            }
+            matcher(pattern).map_err(|error| refuse(error.kind().to_string()))?;
+        }
+        Ok(Self(patterns))
+    }
+
+    fn match_any(&self, paths: &[String]) -> bool {
+        let with_folders = || paths.iter().flat_map(|path| std::path::Path::new(path).ancestors());
+        self.0.iter().filter_map(|pattern| matcher(pattern).ok()).any(|glob| with_folders().any(|p| glob.is_match(p)))
+    }
+}
+
+fn matcher(pattern: &str) -> Result<GlobMatcher, globset::Error> {
+    let pattern = pattern.trim_end_matches('/');
+    let rooted = pattern.trim_start_matches("./").trim_start_matches('/');
+    let glob = if pattern.contains('/') { rooted.to_owned() } else { format!("**/{pattern}") };
+    // Working in `src/api` itself counts as being under `src/api/**`.
+    let glob = glob.strip_suffix("/**").unwrap_or(&glob);
+    Ok(GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher())
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    Everywhere,
+    Project(Id),
+    Paths(Id, Globs),
+    /// Wherever the learning's own bank is in use.
+    Bank,
+}
+
+/// A reach, without what it is limited to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum ReachKind {
+    Everywhere,
+    Project,
+    Paths,
+    Bank,
+}
+
+impl Reach {
+    pub fn kind(&self) -> ReachKind {
+        match self {
+            Self::Everywhere => ReachKind::Everywhere,
+            Self::Project(_) => ReachKind::Project,
+            Self::Paths(..) => ReachKind::Paths,
+            Self::Bank => ReachKind::Bank,
+        }
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        if let Self::Paths(_, globs) = self { &globs.0 } else { &[] }
+    }
+
+    pub fn project(&self) -> Option<Id> {
+        match *self {
+            Self::Project(project) | Self::Paths(project, _) => Some(project),
+            Self::Everywhere | Self::Bank => None,
+        }
+    }
+
+    pub fn covers(&self, bank: &Bank, situation: &Situation) -> bool {
+        match self {
+            Self::Everywhere => true,
+            Self::Project(project) => situation.project == Some(*project),
+            Self::Paths(project, globs) => situation.project == Some(*project) && globs.match_any(&situation.paths),
+            Self::Bank => situation.banks.contains(bank),
+        }
+    }
+}
+
+/// Where a request is made, as far as reach is concerned.
+#[derive(Clone, Debug, Default)]
+pub struct Situation {
+    pub project: Option<Id>,
+    /// The files in hand and the current folder, from the checkout's root.
+    pub paths: Vec<String>,
+    pub banks: Vec<Bank>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matches(pattern: &str, path: &str) -> bool {
+        Globs::parse(vec![pattern.into()]).unwrap().match_any(&[path.into()])
+    }
+
+    #[test]
+    fn patterns_read_like_gitignore() {
+        assert!(matches("*.sql", "db/migrations/001.sql"));
+        assert!(matches("src/api/**", "src/api/v1/users.rs"));
+        assert!(matches("src/api/**", "src/api"));
+        assert!(matches("./src/api/", "src/api/users.rs"));
+        assert!(!matches("src/*.rs", "src/api/users.rs"));
+        assert!(!matches("src/api/**", "src/apiary.rs"));
+        assert!(!matches("src/api/**", "src"));
+    }
+
+    #[test]
+    fn broken_patterns_are_refused() {
+        for pattern in ["src/[a", "../other/**", " "] {
+            assert!(Globs::parse(vec![pattern.into()]).is_err(), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The reasons for which a command is turned down. A refused command changes nothing.
+
+use crate::{Id, Status, Switch};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("{what} is empty")]
+    Empty { what: &'static str },
+    #[error("{what} has {length} characters, and the limit is {most}")]
+    TooLong { what: &'static str, length: usize, most: usize },
+    #[error("there are {count} {what}, and the limit is {most}")]
+    TooMany { what: &'static str, count: usize, most: usize },
+    #[error("a bank's name is 1 to 64 letters, digits, `-`, `_`, `.` or `+`")]
+    BadBank,
+    #[error("`{pattern}` is not a path pattern: {why}")]
+    BadGlob { pattern: String, why: String },
+    #[error("only a person can {to}")]
+    NeedsPerson { to: &'static str },
+    #[error("the `{0}` switch is off")]
+    NeedsConsent(Switch),
+    #[error("what the `{0}` switch does is not what was shown")]
+    OtherTerms(Switch),
+    #[error("global learnings are read-only")]
+    ReadOnly,
+    #[error("no learning has the id {0}")]
+    Unknown(String),
+    #[error("{} is {status}", id.short())]
+    NotInUse { id: Id, status: Status },
+    #[error("{} is not forgotten", .0.short())]
+    NotForgotten(Id),
+    #[error("this text was erased")]
+    WasErased,
+    #[error("{} has another scope, and a learning can only supersede one of its own", .0.short())]
+    OtherScope(Id),
+    #[error("this is the same learning as {}, so it cannot supersede it", .0.short())]
+    SupersedesItself(Id),
+}

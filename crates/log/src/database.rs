@@ -1,0 +1,59 @@
+//! Opens a SQLite file, and brings its schema up to date.
+
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::Connection;
+
+use crate::{Error, Result};
+
+/// Opens `path` with `pragmas`. Its format is the number of `migrations` that have run on it.
+pub fn open(path: &Path, migrations: &[&str], pragmas: &str) -> Result<Connection> {
+    let known = migrations.len() as u32;
+    let refuse_newer =
+        |found| if found > known { Err(Error::Newer { path: path.into(), found, known }) } else { Ok(()) };
+    // Opening a database may write to it, so a newer one is recognised by its header first.
+    refuse_newer(format_in_header(path).unwrap_or(0))?;
+
+    let mut connection = connect(path)?;
+    let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    refuse_newer(found)?;
+    connection.execute_batch("PRAGMA journal_mode = WAL")?;
+    connection.execute_batch(pragmas)?;
+    if found < known {
+        let transaction = connection.transaction()?;
+        for migration in &migrations[found as usize..] {
+            transaction.execute_batch(migration)?;
+        }
+        transaction.pragma_update(None, "user_version", known)?;
+        transaction.commit()?;
+        checkpoint(&connection)?;
+    }
+    Ok(connection)
+}
+
+pub fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(10))?;
+    Ok(connection)
+}
+
+/// Moves the write-ahead log into the database, and empties it.
+pub fn checkpoint(connection: &Connection) -> Result<()> {
+    let blocked: bool = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    if blocked {
+        let busy = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY);
+        return Err(rusqlite::Error::SqliteFailure(busy, Some("another program is reading it".into())).into());
+    }
+    Ok(())
+}
+
+/// SQLite keeps `user_version` in bytes 60 to 63.
+fn format_in_header(path: &Path) -> Option<u32> {
+    let mut header = [0; 64];
+    std::fs::File::open(path).ok()?.read_exact(&mut header).ok()?;
+    header
+        .starts_with(b"SQLite format 3\0")
+        .then(|| u32::from_be_bytes([header[60], header[61], header[62], header[63]]))
+}

@@ -1,0 +1,176 @@
+//! Stored messages to events. `None` means that this version does not understand the message.
+
+use tacit_knowledge::{
+    Anchor, Bank, Caller, Checkout, Citation, Cursor, Digest, Envelope, Event, Fingerprint, Globs, Id, LearningEvent,
+    Lines, MachineEvent, Observation, Part, Project, Reach, Receipt, Remembered, Revision, Source, SourceChange,
+    Supersession, Time, User,
+};
+
+use crate::stored::body::Event as Stored;
+use crate::stored::{self, anchor};
+
+pub fn envelope(cursor: Cursor, stored: stored::Envelope) -> Option<Envelope> {
+    Some(Envelope {
+        cursor,
+        id: id(stored.id)?,
+        request: id(stored.request)?,
+        caller: Caller { user: user(stored.user?)?, role: word(stored.role)?, channel: word(stored.channel)? },
+        time: Time(stored.time),
+        subjects: each(stored.subjects, id)?,
+    })
+}
+
+pub fn body(stored: stored::Body) -> Option<Event> {
+    let learning = |event| Some(Event::Learning(id(stored.learning)?, event));
+    let machine = |event| Some(Event::Machine(event));
+    match stored.event? {
+        Stored::Remembered(new) => learning(LearningEvent::Remembered(Box::new(remembered(new)?))),
+        Stored::Repeated(_) => learning(LearningEvent::Repeated),
+        Stored::Revised(revised) => learning(LearningEvent::Revised(revision(revised)?)),
+        Stored::Cited(cited) => learning(LearningEvent::Cited {
+            added: each(cited.added, citation)?,
+            dropped: each(cited.dropped, anchor)?,
+        }),
+        Stored::StatusChanged(status) => learning(LearningEvent::StatusChanged(word(status)?)),
+        Stored::Supersedes(s) => {
+            learning(LearningEvent::Supersedes(Supersession { earlier: id(s.earlier)?, because: s.because }))
+        }
+        Stored::SupersededBy(later) => learning(LearningEvent::SupersededBy(id(later)?)),
+        Stored::Erased(erased) => learning(LearningEvent::Erased(each(erased.digests, digest)?)),
+        Stored::Observed(observed) => Some(Event::Observed(Box::new(observation(observed)?))),
+        Stored::Started(owner) => machine(MachineEvent::Started(user(owner)?)),
+        Stored::Granted(granted) => {
+            machine(MachineEvent::Granted { switch: word(granted.switch)?, terms: granted.terms })
+        }
+        Stored::Revoked(switch) => machine(MachineEvent::Revoked(word(switch)?)),
+        Stored::ProjectNamed(p) => {
+            machine(MachineEvent::ProjectNamed(Project { id: id(p.id)?, name: p.name, aliases: p.aliases }))
+        }
+        Stored::Watched(c) => machine(MachineEvent::Watched(Checkout {
+            id: id(c.id)?,
+            project: id(c.project)?,
+            root: c.root.into(),
+            mark: c.mark,
+        })),
+        Stored::SourceChanged(changed) => Some(Event::SourceChanged(source_change(changed)?)),
+    }
+}
+
+pub fn receipt(stored: stored::Receipt) -> Option<Receipt> {
+    Some(Receipt {
+        id: id(stored.id)?,
+        at: Time(stored.at),
+        project: if_set(stored.project, id)?,
+        banks: each(stored.banks, bank)?,
+        rules: each(stored.rules, id)?,
+        references: each(stored.references, id)?,
+        outdated: each(stored.outdated, id)?,
+        left_out: each(stored.left_out, id)?,
+        notices: stored.notices,
+    })
+}
+
+fn remembered(stored: stored::Remembered) -> Option<Remembered> {
+    Some(Remembered {
+        key: stored.key,
+        text: stored.text,
+        kind: word(stored.kind)?,
+        form: word(stored.form)?,
+        status: word(stored.status)?,
+        reach: reach(stored.reach?)?,
+        bank: bank(stored.bank)?,
+        project: if_set(stored.project, id)?,
+        at: Time(stored.at),
+    })
+}
+
+fn revision(stored: stored::Revised) -> Option<Revision> {
+    Some(Revision {
+        text: stored.text,
+        kind: if_set(stored.kind, word)?,
+        reach: if_set(stored.reach, reach)?,
+        bank: if_set(stored.bank, bank)?,
+        at: stored.at.map(Time),
+    })
+}
+
+fn observation(stored: stored::Observed) -> Option<Observation> {
+    Some(Observation {
+        id: id(stored.id)?,
+        tool: stored.tool,
+        ending: word(stored.ending)?,
+        at: Time(stored.at),
+        call: stored.call,
+        conversation: stored.conversation,
+        subagent: stored.subagent,
+        project: if_set(stored.project, id)?,
+        checkout: if_set(stored.checkout, id)?,
+        bank: if_set(stored.bank, bank)?,
+        input: stored.input,
+        error: stored.error,
+        note: stored.note,
+        attributes: stored.attributes,
+    })
+}
+
+fn source_change(stored: stored::SourceChanged) -> Option<SourceChange> {
+    Some(SourceChange {
+        source: Source { checkout: id(stored.checkout)?, path: stored.path },
+        content: if_set(stored.content, digest)?,
+        learnings: each(stored.learnings, |verdict| Some((id(verdict.learning)?, word(verdict.freshness)?)))?,
+    })
+}
+
+fn reach(stored: stored::Reach) -> Option<Reach> {
+    Some(match if_set(stored.project, id)? {
+        Some(project) if stored.globs.is_empty() => Reach::Project(project),
+        Some(project) => Reach::Paths(project, Globs::parse(stored.globs).ok()?),
+        None if stored.bank => Reach::Bank,
+        None => Reach::Everywhere,
+    })
+}
+
+fn citation(stored: stored::Citation) -> Option<Citation> {
+    Some(Citation { anchor: anchor(stored.anchor?)?, text: stored.text, partial: stored.partial })
+}
+
+fn anchor(stored: stored::Anchor) -> Option<Anchor> {
+    Some(Anchor {
+        project: id(stored.project)?,
+        path: stored.path,
+        part: match stored.part? {
+            anchor::Part::File(_) => Part::File,
+            anchor::Part::Span(span) => Part::Span(Lines { first: span.first, last: span.last }),
+        },
+        accepted: stored.accepted.into_iter().map(|f| Fingerprint { version: f.version, value: f.value }).collect(),
+        commit: stored.commit,
+    })
+}
+
+fn user(stored: stored::User) -> Option<User> {
+    Some(User { org: id(stored.org)?, id: id(stored.id)? })
+}
+
+fn id(bytes: Vec<u8>) -> Option<Id> {
+    Id::from_slice(&bytes)
+}
+
+fn digest(bytes: Vec<u8>) -> Option<Digest> {
+    Digest::from_slice(&bytes)
+}
+
+fn bank(name: String) -> Option<Bank> {
+    Bank::parse(&name).ok()
+}
+
+fn word<T: std::str::FromStr>(word: String) -> Option<T> {
+    word.parse().ok()
+}
+
+fn each<S, T>(stored: Vec<S>, decode: impl Fn(S) -> Option<T>) -> Option<Vec<T>> {
+    stored.into_iter().map(decode).collect()
+}
+
+fn if_set<S, T>(stored: Option<S>, decode: impl Fn(S) -> Option<T>) -> Option<Option<T>> {
+    stored.map_or(Some(None), |stored| decode(stored).map(Some))
+}

@@ -1,0 +1,170 @@
+//! Events to their stored messages. `decode` is the way back.
+
+use tacit_knowledge::{
+    Anchor, Bank, Citation, Envelope, Event, Id, LearningEvent, MachineEvent, Observation, Part, Reach, Receipt,
+    SourceChange, User,
+};
+
+use crate::stored::body::Event as Stored;
+use crate::stored::{self, anchor};
+
+pub fn envelope(envelope: &Envelope) -> stored::Envelope {
+    stored::Envelope {
+        id: id(envelope.id),
+        request: id(envelope.request),
+        user: Some(user(envelope.caller.user)),
+        role: envelope.caller.role.to_string(),
+        channel: envelope.caller.channel.to_string(),
+        time: envelope.time.0,
+        subjects: ids(&envelope.subjects),
+    }
+}
+
+pub fn body(event: &Event) -> stored::Body {
+    let (learning, event) = match event.clone() {
+        Event::Learning(learning, event) => (id(learning), learning_event(event)),
+        Event::Observed(observation) => (Vec::new(), Stored::Observed(observed(*observation))),
+        Event::Machine(event) => (Vec::new(), machine_event(event)),
+        Event::SourceChanged(change) => (Vec::new(), Stored::SourceChanged(source_changed(change))),
+    };
+    stored::Body { learning, event: Some(event) }
+}
+
+pub fn receipt(receipt: &Receipt) -> stored::Receipt {
+    stored::Receipt {
+        id: id(receipt.id),
+        at: receipt.at.0,
+        project: receipt.project.map(id),
+        banks: receipt.banks.iter().map(Bank::to_string).collect(),
+        rules: ids(&receipt.rules),
+        references: ids(&receipt.references),
+        outdated: ids(&receipt.outdated),
+        left_out: ids(&receipt.left_out),
+        notices: receipt.notices.clone(),
+    }
+}
+
+fn learning_event(event: LearningEvent) -> Stored {
+    match event {
+        LearningEvent::Remembered(new) => Stored::Remembered(stored::Remembered {
+            key: new.key,
+            text: new.text,
+            kind: new.kind.to_string(),
+            form: new.form.to_string(),
+            status: new.status.to_string(),
+            reach: Some(reach(new.reach)),
+            bank: new.bank.to_string(),
+            project: new.project.map(id),
+            at: new.at.0,
+        }),
+        LearningEvent::Repeated => Stored::Repeated(stored::Repeated {}),
+        LearningEvent::Revised(revision) => Stored::Revised(stored::Revised {
+            text: revision.text,
+            kind: revision.kind.map(|kind| kind.to_string()),
+            reach: revision.reach.map(reach),
+            bank: revision.bank.map(|bank| bank.to_string()),
+            at: revision.at.map(|at| at.0),
+        }),
+        LearningEvent::Cited { added, dropped } => Stored::Cited(stored::Cited {
+            added: added.into_iter().map(citation).collect(),
+            dropped: dropped.into_iter().map(anchor).collect(),
+        }),
+        LearningEvent::StatusChanged(status) => Stored::StatusChanged(status.to_string()),
+        LearningEvent::Supersedes(s) => {
+            Stored::Supersedes(stored::Supersedes { earlier: id(s.earlier), because: s.because })
+        }
+        LearningEvent::SupersededBy(later) => Stored::SupersededBy(id(later)),
+        LearningEvent::Erased(digests) => {
+            Stored::Erased(stored::Erased { digests: digests.iter().map(|digest| digest.0.to_vec()).collect() })
+        }
+    }
+}
+
+fn machine_event(event: MachineEvent) -> Stored {
+    match event {
+        MachineEvent::Started(owner) => Stored::Started(user(owner)),
+        MachineEvent::Granted { switch, terms } => {
+            Stored::Granted(stored::Granted { switch: switch.to_string(), terms })
+        }
+        MachineEvent::Revoked(switch) => Stored::Revoked(switch.to_string()),
+        MachineEvent::ProjectNamed(p) => {
+            Stored::ProjectNamed(stored::Project { id: id(p.id), name: p.name, aliases: p.aliases })
+        }
+        MachineEvent::Watched(checkout) => Stored::Watched(stored::Checkout {
+            id: id(checkout.id),
+            project: id(checkout.project),
+            root: checkout.root.to_string_lossy().into_owned(),
+            mark: checkout.mark,
+        }),
+    }
+}
+
+fn observed(observation: Observation) -> stored::Observed {
+    stored::Observed {
+        id: id(observation.id),
+        tool: observation.tool,
+        ending: observation.ending.to_string(),
+        at: observation.at.0,
+        call: observation.call,
+        conversation: observation.conversation,
+        subagent: observation.subagent,
+        project: observation.project.map(id),
+        checkout: observation.checkout.map(id),
+        bank: observation.bank.map(|bank| bank.to_string()),
+        input: observation.input,
+        error: observation.error,
+        note: observation.note,
+        attributes: observation.attributes,
+    }
+}
+
+fn source_changed(change: SourceChange) -> stored::SourceChanged {
+    let verdicts = change.learnings.into_iter().map(|(learning, freshness)| stored::source_changed::Verdict {
+        learning: id(learning),
+        freshness: freshness.to_string(),
+    });
+    stored::SourceChanged {
+        checkout: id(change.source.checkout),
+        path: change.source.path,
+        content: change.content.map(|digest| digest.0.to_vec()),
+        learnings: verdicts.collect(),
+    }
+}
+
+fn reach(reach: Reach) -> stored::Reach {
+    stored::Reach { project: reach.project().map(id), bank: reach == Reach::Bank, globs: reach.patterns().to_vec() }
+}
+
+fn citation(citation: Citation) -> stored::Citation {
+    stored::Citation { anchor: Some(anchor(citation.anchor)), text: citation.text, partial: citation.partial }
+}
+
+fn anchor(anchor: Anchor) -> stored::Anchor {
+    let part = match anchor.part {
+        Part::File => anchor::Part::File(anchor::File {}),
+        Part::Span(lines) => anchor::Part::Span(anchor::Span { first: lines.first, last: lines.last }),
+    };
+    stored::Anchor {
+        project: id(anchor.project),
+        path: anchor.path,
+        part: Some(part),
+        accepted: anchor
+            .accepted
+            .into_iter()
+            .map(|f| stored::Fingerprint { version: f.version, value: f.value })
+            .collect(),
+        commit: anchor.commit,
+    }
+}
+
+fn user(user: User) -> stored::User {
+    stored::User { org: id(user.org), id: id(user.id) }
+}
+
+fn id(id: Id) -> Vec<u8> {
+    id.0.to_vec()
+}
+
+fn ids(ids: &[Id]) -> Vec<Vec<u8>> {
+    ids.iter().copied().map(id).collect()
+}

@@ -1,0 +1,48 @@
+//! Stored receipts. They are not knowledge, so they have a file of their own and are not synced one by one.
+
+use std::path::Path;
+
+use prost::Message;
+use rusqlite::{Connection, params};
+use tacit_knowledge::{Id, Receipt, Time};
+
+use crate::{Result, database, decode, encode, stored};
+
+const MIGRATIONS: &[&str] = &["
+    CREATE TABLE receipts (
+        id      TEXT NOT NULL UNIQUE,
+        user    BLOB NOT NULL,
+        at      INTEGER NOT NULL,
+        receipt BLOB NOT NULL
+    ) STRICT;
+    CREATE INDEX receipts_by_time ON receipts (at);
+"];
+
+pub struct Receipts(Connection);
+
+impl Receipts {
+    pub fn open(path: &Path) -> Result<Self> {
+        database::open(path, MIGRATIONS, "PRAGMA synchronous = NORMAL").map(Self)
+    }
+
+    pub fn add(&self, user: Id, receipt: &Receipt) -> Result<()> {
+        let row = params![receipt.id.to_string(), user.0, receipt.at.0, encode::receipt(receipt).encode_to_vec()];
+        self.0.prepare_cached("INSERT INTO receipts VALUES (?, ?, ?, ?)")?.execute(row)?;
+        Ok(())
+    }
+
+    pub fn expire_before(&self, time: Time) -> Result<()> {
+        self.0.prepare_cached("DELETE FROM receipts WHERE at < ?")?.execute([time.0])?;
+        Ok(())
+    }
+
+    /// A user's newest receipts whose ids start with `prefix`.
+    pub fn latest(&self, user: Id, prefix: &str, limit: usize) -> Result<Vec<Receipt>> {
+        let mut statement = self.0.prepare_cached(
+            "SELECT receipt FROM receipts WHERE user = ?1 AND substr(id, 1, length(?2)) = ?2 ORDER BY at DESC LIMIT ?3",
+        )?;
+        let rows = statement.query_map(params![user.0, prefix, limit], |row| row.get::<_, Vec<u8>>(0))?;
+        let rows = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+        Ok(rows.iter().filter_map(|bytes| decode::receipt(stored::Receipt::decode(&bytes[..]).ok()?)).collect())
+    }
+}

@@ -1,0 +1,111 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tacit_knowledge::{
+    Caller, Channel, Cursor, Envelope, Event, Id, LearningEvent, Revision, Role, StreamId, Time, User,
+};
+
+use super::*;
+
+const USER: User = User { org: Id([1; 16]), id: Id([2; 16]) };
+const STREAMS: [StreamId; 2] = [StreamId::User(USER), StreamId::Org(USER.org)];
+
+fn at(stream: StreamId, position: u64, event: Event) -> (Envelope, Event) {
+    let envelope = Envelope {
+        cursor: Cursor { stream, epoch: 7, position },
+        id: Id::derive(&[&position.to_le_bytes()]),
+        request: Id([3; 16]),
+        caller: Caller { user: USER, role: Role::Person, channel: Channel::Cli },
+        time: Time(position as i64),
+        subjects: event.subjects(),
+    };
+    (envelope, event)
+}
+
+fn reworded(learning: u8, text: &str) -> Event {
+    Event::Learning(
+        Id([learning; 16]),
+        LearningEvent::Revised(Revision { text: Some(text.into()), ..Default::default() }),
+    )
+}
+
+fn scratch() -> (tempfile::TempDir, Log) {
+    let folder = tempfile::tempdir().unwrap();
+    let log = Log::open(&folder.path().join("log.db")).unwrap();
+    (folder, log)
+}
+
+#[test]
+fn a_conflict_keeps_none_of_its_group() {
+    let (_folder, log) = scratch();
+    let [user, org] = STREAMS;
+    log.append(&[vec![at(user, 1, reworded(1, "first"))]]).unwrap();
+    for position in [1, 3] {
+        let group = [vec![at(org, 1, reworded(2, "other"))], vec![at(user, position, reworded(1, "late"))]];
+        assert!(matches!(log.append(&group), Err(Error::Conflict(stream)) if stream == user));
+    }
+    assert_eq!(log.heads().unwrap(), [Cursor { stream: user, epoch: 7, position: 1 }]);
+}
+
+#[test]
+fn verify_finds_changed_moved_and_missing_events() {
+    for damage in [
+        "UPDATE events SET body = CAST(replace(CAST(body AS TEXT), 'two', 'too') AS BLOB) WHERE position = 2",
+        "UPDATE events SET body = NULL WHERE position = 2",
+        "UPDATE events SET position = 9 WHERE position = 1",
+        "DELETE FROM subjects; DELETE FROM events WHERE position = 1",
+    ] {
+        let (folder, log) = scratch();
+        log.append(&[vec![at(STREAMS[0], 1, reworded(1, "one")), at(STREAMS[0], 2, reworded(1, "two"))]]).unwrap();
+        assert_eq!(log.verify().unwrap(), [""; 0]);
+        rusqlite::Connection::open(folder.path().join("log.db")).unwrap().execute_batch(damage).unwrap();
+        assert_ne!(log.verify().unwrap(), [""; 0], "{damage}");
+    }
+}
+
+#[test]
+fn an_erasure_stays_unfinished_until_the_file_is_rewritten() {
+    let (folder, log) = scratch();
+    let mut batch: Batch =
+        (1..=300).map(|n| at(STREAMS[0], n, reworded(n as u8 % 3, &format!("marker{}", n % 256 % 3)))).collect();
+    batch.push(at(STREAMS[0], 301, Event::Learning(Id([1; 16]), LearningEvent::Erased(Vec::new()))));
+    log.append(&[batch]).unwrap();
+    drop(log);
+
+    let log = Log::open(&folder.path().join("log.db")).unwrap();
+    assert!(log.erasure_is_unfinished().unwrap());
+    log.finish_erasure().unwrap();
+    assert!(!log.erasure_is_unfinished().unwrap());
+    let bytes: Vec<u8> =
+        folder.path().read_dir().unwrap().flat_map(|f| std::fs::read(f.unwrap().path()).unwrap()).collect();
+    let holds = |text: &[u8]| bytes.windows(text.len()).any(|window| window == text);
+    assert!(!holds(b"marker1") && holds(b"marker2"));
+    assert_eq!(log.verify().unwrap(), [""; 0]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn what_was_appended_reads_back_in_order_after_reopening(
+        groups in prop::collection::vec(prop::collection::vec((0..2usize, "\\PC{0,40}"), 1..6), 1..6),
+        page in 1..5usize,
+    ) {
+        let (folder, mut log) = scratch();
+        let mut expected = [Vec::new(), Vec::new()];
+        for group in groups {
+            let mut batches = Vec::new();
+            for (stream, text) in group {
+                let event = at(STREAMS[stream], expected[stream].len() as u64 + 1, reworded(1, &text));
+                expected[stream].push((event.0.clone(), Some(event.1.clone())));
+                batches.push(vec![event]);
+            }
+            log.append(&batches).unwrap();
+            drop(log);
+            log = Log::open(&folder.path().join("log.db")).unwrap();
+        }
+        for (stream, expected) in STREAMS.into_iter().zip(expected) {
+            let pages = (0..=expected.len()).step_by(page).flat_map(|n| log.after(stream, n as u64, page).unwrap());
+            prop_assert_eq!(pages.map(|event| (event.envelope, event.body)).collect::<Vec<_>>(), expected);
+        }
+    }
+}

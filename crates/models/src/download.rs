@@ -1,0 +1,152 @@
+//! Downloads a published model into the Hugging Face cache.
+//!
+//! A file gets its real name only once its checksum is right. Until then it is a `.partial` that the next attempt
+//! continues.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ureq::http::StatusCode;
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Proxy};
+
+use crate::catalogue::{PinnedFile, sha256};
+use crate::{Error, Model, Result};
+
+/// A broken connection is tried again while it makes progress, and this many times in a row when it makes none.
+const ATTEMPTS: u32 = 3;
+/// ureq can limit a whole body but not a silence in it, so a stall is caught by starting a new request this often.
+const REQUEST_TIME: Duration = Duration::from_secs(60);
+
+/// Where to download from. The caller reads these from the environment of the person who asked.
+#[derive(Clone, Debug, Default)]
+pub struct Hub {
+    /// `HF_ENDPOINT`.
+    pub endpoint: Option<String>,
+    pub proxy: Option<String>,
+    /// `NO_PROXY`: hosts, with commas between them.
+    pub no_proxy: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+}
+
+impl Model {
+    /// Fetches the files that are missing or damaged. `report` can stop it, which keeps what has arrived.
+    pub fn download(&self, hub: &Hub, mut report: impl FnMut(Progress) -> ControlFlow<()>) -> Result<()> {
+        let Self::Published(published) = self else { return Ok(()) };
+        let needed = || published.files.iter().filter(|file| self.read(file.name).is_err()).collect::<Vec<_>>();
+        if needed().is_empty() {
+            return Ok(());
+        }
+        let folder = published.folder();
+        fs::create_dir_all(&folder).map_err(Error::file(&folder))?;
+        // Another home may be downloading the same model.
+        let lock_path = published.cache().join("tacit.lock");
+        let _lock =
+            File::create(&lock_path).and_then(|lock| lock.lock().map(|()| lock)).map_err(Error::file(&lock_path))?;
+
+        let needed = needed();
+        let endpoint = hub.endpoint.as_deref().unwrap_or("https://huggingface.co").trim_end_matches('/');
+        let (mut earlier, total) = (0, needed.iter().map(|file| file.size).sum());
+        for file in needed {
+            let url = format!("{endpoint}/{}/resolve/{}/{}", published.repository, published.commit, file.name);
+            let mut report = |done| report(Progress { done: earlier + done, total });
+            fetch(&agent(hub, &url)?, &url, file, &folder.join(file.name), &mut report)?;
+            earlier += file.size;
+        }
+        Ok(())
+    }
+}
+
+type Report<'a> = &'a mut dyn FnMut(u64) -> ControlFlow<()>;
+
+fn fetch(agent: &Agent, url: &str, pinned: &PinnedFile, path: &Path, report: Report) -> Result<()> {
+    let partial = path.with_added_extension("partial");
+    let mut file = File::options().create(true).append(true).open(&partial).map_err(Error::file(&partial))?;
+    let length = |file: &File| file.metadata().map(|metadata| metadata.len()).map_err(Error::file(&partial));
+
+    let (mut furthest, mut fruitless) = (length(&file)?, 0);
+    while length(&file)? < pinned.size {
+        let from = length(&file)?;
+        let why = match request(agent, url, from) {
+            Ok((start, body)) => {
+                file.set_len(start).map_err(Error::file(&partial))?;
+                copy(body.take(pinned.size - start), &mut file, &partial, start, report)?
+            }
+            Err(error @ ureq::Error::StatusCode(400..500)) => return Err(failure(url, error)),
+            Err(error) => error.to_string(),
+        };
+        fruitless = if length(&file)? > furthest { 0 } else { fruitless + 1 };
+        furthest = furthest.max(length(&file)?);
+        if fruitless == ATTEMPTS {
+            return Err(failure(url, why));
+        }
+        std::thread::sleep(Duration::from_millis(200) * fruitless);
+    }
+
+    if sha256(&fs::read(&partial).map_err(Error::file(&partial))?) != pinned.sha256 {
+        fs::remove_file(&partial).map_err(Error::file(&partial))?;
+        return Err(failure(url, "what arrived does not have the published checksum"));
+    }
+    file.sync_all().and_then(|()| fs::rename(&partial, path)).map_err(Error::file(path))
+}
+
+/// The body, and the offset that it starts at: a server may ignore the range and send everything.
+fn request(agent: &Agent, url: &str, from: u64) -> std::result::Result<(u64, impl Read + use<>), ureq::Error> {
+    let request = agent.get(url);
+    let response = if from > 0 { request.header("Range", format!("bytes={from}-")) } else { request }.call()?;
+    let start = if response.status() == StatusCode::PARTIAL_CONTENT { from } else { 0 };
+    Ok((start, response.into_body().into_reader()))
+}
+
+/// Copies until the body ends or breaks, and says which it was.
+fn copy(mut body: impl Read, file: &mut File, path: &Path, mut done: u64, report: Report) -> Result<String> {
+    let mut buffer = vec![0; 256 << 10];
+    loop {
+        if report(done).is_break() {
+            return Err(Error::Cancelled);
+        }
+        match body.read(&mut buffer) {
+            Ok(0) => return Ok("the file ended early".into()),
+            Ok(count) => {
+                file.write_all(&buffer[..count]).map_err(Error::file(path))?;
+                done += count as u64;
+            }
+            Err(error) => return Ok(error.to_string()),
+        }
+    }
+}
+
+fn agent(hub: &Hub, url: &str) -> Result<Agent> {
+    let uri: ureq::http::Uri = url.parse().map_err(|error| failure(url, error))?;
+    let host = uri.host().unwrap_or_default();
+    let bypassed = hub.no_proxy.split(',').map(str::trim).any(|entry| {
+        let domain = entry.trim_start_matches(['*', '.']);
+        entry == "*" || host == domain || host.strip_suffix(domain).is_some_and(|rest| rest.ends_with('.'))
+    });
+    let proxy = hub.proxy.as_deref().filter(|_| !bypassed).map(Proxy::new).transpose().map_err(|e| failure(url, e))?;
+    #[allow(deprecated, reason = "ring builds quickly; a public, checksummed file needs no post-quantum secrecy")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    // The platform's roots include a company proxy's.
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(provider);
+    let config = Agent::config_builder()
+        .proxy(proxy)
+        .tls_config(tls.build())
+        .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
+        .timeout_connect(Some(Duration::from_secs(15)))
+        .timeout_recv_response(Some(REQUEST_TIME))
+        .timeout_recv_body(Some(REQUEST_TIME));
+    Ok(config.build().into())
+}
+
+fn failure(url: &str, why: impl ToString) -> Error {
+    Error::Download { url: url.into(), why: why.to_string() }
+}

@@ -1,0 +1,220 @@
+//! Says which cited files may have changed, once the changes have settled.
+//!
+//! It watches the folders from each file up to its checkout's root, and not the file or the whole tree: editors
+//! replace files, a branch switch replaces folders, and a tree can have more folders than the system has watches.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, bounded, select};
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use tacit_knowledge::Source;
+
+/// A save is several system calls. A change has settled after this much quiet, or after the longest wait.
+const QUIET: Duration = Duration::from_millis(25);
+const LONGEST_WAIT: Duration = Duration::from_millis(400);
+/// How often to look at what the system cannot watch.
+const POLL: Duration = Duration::from_secs(2);
+/// Notifications beyond this are dropped, and everything is looked at instead.
+const QUEUE: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Watched {
+    pub root: PathBuf,
+    /// Any value. The source is reported when it differs from last time.
+    pub version: Vec<u8>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Wake {
+    Settled(Vec<Source>),
+    /// [`WatcherHandle::refresh`] was called.
+    Refresh,
+    Stop,
+}
+
+/// Wakes the watcher from another thread.
+pub struct WatcherHandle {
+    refresh: Sender<()>,
+    stop: Sender<()>,
+}
+
+impl WatcherHandle {
+    pub fn refresh(&self) {
+        // If the slot is full, a refresh is on its way already.
+        let _ = self.refresh.try_send(());
+    }
+
+    pub fn stop(&self) {
+        let _ = self.stop.try_send(());
+    }
+}
+
+pub struct Watcher {
+    /// `None` if the system has no watcher to give, in which case everything is polled.
+    system: Option<RecommendedWatcher>,
+    notifications: Receiver<Vec<PathBuf>>,
+    overflowed: Arc<AtomicBool>,
+    refresh: Receiver<()>,
+    stop: Receiver<()>,
+    sources: BTreeMap<Source, Watched>,
+    /// The sources behind each path: their own, and their target's if they are reached through a link.
+    paths: BTreeMap<PathBuf, BTreeSet<Source>>,
+    folders: BTreeSet<PathBuf>,
+    polled: BTreeSet<Source>,
+    next_poll: Instant,
+    changed: BTreeSet<Source>,
+    /// When the first and the last of the unreported changes came.
+    changing: Option<(Instant, Instant)>,
+}
+
+impl Watcher {
+    pub fn new() -> (Self, WatcherHandle) {
+        let (notify, notifications) = bounded(QUEUE);
+        let overflowed = Arc::new(AtomicBool::new(false));
+        let lost = overflowed.clone();
+        let handler = move |event: notify::Result<notify::Event>| {
+            let paths = event.ok().filter(|event| !event.need_rescan()).map(|event| event.paths);
+            if paths.is_none_or(|paths| notify.try_send(paths).is_err()) {
+                lost.store(true, Ordering::SeqCst);
+                let _ = notify.try_send(Vec::new());
+            }
+        };
+        // Without the mask, Tacit's own reads would be reported to it.
+        let system = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE));
+        let system = system.inspect_err(|error| tracing::warn!(%error, "cannot watch files; polling instead")).ok();
+        let ((refresh_sender, refresh), (stop_sender, stop)) = (bounded(1), bounded(1));
+        let watcher = Self {
+            notifications: if system.is_some() { notifications } else { crossbeam_channel::never() },
+            system,
+            overflowed,
+            refresh,
+            stop,
+            sources: BTreeMap::new(),
+            paths: BTreeMap::new(),
+            folders: BTreeSet::new(),
+            polled: BTreeSet::new(),
+            next_poll: Instant::now(),
+            changed: BTreeSet::new(),
+            changing: None,
+        };
+        (watcher, WatcherHandle { refresh: refresh_sender, stop: stop_sender })
+    }
+
+    /// Replaces what is watched. A new source is reported once, since it may have changed before now.
+    pub fn watch(&mut self, sources: BTreeMap<Source, Watched>) {
+        let is_new = |(source, watched): &(&Source, &Watched)| self.sources.get(source) != Some(watched);
+        let new: Vec<Source> = sources.iter().filter(is_new).map(|(source, _)| source.clone()).collect();
+        self.note_changes(new);
+        self.sources = sources;
+
+        self.paths.retain(|_, sources| {
+            sources.retain(|source| self.sources.contains_key(source));
+            !sources.is_empty()
+        });
+        let needed: BTreeSet<&Path> = self.paths.keys().flat_map(|path| path.ancestors()).collect();
+        let unneeded: Vec<PathBuf> = self.folders.iter().filter(|f| !needed.contains(f.as_path())).cloned().collect();
+        unneeded.iter().for_each(|folder| self.unwatch(folder));
+    }
+
+    /// Blocks until there is something to do. It takes no processor time meanwhile.
+    pub fn wait(&mut self) -> Wake {
+        loop {
+            if self.overflowed.swap(false, Ordering::SeqCst) {
+                self.note_path(Path::new("/"));
+            }
+            let settles = self.changing.map(|(first, last)| (last + QUIET).min(first + LONGEST_WAIT));
+            if settles.is_some_and(|time| time <= Instant::now()) {
+                return Wake::Settled(self.take_changes());
+            }
+            let poll = (!self.polled.is_empty()).then_some(self.next_poll);
+            if poll.is_some_and(|time| time <= Instant::now()) {
+                let polled = std::mem::take(&mut self.polled);
+                self.note_changes(polled);
+                self.next_poll = Instant::now() + POLL;
+                continue;
+            }
+            let timer =
+                settles.into_iter().chain(poll).min().map_or_else(crossbeam_channel::never, crossbeam_channel::at);
+            select! {
+                recv(self.stop) -> _ => return Wake::Stop,
+                recv(self.refresh) -> asked => return if asked.is_ok() { Wake::Refresh } else { Wake::Stop },
+                recv(self.notifications) -> paths => match paths {
+                    Ok(paths) => paths.iter().for_each(|path| self.note_path(path)),
+                    Err(_) => {
+                        (self.system, self.notifications) = (None, crossbeam_channel::never());
+                        self.note_path(Path::new("/"));
+                    }
+                },
+                recv(timer) -> _ => {}
+            }
+        }
+    }
+
+    /// Something happened to `path`, which may be a source, or a folder above some.
+    fn note_path(&mut self, path: &Path) {
+        let below = self.paths.range(path.to_owned()..).take_while(|(other, _)| other.starts_with(path));
+        let sources: Vec<Source> = below.flat_map(|(_, sources)| sources.iter().cloned()).collect();
+        self.note_changes(sources);
+        // A watch follows a folder that is moved or deleted, so the path needs a new one.
+        let folders = self.folders.range(path.to_owned()..).take_while(|folder| folder.starts_with(path));
+        folders.cloned().collect::<Vec<_>>().iter().for_each(|folder| self.unwatch(folder));
+    }
+
+    fn note_changes(&mut self, sources: impl IntoIterator<Item = Source>) {
+        for source in sources {
+            let now = Instant::now();
+            self.changing = Some((self.changing.map_or(now, |(first, _)| first), now));
+            self.changed.insert(source);
+        }
+    }
+
+    /// Watches are placed before the caller looks at the files, so no change can fall between the two.
+    fn take_changes(&mut self) -> Vec<Source> {
+        self.changing = None;
+        let mut changed = Vec::new();
+        for source in std::mem::take(&mut self.changed) {
+            let Some(Watched { root, .. }) = self.sources.get(&source).cloned() else { continue };
+            let file = root.join(&source.path);
+            let target = file.canonicalize().ok().filter(|target| target.starts_with(&root) && *target != file);
+            for path in target.into_iter().chain([file]) {
+                if !self.watch_folders(&root, &path) {
+                    self.polled.insert(source.clone());
+                }
+                self.paths.entry(path).or_default().insert(source.clone());
+            }
+            changed.push(source);
+        }
+        changed
+    }
+
+    /// Returns whether a change to `file` will be noticed.
+    fn watch_folders(&mut self, root: &Path, file: &Path) -> bool {
+        let Some(system) = &mut self.system else { return false };
+        let folders: Vec<&Path> = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root)).collect();
+        for folder in folders.into_iter().rev() {
+            // A linked folder is watched under its real path, and a missing one's return is seen from its parent.
+            if !self.folders.contains(folder) {
+                if !folder.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
+                    return folder != root;
+                }
+                if system.watch(folder, RecursiveMode::NonRecursive).is_err() {
+                    return false;
+                }
+                self.folders.insert(folder.into());
+            }
+        }
+        true
+    }
+
+    fn unwatch(&mut self, folder: &Path) {
+        self.folders.remove(folder);
+        if let Some(system) = &mut self.system {
+            // It fails for a deleted folder, whose watch the system has dropped already.
+            let _ = system.unwatch(folder);
+        }
+    }
+}

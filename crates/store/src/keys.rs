@@ -1,0 +1,89 @@
+//! The view's layout. Everything is in one tree, since a batch is atomic only within one.
+
+use tacit_knowledge::{Digest, Id, Kind, Learning, Source, StreamId, Time, twin_digest};
+
+use crate::Result;
+
+/// Raise this when a key or a stored type changes. A view with another number is rebuilt.
+pub const LAYOUT: u32 = 1;
+
+pub const LAYOUT_KEY: &[u8] = b"v";
+pub const MACHINE: &[u8] = b"m";
+pub const CURSORS: &[u8] = b"c";
+pub const LEARNINGS: &[u8] = b"l";
+/// Every learning, by the time of its creation.
+pub const ORDER: &[u8] = b"o";
+pub const ACTIVE_RULES: &[u8] = b"r";
+/// Active learnings, by the sources that they cite.
+pub const CITING: &[u8] = b"a";
+
+pub fn cursor(stream: StreamId) -> Vec<u8> {
+    [CURSORS, stream.to_string().as_bytes()].concat()
+}
+
+pub fn counts(stream: StreamId) -> Vec<u8> {
+    format!("n{stream}").into()
+}
+
+/// Under the id as it is written, so that a typed prefix is a key prefix.
+pub fn learning(id: impl std::fmt::Display) -> Vec<u8> {
+    [LEARNINGS, id.to_string().as_bytes()].concat()
+}
+
+pub fn order(created: Time, id: Id) -> Vec<u8> {
+    [ORDER, &created.0.to_be_bytes(), &id.0].concat()
+}
+
+pub fn named(stream: StreamId, key: &str) -> Vec<u8> {
+    format!("k{stream}\0{key}").into()
+}
+
+pub fn twins(stream: StreamId, digest: Digest) -> Vec<u8> {
+    [format!("t{stream}\0").as_bytes(), &digest.0].concat()
+}
+
+pub fn citing(project: Id, path: &str) -> Vec<u8> {
+    [CITING, &project.0, path.as_bytes(), b"\0"].concat()
+}
+
+/// The project and path in a key under [`CITING`].
+pub fn cited_in(key: &[u8]) -> Option<(Id, String)> {
+    let (project, rest) = key.strip_prefix(CITING)?.split_first_chunk()?;
+    let path = rest.get(..rest.len().checked_sub(17)?)?;
+    Some((Id(*project), String::from_utf8(path.to_vec()).ok()?))
+}
+
+pub fn erased_text(digest: Digest) -> Vec<u8> {
+    [b"e", &digest.0[..]].concat()
+}
+
+pub fn last_change(source: &Source) -> Vec<u8> {
+    [b"s", &source.checkout.0[..], source.path.as_bytes()].concat()
+}
+
+/// The id at the end of an index's key.
+pub fn id_in(key: &[u8]) -> Option<Id> {
+    key.last_chunk().copied().map(Id)
+}
+
+/// Every entry that a learning has. They depend on the learning alone, so removing it leaves no trace.
+pub fn entries(learning: &Learning) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
+    let Learning { id, stream, .. } = *learning;
+    let under = |prefix: &[u8]| [prefix, &id.0].concat();
+    let mut entries = vec![
+        (self::learning(id), postcard::to_stdvec(learning)?),
+        (order(learning.created, id), Vec::new()),
+        (under(&twins(stream, twin_digest(&learning.text))), Vec::new()),
+    ];
+    if let Some(key) = &learning.key {
+        entries.push((named(stream, key), postcard::to_stdvec(&id)?));
+    }
+    if learning.is_active() {
+        if learning.kind == Kind::Rule {
+            entries.push((under(ACTIVE_RULES), Vec::new()));
+        }
+        let anchors = Digest::of(postcard::to_stdvec(&(id, &learning.anchors))?);
+        entries.extend(learning.anchors.iter().map(|a| (under(&citing(a.project, &a.path)), anchors.0.to_vec())));
+    }
+    Ok(entries)
+}

@@ -1,0 +1,154 @@
+//! Reads of the knowledge view.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tacit_knowledge::{Cursor, Id, Learning, Machine, StreamId, Time};
+
+use crate::{Draft, Error, Result, keys};
+
+/// sled's own default is a gigabyte.
+const CACHE_BYTES: u64 = 32 << 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    /// Active ones, rules included.
+    pub learnings: u64,
+    pub rules: u64,
+    pub observations: u64,
+}
+
+/// A file that active learnings cite, in whichever checkout.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CitedSource {
+    pub project: Id,
+    pub path: String,
+}
+
+pub struct Store {
+    pub(crate) tree: sled::Db,
+    /// Nearly every request reads it, so it is kept decoded.
+    pub(crate) machine: RwLock<Arc<Machine>>,
+}
+
+impl Store {
+    pub fn open(folder: &Path) -> Result<Self> {
+        // sled's flush timer would wake an idle daemon twice a second.
+        let tree = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).flush_every_ms(None).open()?;
+        let store = Self { tree, machine: RwLock::default() };
+        match store.get::<u32>(keys::LAYOUT_KEY)? {
+            Some(keys::LAYOUT) => {}
+            None if store.tree.is_empty() => {
+                drop(store.tree.insert(keys::LAYOUT_KEY, postcard::to_stdvec(&keys::LAYOUT)?)?)
+            }
+            _ => return Err(Error::OtherLayout),
+        }
+        *store.machine.write() = Arc::new(store.get(keys::MACHINE)?.unwrap_or_default());
+        Ok(store)
+    }
+
+    /// Begins a change. Only one draft may be open at a time.
+    pub fn draft(&self) -> Draft<'_> {
+        Draft::new(self)
+    }
+
+    /// Hands the view to the operating system, so that the next start has less to catch up on.
+    pub fn flush(&self) -> Result<()> {
+        Ok(self.tree.flush().map(drop)?)
+    }
+
+    pub fn cursors(&self) -> Result<Vec<Cursor>> {
+        self.values(keys::CURSORS).collect()
+    }
+
+    pub fn machine(&self) -> Arc<Machine> {
+        self.machine.read().clone()
+    }
+
+    pub fn counts(&self, stream: StreamId) -> Result<Counts> {
+        Ok(self.get(&keys::counts(stream))?.unwrap_or_default())
+    }
+
+    pub fn learning(&self, id: Id) -> Result<Option<Learning>> {
+        self.get(&keys::learning(id))
+    }
+
+    /// The learnings whose ids start with `prefix`, which may be empty.
+    pub fn with_prefix(&self, prefix: &str) -> impl Iterator<Item = Result<Learning>> + use<> {
+        self.values(&keys::learning(prefix))
+    }
+
+    /// Every learning that was created after the given one, oldest first.
+    pub fn in_order(&self, after: Option<(Time, Id)>) -> impl Iterator<Item = Result<Learning>> {
+        let start = after.map_or(keys::ORDER.to_vec(), |(created, id)| keys::order(created, id));
+        let entries = self.tree.range((Bound::Excluded(start), Bound::Unbounded));
+        self.learnings(entries.take_while(|entry| !matches!(entry, Ok((key, _)) if !key.starts_with(keys::ORDER))))
+    }
+
+    pub fn active_rules(&self) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::ACTIVE_RULES))
+    }
+
+    /// The active learnings that cite a file.
+    pub fn citing(&self, project: Id, path: &str) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::citing(project, path)))
+    }
+
+    /// The ids of the active learnings that cite anything.
+    pub fn anchored(&self) -> Result<BTreeSet<Id>> {
+        self.tree
+            .scan_prefix(keys::CITING)
+            .keys()
+            .filter_map(|key| key.map(|key| keys::id_in(&key)).transpose())
+            .map(|id| Ok(id?))
+            .collect()
+    }
+
+    /// Every cited file, with a value that changes whenever the anchors on it do.
+    pub fn cited_sources(&self) -> Result<BTreeMap<CitedSource, Vec<u8>>> {
+        let mut sources = BTreeMap::<_, Vec<u8>>::new();
+        for entry in self.tree.scan_prefix(keys::CITING) {
+            let (key, anchors) = entry?;
+            if let Some((project, path)) = keys::cited_in(&key) {
+                sources.entry(CitedSource { project, path }).or_default().extend_from_slice(&anchors);
+            }
+        }
+        Ok(sources)
+    }
+
+    /// How many entries are in only one of the two views, or differ between them.
+    pub fn differences(&self, other: &Self) -> Result<usize> {
+        let mut differences = 0;
+        for entry in self.tree.iter() {
+            let (key, value) = entry?;
+            differences += usize::from(other.tree.get(key)? != Some(value));
+        }
+        for key in other.tree.iter().keys() {
+            differences += usize::from(!self.tree.contains_key(key?)?);
+        }
+        Ok(differences)
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &[u8]) -> Result<Option<T>> {
+        Ok(self.tree.get(key)?.map(|bytes| postcard::from_bytes(&bytes)).transpose()?)
+    }
+
+    fn values<T: DeserializeOwned>(&self, prefix: &[u8]) -> impl Iterator<Item = Result<T>> + use<T> {
+        self.tree.scan_prefix(prefix).values().map(|bytes| Ok(postcard::from_bytes(&bytes?)?))
+    }
+
+    /// The learnings that an index's entries name. One that was removed meanwhile is passed over.
+    fn learnings(
+        &self,
+        entries: impl Iterator<Item = sled::Result<(sled::IVec, sled::IVec)>>,
+    ) -> impl Iterator<Item = Result<Learning>> {
+        entries
+            .map(|entry| keys::id_in(&entry?.0).map_or(Ok(None), |id| self.learning(id)))
+            .filter_map(Result::transpose)
+    }
+}

@@ -1,0 +1,96 @@
+//! What every call goes through: who made it, how long it may take, and getting it off the async runtime.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tacit_api::{CALLER_HEADER, CHANNEL_HEADER, Reason};
+use tacit_engine::{Call, Engine};
+use tacit_knowledge::{Caller, Channel, Role};
+use tonic::metadata::MetadataMap;
+use tonic::{Request, Response, Status};
+
+use crate::convert::Failure;
+use crate::services::Services;
+
+/// tonic also enforces a call's deadline, but reports it as a cancellation. Being early gets the right code in first.
+const EARLY: Duration = Duration::from_millis(3);
+
+impl Services {
+    /// Runs `work` within the call's deadline, or the configured one.
+    pub async fn answer<In: Send + 'static, Out: Send + 'static>(
+        &self,
+        name: &'static str,
+        request: Request<In>,
+        work: impl FnOnce(&Engine, &Call, In) -> Result<Out, Failure> + Send + 'static,
+    ) -> Result<Response<Out>, Status> {
+        let mut call = self.call(request.metadata())?;
+        call.deadline.get_or_insert_with(|| Instant::now() + self.default_deadline);
+        run(name, self.engine.clone(), call, |engine, call| work(engine, call, request.into_inner()))
+            .await
+            .map(Response::new)
+    }
+
+    /// The same for work that grows with the data, which has no deadline unless the caller names one.
+    pub async fn answer_slowly<In: Send + 'static, Out: Send + 'static>(
+        &self,
+        name: &'static str,
+        request: Request<In>,
+        work: impl FnOnce(&Engine, &Call, In) -> Result<Out, Failure> + Send + 'static,
+    ) -> Result<Response<Out>, Status> {
+        let call = self.call(request.metadata())?;
+        run(name, self.engine.clone(), call, |engine, call| work(engine, call, request.into_inner()))
+            .await
+            .map(Response::new)
+    }
+
+    pub fn call(&self, headers: &MetadataMap) -> Result<Call, Status> {
+        let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        let role = match header(CALLER_HEADER) {
+            None | Some("agent") => Role::Agent,
+            Some("person") => Role::Person,
+            Some("tool") => Role::Tool,
+            Some(_) => return Err(Reason::BadField.status(format!("{CALLER_HEADER} is `person`, `agent` or `tool`"))),
+        };
+        let channel = if header(CHANNEL_HEADER) == Some("cli") { Channel::Cli } else { Channel::Api };
+        let deadline =
+            header("grpc-timeout").and_then(timeout).and_then(|t| Instant::now().checked_add(t.saturating_sub(EARLY)));
+        Ok(Call { caller: Caller { user: self.engine.user(), role, channel }, deadline })
+    }
+}
+
+pub async fn run<Out: Send + 'static>(
+    name: &'static str,
+    engine: Arc<Engine>,
+    call: Call,
+    work: impl FnOnce(&Engine, &Call) -> Result<Out, Failure> + Send + 'static,
+) -> Result<Out, Status> {
+    let started = Instant::now();
+    let late = || Failure::new(Reason::Deadline, "the daemon did not finish in time");
+    let is_late = move || call.deadline.is_some_and(|deadline| deadline <= Instant::now());
+    let task = tokio::task::spawn_blocking(move || if is_late() { Err(late()) } else { work(&engine, &call) });
+    let finished = match call.deadline {
+        Some(deadline) => tokio::time::timeout_at(deadline.into(), task).await.unwrap_or_else(|_| Ok(Err(late()))),
+        None => task.await,
+    };
+    let result =
+        finished.unwrap_or_else(|_| Err(Failure::new(Reason::Internal, "the daemon hit a bug in this request")));
+    // A failure's message can quote the request, so only its reason is logged.
+    let reason = result.as_ref().err().map(|failure| failure.reason.to_string());
+    tracing::debug!(name, caller = %call.caller.role, reason, took = ?started.elapsed(), "call");
+    result.map_err(Status::from)
+}
+
+/// gRPC's form: up to eight digits and a unit.
+fn timeout(header: &str) -> Option<Duration> {
+    let (count, unit) = header.split_at_checked(header.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_hours(1),
+        "M" => Duration::from_mins(1),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
+}

@@ -1,0 +1,205 @@
+//! Reads `config.toml` over the defaults in `config/default.toml`, which is also what defines the keys.
+
+use std::io::{ErrorKind, Write};
+use std::num::{NonZeroU8, NonZeroU16, NonZeroU32};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use tacit_engine::{Model, Settings};
+use toml::Table;
+
+pub const DEFAULTS: &str = include_str!("../../config/default.toml");
+const NEW_FILE: &str = "# Tacit's configuration. `tacitd --defaults` prints every key, with what it does.\n[model]\n";
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {why}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    why: String,
+}
+
+#[derive(Deserialize)]
+pub struct Config {
+    model: ModelChoice,
+    recall: Recall,
+    receipts: Receipts,
+    server: Server,
+    pub logs: Logs,
+}
+
+#[derive(Deserialize)]
+struct ModelChoice {
+    #[serde(deserialize_with = "model")]
+    name: Option<Model>,
+}
+
+#[derive(Deserialize)]
+struct Recall {
+    budget: NonZeroU32,
+}
+
+#[derive(Deserialize)]
+struct Receipts {
+    keep_days: NonZeroU16,
+}
+
+#[derive(Deserialize)]
+struct Server {
+    deadline_seconds: NonZeroU32,
+}
+
+#[derive(Deserialize)]
+pub struct Logs {
+    pub level: Level,
+    pub file_kilobytes: NonZeroU32,
+    pub older_files: NonZeroU8,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        text_of(path)
+            .and_then(|text| Self::parse(text.as_deref().unwrap_or_default()))
+            .map_err(|why| Error { path: path.into(), why })
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let describe = |error: toml::de::Error| error.to_string().trim_end().to_owned();
+        let mut table: Table = DEFAULTS.parse().map_err(describe)?;
+        let known = keys_of(&table, "");
+        merge(&mut table, text.parse().map_err(describe)?, "").map_err(|key| unknown(&key, &known))?;
+        table.try_into().map_err(|error| describe(error).replace('\n', " "))
+    }
+
+    pub fn settings(&self, data: PathBuf) -> Settings {
+        Settings {
+            data,
+            model: self.model.name.clone(),
+            budget: self.recall.budget.get() as usize,
+            receipts_kept: Duration::from_hours(24 * u64::from(self.receipts.keep_days.get())),
+        }
+    }
+
+    pub fn deadline(&self) -> Duration {
+        Duration::from_secs(self.server.deadline_seconds.get().into())
+    }
+}
+
+/// Sets `model.name`, and keeps the rest of the file as its owner wrote it.
+pub fn save_model(path: &Path, name: &str) -> Result<(), Error> {
+    let save = || -> Result<(), Box<dyn std::error::Error>> {
+        let text = text_of(path)?.unwrap_or_else(|| NEW_FILE.into());
+        Config::parse(&text)?;
+        let mut document: toml_edit::DocumentMut = text.parse()?;
+        let mut value = toml_edit::Value::from(name);
+        let item = &mut document.entry("model").or_insert_with(toml_edit::table)["name"];
+        if let Some(earlier) = item.as_value() {
+            *value.decor_mut() = earlier.decor().clone();
+        }
+        *item = value.into();
+
+        // The file may be a link into someone's dotfiles.
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder = path.parent().unwrap_or(&path);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(document.to_string().as_bytes())?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(&path).map(drop)?)
+    };
+    save().map_err(|why| Error { path: path.into(), why: why.to_string() })
+}
+
+fn text_of(path: &Path) -> Result<Option<String>, String> {
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').into())),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) if error.kind() == ErrorKind::InvalidData => Err("it is not UTF-8; save it as UTF-8".into()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// Fails with the first key that `defaults` does not have.
+fn merge(defaults: &mut Table, own: Table, prefix: &str) -> Result<(), String> {
+    for (key, value) in own {
+        match (defaults.get_mut(&key), value) {
+            (Some(toml::Value::Table(defaults)), toml::Value::Table(own)) => {
+                merge(defaults, own, &format!("{prefix}{key}."))?
+            }
+            (Some(default), value) if !default.is_table() => *default = value,
+            (_, toml::Value::Table(own)) if !own.is_empty() => {
+                return Err(keys_of(&own, &format!("{prefix}{key}.")).swap_remove(0));
+            }
+            _ => return Err(format!("{prefix}{key}")),
+        }
+    }
+    Ok(())
+}
+
+fn keys_of(table: &Table, prefix: &str) -> Vec<String> {
+    let keys = table.iter().flat_map(|(key, value)| match value.as_table().filter(|table| !table.is_empty()) {
+        Some(table) => keys_of(table, &format!("{prefix}{key}.")),
+        None => vec![format!("{prefix}{key}")],
+    });
+    keys.collect()
+}
+
+fn unknown(key: &str, known: &[String]) -> String {
+    let likeness = |other: &&String| {
+        other
+            .split('.')
+            .chain([other.as_str()])
+            .map(|part| strsim::normalized_damerau_levenshtein(key, part))
+            .fold(0.0, f64::max)
+    };
+    match known.iter().filter(|other| likeness(other) > 0.6).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("there is no key `{key}`; did you mean `{nearest}`?"),
+        None => format!("there is no key `{key}`"),
+    }
+}
+
+fn model<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Model>, D::Error> {
+    Model::parse(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistake_is_named_with_its_key() {
+        for (text, expected) in [
+            ("[recall]\nbugdet = 5", "no key `recall.bugdet`; did you mean `recall.budget`?"),
+            ("[recal]\nbudget = 5", "no key `recal.budget`; did you mean `recall.budget`?"),
+            ("budget = 5", "did you mean `recall.budget`?"),
+            ("model = 'default'", "did you mean `model.name`?"),
+            ("[consent]\nuse = true", "no key `consent.use`"),
+            ("[recall]\nbudget = 0", "recall.budget"),
+            ("[logs]\nlevel = 'loud'", "logs.level"),
+            ("[model]\nname = 'huge'", "no model called `huge`"),
+            ("\n[logs", "line 2"),
+        ] {
+            let error = Config::parse(text).err().unwrap();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn saving_the_model_keeps_the_rest_of_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("config.toml");
+        std::fs::write(&path, "# mine\n[model]\nname = 'none' # for now\n\n[recall]\nbudget = 500\n").unwrap();
+        save_model(&path, "default").unwrap();
+        let saved = std::fs::read_to_string(&path).unwrap();
+        assert_eq!(saved, "# mine\n[model]\nname = \"default\" # for now\n\n[recall]\nbudget = 500\n");
+    }
+}

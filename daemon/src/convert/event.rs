@@ -1,0 +1,144 @@
+//! The log's events, as callers see them.
+
+use tacit_api::v1::event::Detail;
+use tacit_api::v1::{self, EventType};
+use tacit_knowledge::{
+    Ending, Event, Id, LearningEvent, Machine, MachineEvent, Observation, Reach, Recorded, Revision, SourceChange,
+    Status,
+};
+
+use super::response::{cursor, origin, project, strings, time, word};
+
+/// Learnings that one summary names. The detail has them all.
+const MOST_NAMED: usize = 5;
+
+/// `about` narrows the summary to one learning, for its history.
+pub fn event(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::Event {
+    let envelope = &recorded.envelope;
+    let (kind, summary, detail) = match &recorded.body {
+        None => (EventType::Removed, "(erased)".into(), None),
+        Some(Event::Learning(_, event)) => with_no_detail(of_learning(event, machine)),
+        Some(Event::Machine(event)) => with_no_detail(of_machine(event)),
+        Some(Event::Observed(observation)) => {
+            let ending =
+                if observation.ending == Ending::Unknown { "ran".into() } else { observation.ending.to_string() };
+            (
+                EventType::Observed,
+                format!("{} {ending}", observation.tool),
+                Some(Detail::Observation(observed(observation))),
+            )
+        }
+        Some(Event::SourceChanged(change)) => {
+            let detail = source_change(change, machine);
+            (EventType::SourceChanged, of_source(change, &detail.root, about), Some(Detail::SourceChange(detail)))
+        }
+    };
+    v1::Event {
+        id: envelope.id.to_string(),
+        cursor: Some(cursor(&envelope.cursor)),
+        time: time(envelope.time),
+        origin: Some(origin(envelope.caller)),
+        r#type: kind.into(),
+        subjects: strings(&envelope.subjects),
+        summary,
+        detail,
+    }
+}
+
+fn with_no_detail((kind, summary): (EventType, String)) -> (EventType, String, Option<Detail>) {
+    (kind, summary, None)
+}
+
+fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) {
+    match event {
+        LearningEvent::Remembered(new) => {
+            let verb = if new.status == Status::Proposed { "proposed" } else { "remembered" };
+            (EventType::Remembered, format!("{verb} as a {}: {}", new.kind, new.text))
+        }
+        LearningEvent::Repeated => (EventType::Repeated, "said again".into()),
+        LearningEvent::Revised(revision) => (EventType::Revised, of_revision(revision, machine)),
+        LearningEvent::Cited { added, dropped } => {
+            let added = added.iter().map(|citation| format!("cites {}", citation.anchor));
+            let dropped = dropped.iter().map(|anchor| format!("drops the earlier {anchor}"));
+            (EventType::Cited, added.chain(dropped).collect::<Vec<_>>().join("; "))
+        }
+        LearningEvent::StatusChanged(status) => (EventType::StatusChanged, format!("now {status}")),
+        LearningEvent::Supersedes(s) => {
+            (EventType::Supersedes, format!("supersedes {}, because {}", s.earlier.short(), s.because))
+        }
+        LearningEvent::SupersededBy(later) => (EventType::Superseded, format!("superseded by {}", later.short())),
+        LearningEvent::Erased(_) => (EventType::Erased, "erased for good".into()),
+    }
+}
+
+fn of_revision(revision: &Revision, machine: &Machine) -> String {
+    let name = |reach: &Reach| project(reach.project(), machine).unwrap_or_default().name;
+    let reach = revision.reach.as_ref().map(|reach| match reach {
+        Reach::Everywhere => "now applies everywhere".into(),
+        Reach::Project(_) => format!("now applies in {}", name(reach)),
+        Reach::Paths(..) => format!("now applies to {} in {}", reach.patterns().join(", "), name(reach)),
+        Reach::Bank => "now applies in its bank".into(),
+    });
+    let changes = [
+        revision.kind.map(|kind| format!("now a {kind}")),
+        reach,
+        revision.bank.as_ref().map(|bank| format!("moved to the bank {bank}")),
+        revision.at.map(|_| "dated anew".into()),
+        revision.text.as_ref().map(|text| format!("reworded: {text}")),
+    ];
+    changes.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn of_machine(event: &MachineEvent) -> (EventType, String) {
+    match event {
+        MachineEvent::Started(_) => (EventType::HomeCreated, "home created".into()),
+        MachineEvent::Granted { switch, terms } => (EventType::ConsentGranted, format!("{switch} turned on ({terms})")),
+        MachineEvent::Revoked(switch) => (EventType::ConsentRevoked, format!("{switch} turned off")),
+        MachineEvent::ProjectNamed(project) => {
+            (EventType::ProjectNamed, format!("project {} recognised", project.name))
+        }
+        MachineEvent::Watched(checkout) => {
+            (EventType::CheckoutWatched, format!("watching {}", checkout.root.display()))
+        }
+    }
+}
+
+fn of_source(change: &SourceChange, root: &str, about: Option<Id>) -> String {
+    let learnings = change.learnings.iter().filter(|(id, _)| about.is_none_or(|about| about == *id));
+    let mut verdicts: Vec<_> = learnings.collect();
+    verdicts.sort_by_key(|(_, freshness)| std::cmp::Reverse(*freshness));
+    let mut named: Vec<_> =
+        verdicts.iter().take(MOST_NAMED).map(|(id, freshness)| format!("{} is {freshness}", id.short())).collect();
+    named.extend((verdicts.len() > MOST_NAMED).then(|| format!("and {} more", verdicts.len() - MOST_NAMED)));
+    format!("{} changed in {root}: {}", change.source.path, named.join(", "))
+}
+
+fn source_change(change: &SourceChange, machine: &Machine) -> v1::SourceChange {
+    let checkout = machine.checkouts.iter().find(|checkout| checkout.id == change.source.checkout);
+    v1::SourceChange {
+        root: checkout.map(|checkout| checkout.root.display().to_string()).unwrap_or_default(),
+        path: change.source.path.clone(),
+        learnings: change
+            .learnings
+            .iter()
+            .map(|(id, freshness)| (id.to_string(), word::<v1::Freshness>(freshness)))
+            .collect(),
+    }
+}
+
+fn observed(observation: &Observation) -> v1::Observation {
+    let observation = observation.clone();
+    v1::Observation {
+        tool: observation.tool,
+        ok: (observation.ending != Ending::Unknown).then_some(observation.ending == Ending::Succeeded),
+        id: observation.call,
+        conversation: observation.conversation,
+        subagent: observation.subagent,
+        at: time(observation.at),
+        bank: observation.bank.map(|bank| bank.to_string()),
+        input: observation.input,
+        error: observation.error,
+        note: observation.note,
+        attributes: observation.attributes,
+    }
+}

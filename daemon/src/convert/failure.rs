@@ -1,0 +1,92 @@
+//! Gives each of the engine's errors its reason.
+
+use tacit_api::Reason;
+use tacit_engine::{CitationError, Error, LogError, ModelError};
+use tacit_knowledge::{Refusal, Status, Switch};
+
+#[derive(Debug)]
+pub struct Failure {
+    pub reason: Reason,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(reason: Reason, message: impl ToString) -> Self {
+        Self { reason, message: message.to_string() }
+    }
+}
+
+impl From<Failure> for tonic::Status {
+    fn from(Failure { reason, mut message }: Failure) -> Self {
+        // A status travels in a header, which has a size limit, and a message can quote the request.
+        message.truncate(message.floor_char_boundary(1_000));
+        reason.status(message)
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let reason = match refusal {
+            Refusal::Empty { .. } => Reason::Empty,
+            Refusal::TooLong { .. } | Refusal::TooMany { .. } => Reason::TooLarge,
+            Refusal::BadBank => Reason::BadBank,
+            Refusal::BadGlob { .. } => Reason::BadPattern,
+            Refusal::NeedsPerson { .. } => Reason::NeedsPerson,
+            Refusal::NeedsConsent(Switch::Remember) => Reason::NeedsRememberConsent,
+            Refusal::NeedsConsent(Switch::Curate) => Reason::NeedsCurateConsent,
+            Refusal::NeedsConsent(Switch::Use) => Reason::NeedsUseConsent,
+            Refusal::OtherTerms(_) => Reason::OtherTerms,
+            Refusal::ReadOnly => Reason::ReadOnly,
+            Refusal::Unknown(_) => Reason::UnknownId,
+            Refusal::NotInUse { status: Status::Forgotten, .. } => Reason::Forgotten,
+            Refusal::NotInUse { .. } => Reason::Superseded,
+            Refusal::NotForgotten(_) => Reason::NotForgotten,
+            Refusal::WasErased => Reason::Erased,
+            Refusal::OtherScope(_) | Refusal::SupersedesItself(_) => Reason::CannotSupersede,
+        };
+        Self::new(reason, refusal)
+    }
+}
+
+impl From<ModelError> for Failure {
+    fn from(error: ModelError) -> Self {
+        let reason = match error {
+            ModelError::UnknownName(_) => Reason::UnknownModel,
+            ModelError::Download { .. } | ModelError::Cancelled => Reason::DownloadFailed,
+            _ => Reason::UnusableModel,
+        };
+        Self::new(reason, error)
+    }
+}
+
+impl From<crate::config::Error> for Failure {
+    fn from(error: crate::config::Error) -> Self {
+        Self::new(Reason::BadConfiguration, error)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        use CitationError::{Missing, NotAFile, Outside, TooLarge, Unreadable};
+        let reason = match error {
+            Error::Refused(refusal) => return refusal.into(),
+            Error::Model(error) => return error.into(),
+            Error::Citation(Missing(_) | NotAFile(_) | TooLarge(_) | Unreadable(..)) => Reason::NoSuchSource,
+            Error::Citation(Outside { .. }) => Reason::OutsideCheckout,
+            Error::Citation(_) => Reason::BadSpan,
+            Error::Ambiguous { .. } => Reason::AmbiguousId,
+            Error::SecretName(_) => Reason::SecretName,
+            Error::Folder { .. } | Error::NoFolder => Reason::BadFolder,
+            Error::UnknownProject(_) => Reason::UnknownProject,
+            Error::ForeignCursor(_) => Reason::ForeignCursor,
+            Error::Deadline => Reason::Deadline,
+            Error::Busy => Reason::Busy,
+            Error::Stopping => Reason::Stopping,
+            Error::Log(LogError::Newer { .. } | LogError::NewerEvent { .. }) => Reason::NewerData,
+            Error::Log(LogError::Damaged { .. }) => Reason::DamagedLog,
+            Error::WriteFailed(_) | Error::Log(_) | Error::Io(_) => Reason::WriteFailed,
+            Error::Store(_) | Error::Index(_) | Error::ViewAhead => Reason::DamagedView,
+        };
+        Self::new(reason, error)
+    }
+}

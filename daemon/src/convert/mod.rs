@@ -1,0 +1,8 @@
+//! Between the API's messages and the engine's types. Nothing outside this module knows both.
+
+pub mod event;
+mod failure;
+pub mod request;
+pub mod response;
+
+pub use failure::Failure;

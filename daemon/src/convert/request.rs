@@ -1,0 +1,159 @@
+//! The API's messages, as the engine's types.
+
+use std::path::Path;
+
+use prost_types::Timestamp;
+use tacit_api::{MOST_ITEMS, Reason, Word, v1};
+use tacit_engine::{Amendment, Filter, ReachChoice, Report, Statement};
+use tacit_knowledge::{Cursor, Ending, Id, ReachKind, Status, StreamId, Switch, Time, limits};
+
+use super::Failure;
+
+type Result<T> = std::result::Result<T, Failure>;
+
+/// The years 1 to 9999, which RFC 3339 can write.
+const SECONDS: std::ops::Range<i64> = -62_135_596_800..253_402_000_000;
+
+fn bad(message: impl ToString) -> Failure {
+    Failure::new(Reason::BadField, message)
+}
+
+pub fn folder(folder: &str) -> Option<&Path> {
+    if_set(folder).map(Path::new)
+}
+
+pub fn if_set(text: &str) -> Option<&str> {
+    (!text.is_empty()).then_some(text)
+}
+
+pub fn size(asked: u32, default: usize) -> usize {
+    if asked == 0 { default } else { MOST_ITEMS.min(asked as usize) }
+}
+
+/// Converts a batch. One bad item does not fail the others.
+pub fn batch<In, Out>(items: Vec<In>, convert: fn(In) -> Result<Out>) -> Result<(Vec<Out>, Vec<Result<()>>)> {
+    limits::count("items in the batch", items.len(), MOST_ITEMS)?;
+    let mut good = Vec::new();
+    let places = items.into_iter().map(|item| convert(item).map(|item| good.push(item))).collect();
+    Ok((good, places))
+}
+
+/// An API enum as the engine's enum of the same word. `None` if it is unspecified.
+fn choice<Api: Word + TryFrom<i32>, Own: std::str::FromStr>(number: i32, field: &str) -> Result<Option<Own>> {
+    let own = || Api::try_from(number).ok()?.word().parse().ok();
+    (number != 0).then(|| own().ok_or_else(|| bad(format!("{number} is not a {field}")))).transpose()
+}
+
+pub fn switch(number: i32) -> Result<Switch> {
+    choice::<v1::Switch, _>(number, "switch")?.ok_or_else(|| bad("no switch is named"))
+}
+
+pub fn statement(statement: v1::Statement) -> Result<Statement> {
+    Ok(Statement {
+        text: statement.text,
+        key: statement.key,
+        kind: choice::<v1::Kind, _>(statement.kind, "kind")?,
+        scope: choice::<v1::Scope, _>(statement.scope, "scope")?,
+        reach: reach(statement.reach)?,
+        bank: statement.bank,
+        at: statement.at.map(time).transpose()?,
+        cites: statement.cites,
+        supersedes: statement.supersedes.map(|earlier| (earlier.id, earlier.because)),
+    })
+}
+
+pub fn amendment(request: &v1::EditRequest) -> Result<Amendment> {
+    let request = request.clone();
+    Ok(Amendment {
+        text: request.text,
+        kind: choice::<v1::Kind, _>(request.kind, "kind")?,
+        reach: reach(request.reach)?,
+        bank: request.bank,
+        cites: request.cites.map(|citations| citations.cites),
+        active: request.active,
+    })
+}
+
+pub fn report(observation: v1::Observation) -> Result<Report> {
+    Ok(Report {
+        tool: observation.tool,
+        ending: observation.ok.map_or(Ending::Unknown, |ok| if ok { Ending::Succeeded } else { Ending::Failed }),
+        call: observation.id,
+        conversation: observation.conversation,
+        subagent: observation.subagent,
+        at: observation.at.map(time).transpose()?,
+        bank: observation.bank,
+        input: observation.input,
+        error: observation.error,
+        note: observation.note,
+        attributes: observation.attributes,
+    })
+}
+
+pub fn filter(request: &v1::ListLearningsRequest) -> Result<Filter> {
+    let statuses = request.statuses.iter().filter_map(|status| choice::<v1::Status, _>(*status, "status").transpose());
+    let statuses: Vec<Status> = statuses.collect::<Result<_>>()?;
+    let channel = |name: &String| name.parse().map_err(|_| bad("a channel is `cli`, `api` or `daemon`"));
+    Ok(Filter {
+        statuses: if statuses.is_empty() { vec![Status::Active] } else { statuses },
+        kind: choice::<v1::Kind, _>(request.kind, "kind")?,
+        outdated: request.outdated,
+        scope: choice::<v1::Scope, _>(request.scope, "scope")?,
+        tier: choice::<v1::Tier, _>(request.tier, "tier")?,
+        reach: choice::<v1::ReachKind, _>(request.reach, "reach")?,
+        bank: request.bank.clone(),
+        role: choice::<v1::Caller, _>(request.caller, "caller")?,
+        channel: request.channel.as_ref().map(channel).transpose()?,
+        project: request.project.clone(),
+        here: request.here,
+    })
+}
+
+pub fn cursor(cursor: &v1::Cursor) -> Result<Cursor> {
+    let stream = StreamId::parse(&cursor.stream).ok_or_else(|| bad("a cursor names no stream"))?;
+    Ok(Cursor { stream, epoch: cursor.epoch, position: cursor.position })
+}
+
+/// The way back from [`super::response::learnings_token`].
+pub fn learnings_token(token: &str) -> Result<(Time, Id)> {
+    let parse = || token.split_once('.').and_then(|(time, id)| Some((Time(time.parse().ok()?), Id::parse(id)?)));
+    parse().ok_or_else(|| bad("the page token is not one that this call gave"))
+}
+
+/// The way back from [`super::response::events_token`].
+pub fn events_token(token: &str) -> Result<Vec<Cursor>> {
+    let parse = |cursor: &str| match cursor.split('.').collect::<Vec<_>>()[..] {
+        [stream, epoch, position] => Some(Cursor {
+            stream: StreamId::parse(stream)?,
+            epoch: epoch.parse().ok()?,
+            position: position.parse().ok()?,
+        }),
+        _ => None,
+    };
+    token
+        .split(',')
+        .map(parse)
+        .collect::<Option<_>>()
+        .ok_or_else(|| bad("the page token is not one that this call gave"))
+}
+
+fn reach(reach: Option<v1::Reach>) -> Result<Option<ReachChoice>> {
+    let reach = reach.unwrap_or_default();
+    match (choice::<v1::ReachKind, _>(reach.kind, "reach")?, reach.paths.is_empty()) {
+        (Some(ReachKind::Paths), false) => Ok(Some(ReachChoice::Paths(reach.paths))),
+        (Some(ReachKind::Paths), true) | (_, false) => {
+            Err(bad("a reach has patterns if it is of paths, and only then"))
+        }
+        (Some(ReachKind::Everywhere), _) => Ok(Some(ReachChoice::Everywhere)),
+        (Some(ReachKind::Project), _) => Ok(Some(ReachChoice::Here)),
+        (Some(ReachKind::Bank), _) => Ok(Some(ReachChoice::Bank)),
+        (None, _) => Ok(None),
+    }
+}
+
+fn time(time: Timestamp) -> Result<Time> {
+    if !SECONDS.contains(&time.seconds) || !(0..1_000_000_000).contains(&time.nanos) {
+        return Err(bad("the time is not between the years 1 and 9999"));
+    }
+    Ok(Time(time.seconds * 1_000_000 + i64::from(time.nanos) / 1_000))
+}

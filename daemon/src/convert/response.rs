@@ -1,0 +1,183 @@
+//! The engine's types, as the API's messages.
+
+use prost_types::Timestamp;
+use tacit_api::{Word, v1};
+use tacit_engine::{Checked, Why};
+use tacit_knowledge::{
+    Anchor, Basis, Caller, Checkout, Cursor, Event, Freshness, Id, LearningEvent, Machine, Outcome, Reach, Receipt,
+    Stance, Switch, Time,
+};
+
+use super::Failure;
+
+/// One of the engine's enums as the API's enum of the same word.
+pub fn word<Api: Word + Default + Into<i32>>(own: impl ToString) -> i32 {
+    Api::from_word(&own.to_string()).unwrap_or_default().into()
+}
+
+pub fn time(time: Time) -> Option<Timestamp> {
+    Some(Timestamp { seconds: time.0.div_euclid(1_000_000), nanos: time.0.rem_euclid(1_000_000) as i32 * 1_000 })
+}
+
+pub fn strings(values: &[impl ToString]) -> Vec<String> {
+    values.iter().map(ToString::to_string).collect()
+}
+
+pub fn learnings(learnings: &[Checked], machine: &Machine) -> Vec<v1::Learning> {
+    learnings.iter().map(|checked| learning(checked, machine)).collect()
+}
+
+pub fn learning(checked: &Checked, machine: &Machine) -> v1::Learning {
+    let learning = &checked.learning;
+    v1::Learning {
+        id: learning.id.to_string(),
+        key: learning.key.clone(),
+        text: learning.text.clone(),
+        kind: word::<v1::Kind>(learning.kind),
+        form: word::<v1::Form>(learning.form),
+        tier: word::<v1::Tier>(learning.tier()),
+        scope: word::<v1::Scope>(learning.scope()),
+        reach: Some(reach(&learning.reach, machine)),
+        status: word::<v1::Status>(learning.status),
+        bank: learning.bank.to_string(),
+        confidence: word::<v1::Confidence>(learning.confidence()),
+        freshness: word::<v1::Freshness>(checked.freshness()),
+        steps: Vec::new(),
+        cites: learning.anchors.iter().zip(&checked.anchors).map(|(cited, now)| anchor(cited, *now, machine)).collect(),
+        origin: Some(v1::Origin {
+            project: project(learning.origin.project, machine),
+            ..origin(learning.origin.caller)
+        }),
+        supersedes: learning.supersedes.as_ref().map(|supersession| v1::Supersession {
+            id: supersession.earlier.to_string(),
+            because: supersession.because.clone(),
+            text: checked.earlier_text.clone(),
+        }),
+        superseded_by: learning.superseded_by.map(|id| id.to_string()),
+        at: time(learning.at),
+        create_time: time(learning.created),
+        update_time: time(learning.updated),
+    }
+}
+
+/// Statements from the learning itself; anchors with their cited text, which only its history holds.
+pub fn evidence(why: &Why, machine: &Machine) -> Vec<v1::Evidence> {
+    use v1::evidence::Basis as Api;
+    let Checked { learning, anchors, .. } = &why.learning;
+    let piece = |stance: Stance, at, basis| v1::Evidence {
+        stance: word::<v1::Stance>(stance),
+        time: time(at),
+        basis: Some(basis),
+    };
+    let statements = learning.evidence.iter().map(|evidence| match evidence.basis {
+        Basis::Statement(caller) => piece(evidence.stance, evidence.at, Api::Statement(origin(caller))),
+    });
+    let cited = learning.anchors.iter().zip(anchors).filter_map(|(cited, &now)| {
+        let (at, citation) = why.history.iter().rev().find_map(|event| match &event.body {
+            Some(Event::Learning(_, LearningEvent::Cited { added, .. })) => {
+                Some((event.envelope.time, added.iter().find(|citation| citation.anchor == *cited)?))
+            }
+            _ => None,
+        })?;
+        let text = v1::CitedText {
+            anchor: Some(anchor(cited, now, machine)),
+            text: citation.text.clone(),
+            partial: citation.partial,
+        };
+        Some(piece(if now.is_outdated() { Stance::Disputes } else { Stance::Supports }, at, Api::Anchor(text)))
+    });
+    statements.chain(cited).collect()
+}
+
+pub fn origin(caller: Caller) -> v1::Origin {
+    v1::Origin { caller: word::<v1::Caller>(caller.role), channel: caller.channel.to_string(), project: None }
+}
+
+pub fn receipt(receipt: &Receipt, machine: &Machine) -> v1::Receipt {
+    v1::Receipt {
+        id: receipt.id.to_string(),
+        time: time(receipt.at),
+        project: project(receipt.project, machine),
+        banks: strings(&receipt.banks),
+        rules: strings(&receipt.rules),
+        references: strings(&receipt.references),
+        outdated: strings(&receipt.outdated),
+        left_out: strings(&receipt.left_out),
+        notices: receipt.notices.clone(),
+    }
+}
+
+pub fn checkout(checkout: &Checkout, machine: &Machine) -> v1::Checkout {
+    v1::Checkout {
+        id: checkout.id.to_string(),
+        project: project(Some(checkout.project), machine),
+        root: checkout.root.display().to_string(),
+        git: checkout.mark.is_some(),
+    }
+}
+
+pub fn consent(machine: &Machine) -> Vec<v1::Consent> {
+    let describe = |switch: Switch| v1::Consent {
+        switch: word::<v1::Switch>(switch),
+        on: machine.consent.allows(switch),
+        disclosure: switch.disclosure().into(),
+        terms: switch.terms().into(),
+    };
+    Switch::ALL.map(describe).into()
+}
+
+/// Puts the engine's answers back among the items that [`super::request::batch`] could not convert.
+pub fn batch(
+    places: Vec<Result<(), Failure>>,
+    answers: Vec<tacit_engine::Result<(Id, Outcome)>>,
+) -> Vec<v1::ItemResult> {
+    let mut answers = answers.into_iter().map(|answer| answer.map_err(Failure::from));
+    let results =
+        places.into_iter().filter_map(|place| place.map_or_else(|failure| Some(Err(failure)), |()| answers.next()));
+    let describe = |result| match result {
+        Ok((id, outcome)) => {
+            v1::ItemResult { outcome: word::<v1::Outcome>(outcome), id: Id::to_string(&id), ..Default::default() }
+        }
+        Err(Failure { reason, message }) => v1::ItemResult {
+            outcome: v1::Outcome::Rejected.into(),
+            id: String::new(),
+            message,
+            reason: reason.to_string(),
+        },
+    };
+    results.map(describe).collect()
+}
+
+pub fn cursor(cursor: &Cursor) -> v1::Cursor {
+    v1::Cursor { stream: cursor.stream.to_string(), epoch: cursor.epoch, position: cursor.position }
+}
+
+pub fn learnings_token((created, id): (Time, Id)) -> String {
+    format!("{}.{id}", created.0)
+}
+
+pub fn events_token(cursors: &[Cursor]) -> String {
+    cursors.iter().map(|c| format!("{}.{}.{}", c.stream, c.epoch, c.position)).collect::<Vec<_>>().join(",")
+}
+
+fn reach(reach: &Reach, machine: &Machine) -> v1::Reach {
+    let kind = word::<v1::ReachKind>(reach.kind());
+    v1::Reach { kind, project: project(reach.project(), machine), paths: reach.patterns().to_vec() }
+}
+
+fn anchor(anchor: &Anchor, freshness: Freshness, machine: &Machine) -> v1::Anchor {
+    v1::Anchor {
+        path: anchor.path.clone(),
+        citation: anchor.to_string(),
+        freshness: word::<v1::Freshness>(freshness),
+        project: project(Some(anchor.project), machine),
+        commit: anchor.commit.clone(),
+    }
+}
+
+pub fn project(id: Option<Id>, machine: &Machine) -> Option<v1::Project> {
+    id.map(|id| v1::Project {
+        id: id.to_string(),
+        name: machine.projects.get(&id).map(|p| p.name.clone()).unwrap_or_default(),
+    })
+}

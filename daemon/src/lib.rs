@@ -1,0 +1,97 @@
+//! `tacitd`: configuration, the socket and the gRPC services. It is wiring; the logic is in `tacit-engine`.
+
+mod call;
+mod config;
+mod convert;
+mod instance;
+mod logging;
+mod server;
+mod services;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use tacit_api::Home;
+use tacit_engine::{Engine, LogError};
+
+use crate::config::Config;
+use crate::instance::Instance;
+
+/// Tacit's daemon. It runs in the foreground; `tacit start` runs it in the background.
+#[derive(Parser)]
+#[command(name = "tacitd", version)]
+struct Arguments {
+    /// Print the annotated default configuration
+    #[arg(long)]
+    defaults: bool,
+    /// Leave the terminal's session, so that closing it does not stop the daemon
+    #[arg(long)]
+    detach: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error(transparent)]
+    Config(#[from] config::Error),
+    #[error("another tacitd is using this home")]
+    AlreadyRunning,
+    #[error(transparent)]
+    Engine(#[from] tacit_engine::Error),
+    #[error("cannot set up the home or its socket: {0}")]
+    Io(#[from] std::io::Error),
+    #[error("the server failed: {0}")]
+    Server(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    fn hint(&self) -> &'static str {
+        match self {
+            Self::Config(_) => "mend the file and start again; `tacitd --defaults` prints every key",
+            Self::AlreadyRunning => "`tacit status` shows it, and `tacit stop` stops it",
+            Self::Engine(tacit_engine::Error::Log(LogError::Newer { .. } | LogError::NewerEvent { .. })) => {
+                "nothing was changed; upgrade Tacit, or set TACIT_HOME to another folder"
+            }
+            Self::Engine(tacit_engine::Error::Log(_)) => "the log was left as it is; restore data/log.db from a backup",
+            _ => "check that the home is yours and the disk has room, or set TACIT_HOME to another folder",
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    if arguments.defaults {
+        let _ = std::io::stdout().write_all(config::DEFAULTS.as_bytes());
+        return ExitCode::SUCCESS;
+    }
+    if arguments.detach {
+        // It fails only for a process that leads its group, which a shell's job does, and that is not detaching.
+        let _ = rustix::process::setsid();
+    }
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::error!(%error, "cannot run");
+            eprintln!("error: {error}\nhint: {}", error.hint());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<(), Error> {
+    // Every file that the daemon makes, the socket included, is for its owner alone from the first instant.
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    let home = Home::from_env()?;
+    let config = Config::read(&home.config_file())?;
+    home.create()?;
+    let instance = Instance::claim(&home)?;
+    logging::start(&home.logs_folder(), &config.logs);
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "starting");
+
+    let running = Engine::start(config.settings(home.data_folder()))?;
+    let served = server::serve(running.engine.clone(), home, &config, &instance);
+    drop(running);
+    tracing::info!("stopped");
+    instance.hold_until_exit();
+    served
+}

@@ -1,0 +1,91 @@
+//! Serves the API on the home's socket until told to stop.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tacit_api::v1::daemon_service_server::DaemonServiceServer;
+use tacit_api::v1::event_service_server::EventServiceServer;
+use tacit_api::v1::knowledge_service_server::KnowledgeServiceServer;
+use tacit_api::{DESCRIPTORS, Home, MOST_REQUEST_BYTES};
+use tacit_engine::Engine;
+use tokio::net::UnixStream;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::UnixListenerStream;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::Server;
+
+use crate::Error;
+use crate::config::Config;
+use crate::instance::Instance;
+use crate::services::Services;
+
+/// How long the calls under way get to finish.
+const GRACE: Duration = Duration::from_secs(5);
+/// Calls beyond this many wait for a thread.
+const BLOCKING_THREADS: usize = 64;
+
+pub fn serve(engine: Arc<Engine>, home: Home, config: &Config, instance: &Instance) -> Result<(), Error> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .max_blocking_threads(BLOCKING_THREADS)
+        .enable_all()
+        .build()?;
+    let services = Services {
+        engine,
+        home,
+        socket: instance.socket().into(),
+        default_deadline: config.deadline(),
+        stopping: CancellationToken::new(),
+    };
+    let served = runtime.block_on(listen(Arc::new(services), instance));
+    instance.remove_socket()?;
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    served
+}
+
+async fn listen(services: Arc<Services>, instance: &Instance) -> Result<(), Error> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (health, health_service) = tonic_health::server::health_reporter();
+    health.set_serving::<KnowledgeServiceServer<Services>>().await;
+    health.set_serving::<EventServiceServer<Services>>().await;
+    health.set_serving::<DaemonServiceServer<Services>>().await;
+    let reflection = || {
+        let builder = tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(DESCRIPTORS);
+        builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+
+    let stopping = services.stopping.clone();
+    let connections =
+        UnixListenerStream::new(instance.listen()?).filter(|stream| stream.as_ref().map_or(true, is_owner));
+    let server = Server::builder()
+        .add_service(health_service)
+        .add_service(reflection().build_v1().map_err(|error| Error::Server(error.into()))?)
+        .add_service(reflection().build_v1alpha().map_err(|error| Error::Server(error.into()))?)
+        .add_service(KnowledgeServiceServer::from_arc(services.clone()).max_decoding_message_size(MOST_REQUEST_BYTES))
+        .add_service(EventServiceServer::from_arc(services.clone()))
+        .add_service(DaemonServiceServer::from_arc(services))
+        .serve_with_incoming_shutdown(connections, stopping.cancelled());
+    tracing::info!("ready");
+
+    let told_to_stop = async {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            () = stopping.cancelled() => {}
+        }
+        tracing::info!("stopping");
+        health.set_service_status("", tonic_health::ServingStatus::NotServing).await;
+        stopping.cancel();
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        served = server => served.map_err(|error| Error::Server(error.into())),
+        () = told_to_stop => Ok(()),
+    }
+}
+
+/// Some systems ignore a socket's permissions, so the peer is checked as well.
+fn is_owner(stream: &UnixStream) -> bool {
+    stream.peer_cred().is_ok_and(|peer| peer.uid() == rustix::process::geteuid().as_raw())
+}

@@ -1,0 +1,132 @@
+use std::ops::ControlFlow;
+
+use tacit_api::v1::daemon_service_server::DaemonService;
+use tacit_api::v1::*;
+use tacit_engine::{Call, Hub, Model};
+use tokio::sync::mpsc;
+use tonic::{Request, Response};
+
+use super::{Reply, Services, Stream};
+use crate::call::run;
+use crate::config::{self, Config};
+use crate::convert::request::{self, folder};
+use crate::convert::{Failure, response};
+
+#[tonic::async_trait]
+impl DaemonService for Services {
+    async fn get_status(&self, request: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
+        let (home, socket) = (self.home.clone(), self.socket.display().to_string());
+        self.answer("GetStatus", request, move |engine, call, asked| {
+            let (mut summary, machine) = (engine.summary(call, folder(&asked.folder))?, engine.machine());
+            let unreadable = Config::read(&home.config_file()).err();
+            summary.problems.extend(unreadable.map(|error| format!("the next start will fail: {error}")));
+            Ok(GetStatusResponse {
+                pid: std::process::id(),
+                version: env!("CARGO_PKG_VERSION").into(),
+                learnings: summary.learnings,
+                rules: summary.rules,
+                stale: summary.outdated,
+                observations: summary.observations,
+                pending: summary.model.pending,
+                model: summary.model.serving,
+                next_model: summary.model.next,
+                consent: response::consent(&machine),
+                checkouts: machine.checkouts.iter().map(|checkout| response::checkout(checkout, &machine)).collect(),
+                problems: summary.problems,
+                config_file: home.config_file().display().to_string(),
+                data_folder: home.data_folder().display().to_string(),
+                socket,
+            })
+        })
+        .await
+    }
+
+    async fn stop(&self, request: Request<StopRequest>) -> Reply<StopResponse> {
+        self.call(request.metadata())?.caller.must_be_person("stop the daemon").map_err(Failure::from)?;
+        self.stopping.cancel();
+        Ok(Response::new(StopResponse {}))
+    }
+
+    async fn get_consent(&self, request: Request<GetConsentRequest>) -> Reply<GetConsentResponse> {
+        self.answer("GetConsent", request, |engine, _, _| {
+            Ok(GetConsentResponse { consent: response::consent(&engine.machine()) })
+        })
+        .await
+    }
+
+    async fn grant_consent(&self, request: Request<GrantConsentRequest>) -> Reply<GrantConsentResponse> {
+        self.answer("GrantConsent", request, |engine, call, asked| {
+            engine.grant(call, request::switch(asked.switch)?, asked.terms)?;
+            Ok(GrantConsentResponse { consent: response::consent(&engine.machine()) })
+        })
+        .await
+    }
+
+    async fn revoke_consent(&self, request: Request<RevokeConsentRequest>) -> Reply<RevokeConsentResponse> {
+        self.answer("RevokeConsent", request, |engine, call, asked| {
+            engine.revoke(call, request::switch(asked.switch)?)?;
+            Ok(RevokeConsentResponse { consent: response::consent(&engine.machine()) })
+        })
+        .await
+    }
+
+    async fn describe_model(&self, request: Request<DescribeModelRequest>) -> Reply<DescribeModelResponse> {
+        self.answer("DescribeModel", request, |_, _, asked| {
+            Ok(Model::parse(&asked.name)?.map_or_else(Default::default, |model| DescribeModelResponse {
+                title: model.title(),
+                download_bytes: model.missing_bytes(),
+                folder: model.folder().display().to_string(),
+            }))
+        })
+        .await
+    }
+
+    type ChooseModelStream = Stream<ChooseModelResponse>;
+
+    async fn choose_model(&self, request: Request<ChooseModelRequest>) -> Reply<Self::ChooseModelStream> {
+        let call = Call { deadline: None, ..self.call(request.metadata())? };
+        call.caller.must_be_person("choose the model").map_err(Failure::from)?;
+        let ChooseModelRequest { name, endpoint, proxy, no_proxy } = request.into_inner();
+        let (sender, receiver) = mpsc::channel(16);
+        let (progress, stopping, config_file) = (sender.clone(), self.stopping.clone(), self.home.config_file());
+        let chosen = run("ChooseModel", self.engine.clone(), call, move |engine, call| {
+            let model = Model::parse(&name)?;
+            // A choice that cannot be saved is better refused before the download than after it.
+            Config::read(&config_file)?;
+            if let Some(model) = &model {
+                model.download(&Hub { endpoint, proxy, no_proxy }, |now| {
+                    // A client that is behind needs only the later figures.
+                    let _ = progress.try_send(Ok(ChooseModelResponse { done_bytes: now.done, total_bytes: now.total }));
+                    if progress.is_closed() || stopping.is_cancelled() {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                })?;
+            }
+            engine.use_model(call, model.as_ref())?;
+            Ok(config::save_model(&config_file, &name)?)
+        });
+        tokio::spawn(async move {
+            if let Err(status) = chosen.await {
+                let _ = sender.send(Err(status)).await;
+            }
+        });
+        Ok(Response::new(receiver.into()))
+    }
+
+    async fn verify(&self, request: Request<VerifyRequest>) -> Reply<VerifyResponse> {
+        self.answer_slowly("Verify", request, |engine, call, _| {
+            let found = engine.verify(call)?;
+            Ok(VerifyResponse { events: found.events, log_faults: found.log_faults, view_faults: found.view_faults })
+        })
+        .await
+    }
+
+    async fn rebuild(&self, request: Request<RebuildRequest>) -> Reply<RebuildResponse> {
+        self.answer_slowly("Rebuild", request, |engine, call, asked| {
+            Ok(RebuildResponse { events: engine.rebuild(call, asked.vectors)? })
+        })
+        .await
+    }
+}

@@ -1,0 +1,105 @@
+use std::sync::Arc;
+
+use prost::Message;
+use tacit_api::Reason;
+use tacit_api::v1::event_service_server::EventService;
+use tacit_api::v1::{ListEventsRequest, ListEventsResponse, SubscribeRequest, SubscribeResponse};
+use tacit_engine::{Call, Engine};
+use tacit_knowledge::Cursor;
+use tokio::sync::mpsc;
+use tonic::{Request, Response, Status};
+
+use super::{Reply, Services, Stream};
+use crate::call::run;
+use crate::convert::request::{self, if_set, size};
+use crate::convert::{event, response};
+
+/// Events read from the log at a time.
+const READ: usize = 50;
+/// A page ends once it has this many bytes, to stay under gRPC's usual 4 MiB.
+const PAGE_BYTES: usize = 1 << 20;
+
+#[tonic::async_trait]
+impl EventService for Services {
+    async fn list_events(&self, request: Request<ListEventsRequest>) -> Reply<ListEventsResponse> {
+        self.answer("ListEvents", request, |engine, call, asked| {
+            let mut cursors =
+                if_set(&asked.page_token).map_or_else(|| Ok(engine.heads(call)?), request::events_token)?;
+            let (mut page, wanted, machine) =
+                (ListEventsResponse::default(), size(asked.page_size, 100), engine.machine());
+            while page.events.len() < wanted && page.encoded_len() < PAGE_BYTES {
+                let events = engine.events_before(call, &mut cursors, READ.min(wanted - page.events.len()))?;
+                if events.is_empty() {
+                    return Ok(page);
+                }
+                page.events.extend(events.iter().map(|recorded| event::event(recorded, &machine, None)));
+            }
+            Ok(ListEventsResponse { next_page_token: response::events_token(&cursors), ..page })
+        })
+        .await
+    }
+
+    type SubscribeStream = Stream<SubscribeResponse>;
+
+    async fn subscribe(&self, request: Request<SubscribeRequest>) -> Reply<Self::SubscribeStream> {
+        let call = Call { deadline: None, ..self.call(request.metadata())? };
+        let start = self.answer("Subscribe", request, |engine, call, asked| {
+            if asked.from_now {
+                return Ok(engine.heads(call)?);
+            }
+            let cursors: Vec<_> = asked.after.iter().map(request::cursor).collect::<Result<_, _>>()?;
+            // Reading nothing refuses a foreign cursor here, and not in the stream.
+            engine.events_after(call, &cursors, 0)?;
+            Ok(cursors)
+        });
+        let cursors = start.await?.into_inner();
+
+        let (sender, receiver) = mpsc::channel(READ);
+        let (engine, stopping) = (self.engine.clone(), self.stopping.clone());
+        tokio::spawn(async move {
+            let end = tokio::select! {
+                status = follow(engine, call, cursors, &sender) => status,
+                () = stopping.cancelled() => Reason::Stopping.status("the daemon is stopping"),
+                () = sender.closed() => return,
+            };
+            let _ = sender.send(Err(end)).await;
+        });
+        Ok(Response::new(receiver.into()))
+    }
+}
+
+/// Reads from the log at the subscriber's own pace, so a slow one holds nobody up and misses nothing.
+async fn follow(
+    engine: Arc<Engine>,
+    call: Call,
+    mut cursors: Vec<Cursor>,
+    sender: &mpsc::Sender<Result<SubscribeResponse, Status>>,
+) -> Status {
+    let mut commits = engine.commits();
+    let mut responses =
+        vec![SubscribeResponse { event: None, cursors: cursors.iter().map(response::cursor).collect() }];
+    loop {
+        let caught_up = responses.is_empty();
+        for response in responses {
+            if sender.send(Ok(response)).await.is_err() {
+                return Status::cancelled("the subscriber has gone");
+            }
+        }
+        if caught_up && commits.changed().await.is_err() {
+            return Reason::Stopping.status("the daemon is stopping");
+        }
+        let read = run("Subscribe", engine.clone(), call, move |engine, call| {
+            let (events, machine) = (engine.events_after(call, &cursors, READ)?, engine.machine());
+            let respond = |recorded: &tacit_knowledge::Recorded| {
+                recorded.envelope.cursor.advance(&mut cursors);
+                let event = Some(event::event(recorded, &machine, None));
+                SubscribeResponse { event, cursors: cursors.iter().map(response::cursor).collect() }
+            };
+            Ok((events.iter().map(respond).collect(), cursors))
+        });
+        (responses, cursors) = match read.await {
+            Ok(read) => read,
+            Err(status) => return status,
+        };
+    }
+}

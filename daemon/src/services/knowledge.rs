@@ -1,0 +1,158 @@
+use tacit_api::v1::knowledge_service_server::KnowledgeService;
+use tacit_api::v1::{self, *};
+use tacit_engine::Question;
+use tonic::Request;
+
+use super::{Reply, Services};
+use crate::convert::request::{self, folder, if_set, size};
+use crate::convert::{event, response};
+
+#[tonic::async_trait]
+impl KnowledgeService for Services {
+    async fn remember(&self, request: Request<RememberRequest>) -> Reply<RememberResponse> {
+        self.answer("Remember", request, |engine, call, asked| {
+            let statement = request::statement(asked.statement.unwrap_or_default())?;
+            let written = engine.remember(call, folder(&asked.folder), if_set(&asked.request_id), statement)?;
+            Ok(RememberResponse {
+                learning: Some(response::learning(&written.learning, &engine.machine())),
+                outcome: response::word::<v1::Outcome>(written.outcome),
+                masked: written.secrets as u32,
+            })
+        })
+        .await
+    }
+
+    async fn remember_batch(&self, request: Request<RememberBatchRequest>) -> Reply<RememberBatchResponse> {
+        self.answer("RememberBatch", request, |engine, call, asked| {
+            let (statements, places) = request::batch(asked.statements, request::statement)?;
+            let answers = engine.remember_all(call, folder(&asked.folder), if_set(&asked.request_id), statements)?;
+            Ok(RememberBatchResponse { results: response::batch(places, answers) })
+        })
+        .await
+    }
+
+    async fn edit(&self, request: Request<EditRequest>) -> Reply<EditResponse> {
+        self.answer("Edit", request, |engine, call, asked| {
+            let amendment = request::amendment(&asked)?;
+            let written = engine.edit(call, folder(&asked.folder), if_set(&asked.request_id), &asked.id, amendment)?;
+            Ok(EditResponse {
+                learning: Some(response::learning(&written.learning, &engine.machine())),
+                outcome: response::word::<v1::Outcome>(written.outcome),
+                masked: written.secrets as u32,
+            })
+        })
+        .await
+    }
+
+    async fn forget(&self, request: Request<ForgetRequest>) -> Reply<ForgetResponse> {
+        self.answer("Forget", request, |engine, call, asked| {
+            let written = engine.forget(call, folder(&asked.folder), if_set(&asked.request_id), &asked.id)?;
+            Ok(ForgetResponse { learning: Some(response::learning(&written.learning, &engine.machine())) })
+        })
+        .await
+    }
+
+    async fn restore(&self, request: Request<RestoreRequest>) -> Reply<RestoreResponse> {
+        self.answer("Restore", request, |engine, call, asked| {
+            let written = engine.restore(call, folder(&asked.folder), if_set(&asked.request_id), &asked.id)?;
+            Ok(RestoreResponse { learning: Some(response::learning(&written.learning, &engine.machine())) })
+        })
+        .await
+    }
+
+    async fn erase(&self, request: Request<EraseRequest>) -> Reply<EraseResponse> {
+        self.answer_slowly("Erase", request, |engine, call, asked| {
+            let erased = engine.erase(call, &asked.id)?;
+            Ok(EraseResponse {
+                id: erased.id.to_string(),
+                superseded_by: erased.superseded_by.map(|id| id.to_string()),
+            })
+        })
+        .await
+    }
+
+    async fn list_learnings(&self, request: Request<ListLearningsRequest>) -> Reply<ListLearningsResponse> {
+        self.answer("ListLearnings", request, |engine, call, asked| {
+            let after = if_set(&asked.page_token).map(request::learnings_token).transpose()?;
+            let page = engine.list(
+                call,
+                folder(&asked.folder),
+                &request::filter(&asked)?,
+                after,
+                size(asked.page_size, 100),
+            )?;
+            Ok(ListLearningsResponse {
+                learnings: response::learnings(&page.learnings, &engine.machine()),
+                next_page_token: page.next.map(response::learnings_token).unwrap_or_default(),
+            })
+        })
+        .await
+    }
+
+    async fn why(&self, request: Request<WhyRequest>) -> Reply<WhyResponse> {
+        self.answer("Why", request, |engine, call, asked| {
+            let (why, machine) = (engine.why(call, folder(&asked.folder), &asked.id)?, engine.machine());
+            let about = Some(why.learning.learning.id);
+            Ok(WhyResponse {
+                learning: Some(response::learning(&why.learning, &machine)),
+                evidence: response::evidence(&why, &machine),
+                history: why.history.iter().map(|recorded| event::event(recorded, &machine, about)).collect(),
+            })
+        })
+        .await
+    }
+
+    async fn search(&self, request: Request<SearchRequest>) -> Reply<SearchResponse> {
+        self.answer("Search", request, |engine, call, asked| {
+            let limit = size(asked.limit, 10);
+            let (results, notices) =
+                engine.search(call, folder(&asked.folder), &asked.query, asked.bank.as_deref(), limit)?;
+            Ok(SearchResponse { results: response::learnings(&results, &engine.machine()), notices })
+        })
+        .await
+    }
+
+    async fn recall(&self, request: Request<RecallRequest>) -> Reply<RecallResponse> {
+        self.answer("Recall", request, |engine, call, asked| {
+            let budget = (asked.budget > 0).then_some(asked.budget as usize);
+            let question = Question { query: asked.query, bank: asked.bank, files: asked.files, budget };
+            let ((context, receipt), machine) =
+                (engine.recall(call, folder(&asked.folder), question)?, engine.machine());
+            Ok(RecallResponse {
+                rules: response::learnings(&context.rules, &machine),
+                references: response::learnings(&context.references, &machine),
+                outdated: response::learnings(&context.outdated, &machine),
+                receipt: Some(response::receipt(&receipt, &machine)),
+                text: context.text,
+            })
+        })
+        .await
+    }
+
+    async fn list_receipts(&self, request: Request<ListReceiptsRequest>) -> Reply<ListReceiptsResponse> {
+        self.answer("ListReceipts", request, |engine, call, asked| {
+            let (receipts, machine) = (engine.receipts(call, &asked.id, size(asked.limit, 10))?, engine.machine());
+            Ok(ListReceiptsResponse {
+                receipts: receipts.iter().map(|receipt| response::receipt(receipt, &machine)).collect(),
+            })
+        })
+        .await
+    }
+
+    async fn observe(&self, request: Request<ObserveRequest>) -> Reply<ObserveResponse> {
+        self.answer("Observe", request, |engine, call, asked| {
+            let (reports, places) = request::batch(asked.observations, request::report)?;
+            let answers = engine.observe(call, folder(&asked.folder), if_set(&asked.request_id), reports)?;
+            Ok(ObserveResponse { results: response::batch(places, answers) })
+        })
+        .await
+    }
+
+    async fn watch(&self, request: Request<WatchRequest>) -> Reply<WatchResponse> {
+        self.answer("Watch", request, |engine, call, asked| {
+            let checkout = engine.watch(call, asked.folder.as_ref())?;
+            Ok(WatchResponse { checkout: Some(response::checkout(&checkout, &engine.machine())) })
+        })
+        .await
+    }
+}
