@@ -42,11 +42,11 @@ pub fn remember(session: &Session, remember: &Remember) -> Result<Report> {
     let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
     let id = text::short(&learning.id);
     let (meaning, other) = match learning.kind() {
-        Kind::Rule => ("a rule, for every task", "fact"),
-        _ => ("a fact, to recall when relevant", "rule"),
+        Kind::Rule => ("a rule: it goes with every task in its reach", "fact"),
+        _ => ("a fact: it is recalled when relevant", "rule"),
     };
     let said = match outcome {
-        Outcome::Added => format!("Remembered as {meaning} {}.", text::reach(&learning)),
+        Outcome::Added => format!("Remembered as {meaning}."),
         Outcome::Repeated => format!("Already known as a {}, which now has more evidence.", learning.kind().word()),
         Outcome::Unchanged => "Already known, so nothing changed.".into(),
         _ => "Updated.".into(),

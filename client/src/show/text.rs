@@ -47,13 +47,12 @@ pub fn entry(learning: &Learning) -> String {
     format!("{}  {}  {}\n{about}", id(&learning.id), learning.kind().word(), hanging(&learning.text, 16))
 }
 
-/// Where a learning applies, to follow "it applies".
-pub fn reach(learning: &Learning) -> String {
+fn reach(learning: &Learning) -> String {
     let reach = learning.reach.clone().unwrap_or_default();
     let project = reach.project.as_ref().map_or("", |project| &project.name);
     inert(&match reach.kind() {
         ReachKind::Project => format!("in {project}"),
-        ReachKind::Paths => format!("to {} in {project}", reach.paths.join(", ")),
+        ReachKind::Paths => format!("for {} in {project}", reach.paths.join(", ")),
         ReachKind::Bank => format!("with the bank {}", learning.bank),
         ReachKind::Everywhere | ReachKind::Unspecified => "everywhere".into(),
     })

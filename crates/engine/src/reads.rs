@@ -191,7 +191,9 @@ impl Engine {
     /// The learning whose id starts with `prefix`.
     pub(crate) fn find(&self, call: &Call, prefix: &str) -> Result<Learning> {
         let prefix = prefix.trim().trim_matches(['[', ']']).to_lowercase();
-        tacit_knowledge::limits::text("the id", &prefix, 26)?;
+        if prefix.is_empty() {
+            return Err(Refusal::Empty { what: "the id" }.into());
+        }
         let store = &self.views.read().store;
         let readable =
             store.with_prefix(&prefix).filter(|l| l.as_ref().map_or(true, |l| call.caller.may_read(l.stream)));

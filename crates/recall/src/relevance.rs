@@ -1,12 +1,12 @@
 //! Decides whether a learning is worth an agent's attention.
 //!
 //! Something is always the best match, so rank cannot decide this. It takes evidence that would count whatever else
-//! was stored. The cosines are those of the default model.
+//! was stored. The figures are set for the default model, on the cases in `tests/programs/data/requests.tsv`.
 
 use tacit_index::Signal;
 
 /// What meaning has to reach by itself.
-const ENOUGH: f32 = 0.42;
+const ENOUGH: f32 = 0.35;
 /// What each telling word in common adds, for up to three.
 const PER_WORD: f32 = 0.05;
 

@@ -1,0 +1,186 @@
+//! `cargo bench --bench recall [-- SIZE]`: what a person waits for, and what the daemon costs meanwhile.
+//!
+//! It times `tacit recall` as a whole process over SIZE learnings (10,000 by default), a tenth of which cite code.
+//! The peer is what one would write in an afternoon: a process that asks SQLite's FTS5 for the best eight by keyword.
+//! Memory and processor time come from `/proc`, so those lines need Linux.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const REQUESTS: usize = 300;
+const FILES: usize = 200;
+const IDLE: Duration = Duration::from_secs(20);
+
+const SERVICES: &str = "billing checkout search gateway scheduler importer exporter mailer thumbnailer ledger catalogue \
+    notifier auditor indexer uploader resolver";
+const PARTS: &str = "connection-pool retry-queue cache migration health-check token-refresh webhook-handler rate-limiter \
+    batch-job replica feature-flag circuit-breaker";
+const EVENTS: &str = "times-out drops-messages restarts leaks-memory slows-down deadlocks logs-twice rejects-requests";
+const CAUSES: &str = "the-certificate-is-rotated a-deploy-is-rolled-back the-disk-fills-up the-clock-changes \
+    two-nodes-start-together the-schema-changes traffic-doubles a-tenant-is-deleted the-region-fails-over";
+
+/// A fixed sequence, so that every run has the same workload.
+struct Picker(u64);
+
+impl Picker {
+    fn pick(&mut self, words: &str) -> String {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let words: Vec<&str> = words.split_whitespace().collect();
+        words[(self.0 >> 33) as usize % words.len()].replace('-', " ")
+    }
+
+    fn note(&mut self, n: usize) -> String {
+        let [service, part, event, cause, other] =
+            [SERVICES, PARTS, EVENTS, CAUSES, SERVICES].map(|words| self.pick(words));
+        format!(
+            "The {service} service's {part} {event} when {cause}. It was traced to the {other} service in incident {n}."
+        )
+    }
+
+    fn request(&mut self) -> String {
+        let [service, part, event] = [SERVICES, PARTS, EVENTS].map(|words| self.pick(words));
+        format!("find out why the {part} in {service} sometimes {event} and fix it")
+    }
+}
+
+struct Bench(tempfile::TempDir);
+
+impl Bench {
+    fn project(&self) -> PathBuf {
+        self.0.path().join("project")
+    }
+
+    fn tacit(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
+        command.args(arguments).current_dir(self.project()).env("TACIT_HOME", self.0.path().join("home"));
+        command
+    }
+
+    fn json(&self, arguments: &[&str]) -> Result<Value> {
+        Ok(serde_json::from_slice(&output_of(self.tacit(arguments).arg("--json"))?)?)
+    }
+}
+
+impl Drop for Bench {
+    fn drop(&mut self) {
+        let _ = self.tacit(&["stop"]).output();
+    }
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let [mode, database, request] = &arguments[..]
+        && mode == "--peer"
+    {
+        return peer(Path::new(database), request);
+    }
+    let size = arguments.iter().find_map(|argument| argument.parse().ok()).unwrap_or(10_000);
+    let (bench, mut picker) = (Bench(tempfile::tempdir()?), Picker(1));
+    let notes: Vec<String> = (0..size).map(|n| picker.note(n)).collect();
+    let requests: Vec<String> = (0..REQUESTS).map(|_| picker.request()).collect();
+    let pid = load(&bench, &notes)?;
+
+    let database = bench.0.path().join("peer.db");
+    let connection = Connection::open(&database)?;
+    connection.execute_batch("CREATE VIRTUAL TABLE notes USING fts5(text, tokenize = porter); BEGIN")?;
+    notes.iter().try_for_each(|note| connection.execute("INSERT INTO notes VALUES (?)", [note]).map(drop))?;
+    connection.execute_batch("COMMIT")?;
+
+    let own_program = std::env::current_exe()?;
+    time("tacit recall (keywords and meaning)", &requests, |request| bench.tacit(&["recall", request]))?;
+    time("SQLite FTS5 (keywords)", &requests, |request| {
+        let mut command = Command::new(&own_program);
+        command.arg("--peer").arg(&database).arg(request);
+        command
+    })?;
+
+    let process = PathBuf::from(format!("/proc/{pid}"));
+    println!("daemon resident: {} MB, peak {} MB", megabytes(&process, "VmRSS:")?, megabytes(&process, "VmHWM:")?);
+    std::thread::sleep(Duration::from_secs(1));
+    let before = processor_time(&process)?;
+    std::thread::sleep(IDLE);
+    println!("daemon processor time in {IDLE:?} of idleness: {:?}", processor_time(&process)?.saturating_sub(before));
+
+    bench.json(&["stop"])?;
+    let started = Instant::now();
+    bench.json(&["start"])?;
+    println!("start: {} ms", started.elapsed().as_millis());
+    Ok(())
+}
+
+/// Returns the daemon's pid.
+fn load(bench: &Bench, notes: &[String]) -> Result<u64> {
+    fs::create_dir(bench.project())?;
+    for file in 0..FILES {
+        let code: String = (0..100).map(|line| format!("setting_{line} = {}\n", file * line)).collect();
+        fs::write(bench.project().join(format!("{file}.py")), code)?;
+    }
+    let line = |(n, text): (usize, &String)| {
+        let cites = Vec::from_iter(n.is_multiple_of(10).then(|| format!("{}.py:{}", n / 10 % FILES, n % 97 + 1)));
+        format!("{}\n", json!({"text": text, "kind": if n < 20 { "rule" } else { "fact" }, "cites": cites}))
+    };
+    fs::write(bench.project().join("notes.jsonl"), notes.iter().enumerate().map(line).collect::<String>())?;
+
+    let status = bench.json(&["init", "--yes", "--enable", "use", "--model", "default"])?;
+    let started = Instant::now();
+    let added = bench.json(&["remember", "--jsonl", "notes.jsonl"])?["added"].clone();
+    let stored = started.elapsed();
+    while bench.json(&["status"])?["pending"] != 0 {
+        std::thread::sleep(Duration::from_millis(250));
+    }
+    println!("{added} learnings: stored in {stored:.1?}, embedded in {:.0?}", started.elapsed());
+    Ok(status["pid"].as_u64().ok_or("no pid")?)
+}
+
+fn peer(database: &Path, request: &str) -> Result<()> {
+    let any_word = request.split(' ').map(|word| format!("\"{word}\"")).collect::<Vec<_>>().join(" OR ");
+    let connection = Connection::open(database)?;
+    let mut best = connection.prepare("SELECT text FROM notes WHERE notes MATCH ? ORDER BY rank LIMIT 8")?;
+    for note in best.query_map([any_word], |row| row.get::<_, String>(0))? {
+        println!("{}", note?);
+    }
+    Ok(())
+}
+
+fn time(name: &str, requests: &[String], command: impl Fn(&str) -> Command) -> Result<()> {
+    let (mut times, mut answered) = (Vec::new(), 0);
+    for request in requests {
+        let started = Instant::now();
+        let output = output_of(&mut command(request))?;
+        times.push(started.elapsed());
+        // Saying nothing would be quick. Twenty rules come with every answer of Tacit's.
+        let mentions = String::from_utf8_lossy(&output).matches("incident").count();
+        answered += usize::from(mentions != 0 && mentions != 20);
+    }
+    times.sort();
+    let [p50, p95, p99] = [50, 95, 99].map(|share| times[times.len() * share / 100]);
+    println!("{name}: p50 {p50:.1?}, p95 {p95:.1?}, p99 {p99:.1?}; {answered} of {} answered", times.len());
+    Ok(())
+}
+
+fn output_of(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output()?;
+    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+}
+
+fn megabytes(process: &Path, field: &str) -> Result<u64> {
+    let status = fs::read_to_string(process.join("status"))?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()).ok_or(field)?;
+    Ok(kilobytes.parse::<u64>()? * 1024 / 1_000_000)
+}
+
+/// Summed over its threads, to the nanosecond.
+fn processor_time(process: &Path) -> Result<Duration> {
+    let of_thread = |thread: fs::DirEntry| {
+        fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+    };
+    Ok(Duration::from_nanos(fs::read_dir(process.join("task"))?.flatten().filter_map(of_thread).sum()))
+}

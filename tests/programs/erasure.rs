@@ -1,0 +1,107 @@
+//! What must never be on the disk: secrets, erased text, and memory in the daemon's own logs.
+
+use serde_json::json;
+
+use crate::support::{Tacit, files};
+
+#[test]
+fn a_secret_is_masked_on_every_way_in_and_a_hash_is_not() {
+    let tacit = Tacit::by_keyword();
+    let body = "Xy7".repeat(12);
+    let (token, hash) = (format!("ghp_{body}"), "9fceb02d0ae598e95dc970b74767f19372d61af8");
+    let key = format!("-----BEGIN RSA {0} KEY-----\n{body}\n{body}\n-----END RSA {0} KEY-----\n", "PRIVATE");
+    tacit.repository(&[(".env", &format!("TOKEN={token}\n")), ("id.pem", &key)]);
+    tacit.git(&["remote", "add", "origin", &format!("https://ci:{body}@git.example.test/app.git")]);
+
+    let said = tacit.json(&[
+        "remember",
+        &format!("Commit {hash} deploys with {token}."),
+        "--cite",
+        ".env",
+        "--cite",
+        "id.pem",
+    ]);
+    assert_eq!((&said["text"], &said["masked"]), (&json!(format!("Commit {hash} deploys with [masked].")), &json!(1)));
+    let id = said["id"].as_str().unwrap();
+    tacit.text(&["edit", id, "--text", &format!("It is at https://ci:{body}@ci.example.test"), "--cite", "id.pem:3"]);
+    tacit.remember("It has moved.", &["--supersedes", id, "--because", &format!("{token} leaked")]);
+    tacit.load([json!({"text": key})]);
+    let seen = json!({"tool": token, "id": token, "conversation": token, "input": token, "error": token, "note": token,
+        "attributes": {"password": body, token.clone(): 1}});
+    assert_eq!(tacit.json_with(&["observe"], seen.to_string())["added"], 1);
+    tacit.text(&["recall", &token]);
+    tacit.refuses(&["remember", "A text.", "--key", &token], "looks like a secret", "without the secret");
+
+    tacit.text(&["stop"]);
+    assert!(!tacit.files_holding(hash).is_empty());
+    assert_eq!(tacit.files_holding(&body), [""; 0].map(std::path::PathBuf::from));
+}
+
+#[test]
+fn erasing_removes_every_wording_and_citation_from_every_file() {
+    let tacit = Tacit::by_meaning();
+    tacit.repository(&[("deal.txt", "buyer: wombatcorp\n")]);
+    let id = tacit.remember("The buyer is numbatcorp.", &["--cite", "deal.txt", "--key", "quollkey"]);
+    tacit.load((0..300).map(|n| json!({"text": format!("Shelf {n} is full.")})));
+    tacit.text(&["edit", &id, "--text", "The buyer is dingocorp."]);
+    tacit.settle();
+    assert_eq!(tacit.recalled("references", "who is the buyer?"), [&*id]);
+    let markers = ["wombatcorp", "numbatcorp", "dingocorp", "quollkey"];
+    assert!(markers.iter().all(|marker| !tacit.files_holding(marker).is_empty()));
+    let vector_bytes = || files(&tacit.home.join("data/vectors")).values().map(Vec::len).sum::<usize>();
+    let (events, vectors) = (tacit.events().len(), vector_bytes());
+
+    tacit.text(&["forget", &id, "--erase", "--yes"]);
+    assert_eq!(
+        markers.iter().flat_map(|marker| tacit.files_holding(marker)).collect::<Vec<_>>(),
+        Vec::<std::path::PathBuf>::new()
+    );
+    assert_eq!(vector_bytes(), vectors / 302 * 300);
+    assert_eq!(tacit.events().len(), events + 1, "positions are kept");
+    tacit.refuses(&["why", &id], "no learning", "tacit list");
+    tacit.text(&["verify"]);
+    assert_eq!(tacit.listed(&[]).len(), 300);
+
+    let loaded = tacit.load([json!({"text": "the buyer is NUMBATCORP"}), json!({"text": "The seller is known."})]);
+    assert_eq!(loaded["rejected"], json!([{"line": 1, "reason": "this text was erased"}]));
+    assert_ne!(tacit.remember("The buyer is numbatcorp.", &[]), id);
+}
+
+#[test]
+fn an_erasure_that_a_crash_cut_short_is_finished_at_the_next_start() {
+    let tacit = Tacit::by_keyword();
+    let id = tacit.remember("The buyer is numbatcorp.", &[]);
+    tacit.text(&["stop"]);
+    let earlier_views = files(&tacit.home.join("data/views"));
+    tacit.text(&["start"]);
+    tacit.text(&["forget", &id, "--erase", "--yes"]);
+    tacit.text(&["stop"]);
+
+    // As it was just after the log had dropped the bodies.
+    std::fs::remove_dir_all(tacit.home.join("data/views")).unwrap();
+    earlier_views.iter().for_each(|(path, bytes)| tacit.write(path.to_str().unwrap(), bytes));
+    rusqlite::Connection::open(tacit.home.join("data/log.db"))
+        .unwrap()
+        .execute_batch("UPDATE erasure SET unfinished = TRUE")
+        .unwrap();
+    assert!(!tacit.files_holding("numbatcorp").is_empty());
+    tacit.text(&["start"]);
+    assert!(tacit.files_holding("numbatcorp").is_empty());
+}
+
+#[test]
+fn logs_rotate_and_hold_no_memory_text() {
+    let tacit = Tacit::unstarted();
+    tacit.configure("[logs]\nlevel = 'debug'\nfile_kilobytes = 1\nolder_files = 2\n");
+    tacit.text(&["init", "--yes", "--enable", "remember,use"]);
+    let logs =
+        || files(&tacit.home.join("logs")).into_values().map(|log| String::from_utf8(log).unwrap()).collect::<Vec<_>>();
+    for n in 0..8 {
+        tacit.remember(&format!("The kakapo count is {n}."), &[]);
+        tacit.text(&["recall", "how many kakapo?"]);
+        tacit.json_with(&["observe"], r#"{"tool": "shell", "input": "count kakapo"}"#);
+        tacit.refuses(&["remember", "More.", "--cite", "kakapo.txt"], "no file", "cite a file");
+        assert!(logs().concat().contains("Remember") && !logs().concat().contains("kakapo"));
+    }
+    assert_eq!(logs().len(), 3);
+}

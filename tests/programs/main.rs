@@ -1,0 +1,15 @@
+//! Drives the real `tacit` and `tacitd`. Each test has a home, a daemon and a working folder of its own.
+#![allow(clippy::unwrap_used)]
+
+mod api;
+mod bad_input;
+mod consent;
+mod daemon;
+mod erasure;
+mod freshness;
+mod learnings;
+mod model;
+mod recall;
+mod replay;
+mod support;
+mod terminal;
