@@ -60,6 +60,7 @@ impl Error {
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    limit_model_threads();
     if arguments.defaults {
         let _ = std::io::stdout().write_all(config::DEFAULTS.as_bytes());
         return ExitCode::SUCCESS;
@@ -75,6 +76,17 @@ pub fn main() -> ExitCode {
             eprintln!("error: {error}\nhint: {}", error.hint());
             ExitCode::FAILURE
         }
+    }
+}
+
+/// Without this variable, candle reads `/proc/cpuinfo` for every matrix product and spreads it over every core.
+#[allow(unsafe_code)]
+fn limit_model_threads() {
+    const VARIABLE: &str = "RAYON_NUM_THREADS";
+    if std::env::var_os(VARIABLE).is_none() {
+        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
+        // SAFETY: this runs first thing in `main`, before there is another thread to read the environment.
+        unsafe { std::env::set_var(VARIABLE, threads.to_string()) };
     }
 }
 

@@ -41,8 +41,7 @@ impl Embedder {
             tokenizer
                 .with_padding(None)
                 .with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
-            let network =
-                BertModel::load(VarBuilder::from_slice_safetensors(&weights, DType::F32, &Device::Cpu)?, &config)?;
+            let network = BertModel::load(laid_out(&weights)?, &config)?;
             let (dimensions, multilingual) = (config.hidden_size, config.vocab_size > 100_000);
             let embedder = Self { identity, tokenizer, network, dimensions, pools_first_token, multilingual };
             embedder.run(&["a trial"])?;
@@ -84,7 +83,8 @@ impl Embedder {
         while let Some((_, longest)) = rest.first() {
             let pass;
             (pass, rest) = rest.split_at((PASS_TOKENS / longest.len().max(1)).clamp(1, rest.len()));
-            let states = self.states(pass, longest.len())?;
+            // Inside candle's pool, a pass changes threads once and not for every product.
+            let states = Device::Cpu.with_context(|| self.states(pass, longest.len()))?;
             for (row, (n, ids)) in pass.iter().enumerate() {
                 let pooled = if self.pools_first_token { 1 } else { ids.len() };
                 let sum: Vec<f32> = states.i((row, ..pooled))?.sum(0)?.to_vec1()?;
@@ -104,6 +104,15 @@ impl Embedder {
         };
         self.network.forward(&padded(|id| id)?, &padded(|_| 0)?, Some(&padded(|_| 1)?))
     }
+}
+
+/// Stores each layer's matrix by columns. candle multiplies by its transpose, and would rearrange it on every pass.
+fn laid_out(weights: &[u8]) -> candle_core::Result<VarBuilder<'static>> {
+    let mut tensors = candle_core::safetensors::load_buffer(weights, &Device::Cpu)?;
+    for (_, matrix) in tensors.iter_mut().filter(|(name, tensor)| name.contains("layer.") && tensor.rank() == 2) {
+        *matrix = matrix.to_dtype(DType::F32)?.t()?.contiguous()?.t()?;
+    }
+    Ok(VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu))
 }
 
 /// candle appends a backtrace to its messages.
