@@ -1,0 +1,40 @@
+//! Asks stand-in programs and servers on loopback. Needs only `sh`.
+
+#![cfg(test)]
+
+mod programs;
+mod servers;
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tacit_assessors::{Answer, Assessor, Fault, Question};
+
+/// It reads like a complaint, as real prompts do.
+const PROMPT: &str = "PRIVATE: why did \"deploy\" say\nUnauthorized?";
+const PATIENCE: Duration = Duration::from_secs(30);
+
+fn schema() -> Value {
+    json!({ "type": "object", "properties": { "n": { "type": "integer" } }, "required": ["n"] })
+}
+
+fn ask(assessor: &Assessor) -> Result<Answer, Fault> {
+    ask_with(assessor, PROMPT, PATIENCE, &|| false)
+}
+
+fn ask_with(
+    assessor: &Assessor,
+    prompt: &str,
+    timeout: Duration,
+    cancelled: &(dyn Fn() -> bool + Sync),
+) -> Result<Answer, Fault> {
+    let result = assessor.ask(&Question { prompt, schema: &schema(), most_tokens: 64, timeout, cancelled });
+    if let Err(fault) = &result {
+        assert!(!format!("{fault} {fault:?}").contains("PRIVATE"), "{fault:?} quotes what it should not");
+    }
+    result
+}
+
+fn failed(why: &str) -> Fault {
+    Fault::Failed(why.into())
+}
