@@ -1,11 +1,12 @@
 //! The commands and their flags. The comments here are the text of `--help`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use tacit_api::Word;
-use tacit_api::v1::{Caller, ReachKind, Scope, Status, Switch, Tier};
+use tacit_api::v1::{Caller, Privacy, ReachKind, Scope, Status, Switch, Tier, Verdict};
 
 macro_rules! examples {
     ($($line:literal),+ $(,)?) => { concat!("Examples:" $(, "\n  ", $line)+) };
@@ -37,7 +38,7 @@ pub struct Options {
     /// Print the result as one JSON value
     #[arg(long, global = true)]
     pub json: bool,
-    /// Give up on the daemon after this long [default: 30, and no limit for erase, verify and rebuild]
+    /// Give up on the daemon after this long [default: 30, and no limit for erase, curate, ask, verify and rebuild]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     pub timeout: Option<u32>,
 }
@@ -61,6 +62,7 @@ pub enum Command {
     /// Show what an agent would be given for a request
     #[command(after_help = examples!(
         "tacit recall \"make the uploader more patient\"",
+        "make 2>&1 | tacit recall --error --input make",
         "tacit recall \"add an index\" --file db/schema.sql",
     ))]
     Recall(Recall),
@@ -100,6 +102,58 @@ pub enum Command {
         "echo '{\"tool\": \"shell\", \"ok\": false, \"input\": \"make\", \"error\": \"no rule\"}' | tacit observe",
     ))]
     Observe,
+    /// Run a command as it is, observe how it ends, and show the known fix if it fails
+    #[command(after_help = examples!("tacit run -- cargo test", "tacit run -- blender --background --python cut.py"))]
+    Run {
+        /// Group this with other runs [default: this terminal session, today]
+        #[arg(long, env = "TACIT_CONVERSATION", value_name = "ID")]
+        conversation: Option<String>,
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<OsString>,
+    },
+    /// Learn from everything that was observed since the last pass
+    #[command(after_help = examples!("tacit curate", "tacit curate --dry-run"))]
+    Curate {
+        /// Show what would be learned. Nothing is changed, and nothing is sent
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Go through proposals, conflicts, risky steps and flagged rules
+    #[command(after_help = examples!("tacit review", "tacit review 7c2d accept"))]
+    Review {
+        /// One review to settle, without being asked
+        #[arg(requires = "verdict")]
+        id: Option<String>,
+        #[arg(value_parser = one_of::<Verdict>(&["accept", "reject", "keep"]))]
+        verdict: Option<Verdict>,
+    },
+    /// Show what was learned, revised and refused lately, and why
+    #[command(after_help = examples!("tacit digest", "tacit digest --days 1"))]
+    Digest {
+        /// How far back to look
+        #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=36_500))]
+        days: u32,
+    },
+    /// Search through root causes and resolutions, across applications
+    #[command(after_help = examples!("tacit ask \"why does the cut fail with an invalid shape?\""))]
+    Ask {
+        /// A question, or an error's text
+        #[arg(allow_hyphen_values = true)]
+        question: String,
+    },
+    /// Show what is kept of each tool's calls, or choose it for one
+    #[command(after_help = examples!(
+        "tacit capture",
+        "tacit capture mcp__db__query --input sql --attribute database",
+        "tacit capture shell --off",
+    ))]
+    Capture(Capture),
+    /// Show this project's privacy, make it private, or turn Tacit off or on in it
+    #[command(after_help = examples!("tacit project private", "tacit project on"))]
+    Project {
+        #[arg(value_parser = one_of::<Privacy>(&["private", "off", "on"]))]
+        privacy: Option<Privacy>,
+    },
     /// Make a checkout or a plain folder a known project (citing a file does this too)
     #[command(after_help = examples!("tacit watch", "tacit watch ~/notes"))]
     Watch {
@@ -222,8 +276,14 @@ pub struct Remember {
 #[derive(Args)]
 pub struct Recall {
     /// The request
-    #[arg(allow_hyphen_values = true)]
-    pub query: String,
+    #[arg(allow_hyphen_values = true, required_unless_present = "error")]
+    pub query: Option<String>,
+    /// Find the known fix for the error on standard input, from any project
+    #[arg(long, conflicts_with = "query")]
+    pub error: bool,
+    /// The command that failed
+    #[arg(long, value_name = "COMMAND", requires = "error", allow_hyphen_values = true)]
+    pub input: Option<String>,
     /// Search this bank alone [default: general, the project's banks, and those that the request names]
     #[arg(long)]
     pub bank: Option<String>,
@@ -352,6 +412,30 @@ pub enum ConsentChange {
         #[arg(long, short)]
         yes: bool,
     },
+}
+
+#[derive(Args)]
+pub struct Capture {
+    /// The tool's name, as agents report it
+    pub tool: Option<String>,
+    /// An argument that says what was asked for (repeatable) [default: all of them, unless --attribute is given]
+    #[arg(long, value_name = "FIELD", requires = "tool")]
+    pub input: Vec<String>,
+    /// An argument to keep as a circumstance (repeatable)
+    #[arg(long, value_name = "FIELD", requires = "tool")]
+    pub attribute: Vec<String>,
+    /// The bank for what is learned from it
+    #[arg(long, requires = "tool")]
+    pub bank: Option<String>,
+    /// Keep only that it ran, and how it ended
+    #[arg(long, requires = "tool", conflicts_with_all = ["input", "attribute", "bank", "reset"])]
+    pub off: bool,
+    /// Drop your choice for it, so that its shipped profile applies, if it has one
+    #[arg(long, requires = "tool", conflicts_with_all = ["input", "attribute", "bank"])]
+    pub reset: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    pub yes: bool,
 }
 
 #[derive(Args)]

@@ -106,6 +106,10 @@ impl Object {
         self.take(name, "JSON", |value| Some(as_text(value)))
     }
 
+    pub fn number(&mut self, name: &'static str) -> Parsed<Option<i32>> {
+        self.take(name, "a whole number", |value| value.as_i64()?.try_into().ok())
+    }
+
     pub fn flag(&mut self, name: &'static str) -> Parsed<Option<bool>> {
         self.take(name, "true or false", |value| value.as_bool())
     }

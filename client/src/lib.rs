@@ -5,6 +5,7 @@
 
 mod arguments;
 mod ask;
+mod child;
 mod commands;
 mod failure;
 mod jsonl;

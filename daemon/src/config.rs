@@ -9,6 +9,8 @@ use serde::Deserialize;
 use tacit_engine::{Model, Settings};
 use toml::Table;
 
+mod curation;
+
 pub const DEFAULTS: &str = include_str!("../../config/default.toml");
 const NEW_FILE: &str = "# Tacit's configuration. `tacitd --defaults` prints every key, with what it does.\n[model]\n";
 
@@ -25,6 +27,9 @@ pub struct Config {
     recall: Recall,
     receipts: Receipts,
     server: Server,
+    curation: curation::Curation,
+    #[serde(skip)]
+    taxonomy: tacit_engine::Taxonomy,
     pub logs: Logs,
 }
 
@@ -67,9 +72,9 @@ pub enum Level {
 
 impl Config {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        text_of(path)
-            .and_then(|text| Self::parse(text.as_deref().unwrap_or_default()))
-            .map_err(|why| Error { path: path.into(), why })
+        let config = text_of(path).and_then(|text| Self::parse(text.as_deref().unwrap_or_default()));
+        let config = config.map_err(|why| Error { path: path.into(), why })?;
+        Ok(Self { taxonomy: curation::taxonomy(&path.with_file_name("banks"))?, ..config })
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -77,16 +82,22 @@ impl Config {
         let mut table: Table = DEFAULTS.parse().map_err(describe)?;
         let known = keys_of(&table, "");
         merge(&mut table, text.parse().map_err(describe)?, "").map_err(|key| unknown(&key, &known))?;
-        table.try_into().map_err(|error| describe(error).replace('\n', " "))
+        let config: Self = table.try_into().map_err(|error| describe(error).replace('\n', " "))?;
+        config.curation.check().map(|()| config)
     }
 
     pub fn settings(&self, data: PathBuf) -> Settings {
         Settings {
             data,
+            curation: self.curation.settings(self.taxonomy.clone()),
             model: self.model.name.clone(),
             budget: self.recall.budget.get() as usize,
             receipts_kept: Duration::from_hours(24 * u64::from(self.receipts.keep_days.get())),
         }
+    }
+
+    pub fn nightly_at(&self) -> jiff::civil::Time {
+        self.curation.nightly_at
     }
 
     pub fn deadline(&self) -> Duration {
@@ -186,6 +197,8 @@ mod tests {
             ("[recall]\nbudget = 0", "recall.budget"),
             ("[logs]\nlevel = 'loud'", "logs.level"),
             ("[model]\nname = 'huge'", "no model called `huge`"),
+            ("[curation]\nnightly_at = '25:00'", "curation.nightly_at"),
+            ("[curation]\nassessor = 'openai'", "needs curation.url"),
             ("\n[logs", "line 2"),
         ] {
             let error = Config::parse(text).err().unwrap();

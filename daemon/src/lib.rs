@@ -5,6 +5,7 @@ mod config;
 mod convert;
 mod instance;
 mod logging;
+mod scheduler;
 mod server;
 mod services;
 

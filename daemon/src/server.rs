@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tacit_api::v1::curation_service_server::CurationServiceServer;
 use tacit_api::v1::daemon_service_server::DaemonServiceServer;
 use tacit_api::v1::event_service_server::EventServiceServer;
 use tacit_api::v1::knowledge_service_server::KnowledgeServiceServer;
@@ -15,10 +16,10 @@ use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Server;
 
-use crate::Error;
 use crate::config::Config;
 use crate::instance::Instance;
 use crate::services::Services;
+use crate::{Error, scheduler};
 
 /// How long the calls under way get to finish.
 const GRACE: Duration = Duration::from_secs(5);
@@ -38,6 +39,7 @@ pub fn serve(engine: Arc<Engine>, home: Home, config: &Config, instance: &Instan
         default_deadline: config.deadline(),
         stopping: CancellationToken::new(),
     };
+    runtime.spawn(scheduler::run(services.engine.clone(), config.nightly_at()));
     let served = runtime.block_on(listen(Arc::new(services), instance));
     instance.remove_socket()?;
     runtime.shutdown_timeout(Duration::from_secs(1));
@@ -48,6 +50,7 @@ async fn listen(services: Arc<Services>, instance: &Instance) -> Result<(), Erro
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let (health, health_service) = tonic_health::server::health_reporter();
     health.set_serving::<KnowledgeServiceServer<Services>>().await;
+    health.set_serving::<CurationServiceServer<Services>>().await;
     health.set_serving::<EventServiceServer<Services>>().await;
     health.set_serving::<DaemonServiceServer<Services>>().await;
     let reflection = || {
@@ -55,7 +58,7 @@ async fn listen(services: Arc<Services>, instance: &Instance) -> Result<(), Erro
         builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
 
-    let stopping = services.stopping.clone();
+    let (stopping, engine) = (services.stopping.clone(), services.engine.clone());
     let connections =
         UnixListenerStream::new(instance.listen()?).filter(|stream| stream.as_ref().map_or(true, is_owner));
     let server = Server::builder()
@@ -63,6 +66,7 @@ async fn listen(services: Arc<Services>, instance: &Instance) -> Result<(), Erro
         .add_service(reflection().build_v1().map_err(|error| Error::Server(error.into()))?)
         .add_service(reflection().build_v1alpha().map_err(|error| Error::Server(error.into()))?)
         .add_service(KnowledgeServiceServer::from_arc(services.clone()).max_decoding_message_size(MOST_REQUEST_BYTES))
+        .add_service(CurationServiceServer::from_arc(services.clone()))
         .add_service(EventServiceServer::from_arc(services.clone()))
         .add_service(DaemonServiceServer::from_arc(services))
         .serve_with_incoming_shutdown(connections, stopping.cancelled());
@@ -77,6 +81,7 @@ async fn listen(services: Arc<Services>, instance: &Instance) -> Result<(), Erro
         tracing::info!("stopping");
         health.set_service_status("", tonic_health::ServingStatus::NotServing).await;
         stopping.cancel();
+        engine.interrupt();
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use prost::Message;
 use serde_json::json;
-use tacit_api::v1::{ItemResult, Kind, Observation, ObserveRequest, Outcome, RememberBatchRequest, Statement};
+use tacit_api::v1::{ItemResult, Kind, Observation, ObserveRequest, Outcome, RawCall, RememberBatchRequest, Statement};
 use tacit_api::{MOST_REQUEST_BYTES, Word};
 
+use crate::child::Ends;
 use crate::failure::{Failure, Result};
 use crate::jsonl::{self, Object, Parsed};
 use crate::output::{Report, WARN, aside, count, inert, note, paint};
@@ -46,7 +47,17 @@ pub fn observe(session: &Session) -> Result<Report> {
         note("reading observations, one JSON object a line; end with Ctrl-D");
     }
     let read = |line: &mut Object| {
+        let (arguments, output) = (line.detail("arguments")?, line.detail("output")?);
+        let exit_status = line.number("exit_status")?;
+        let is_raw = arguments.is_some() || output.is_some() || exit_status.is_some();
         Ok(Observation {
+            raw: is_raw.then(|| RawCall {
+                arguments: arguments.unwrap_or_default(),
+                output: output.map(Ends::of),
+                exit_status,
+            }),
+            disputes: line.name("disputes")?,
+            inferred: false,
             tool: line.name("tool")?.ok_or("it has no \"tool\"")?,
             ok: line.flag("ok")?,
             id: line.name("id")?,
@@ -55,7 +66,7 @@ pub fn observe(session: &Session) -> Result<Report> {
             at: line.time("at")?,
             bank: line.name("bank")?,
             input: line.detail("input")?,
-            error: line.detail("error")?,
+            error: line.detail("error")?.map(Ends::of),
             note: line.detail("note")?,
             attributes: line.table("attributes")?,
         })

@@ -7,7 +7,7 @@ use tacit_api::v1::{Consent, GetConsentRequest, GrantConsentRequest, RevokeConse
 use crate::arguments::ConsentChange;
 use crate::ask;
 use crate::failure::Result;
-use crate::output::{DIM, GOOD, Report, STRONG, aside, paint, wrapped};
+use crate::output::{DIM, GOOD, Report, STRONG, aside, inert, paint, wrapped};
 use crate::session::Session;
 use crate::show::json;
 
@@ -19,7 +19,7 @@ pub fn run(session: &Session, change: Option<ConsentChange>) -> Result<Report> {
             .collect(),
         Some(ConsentChange::Grant { switch, yes }) => {
             for consent in all(session)?.iter().filter(|consent| consent.switch() == switch && !consent.on) {
-                disclose(consent);
+                disclose(session, consent)?;
                 ask::confirm(&question(consent), yes)?;
                 grant(session, consent)?;
             }
@@ -44,8 +44,16 @@ pub fn all(session: &Session) -> Result<Vec<Consent>> {
     Ok(session.call(session.client.daemon().get_consent(GetConsentRequest {}))?.consent)
 }
 
-pub fn disclose(consent: &Consent) {
+pub fn disclose(session: &Session, consent: &Consent) -> Result<()> {
     aside(format_args!("{}\n{}", name(consent), disclosure(consent)));
+    let sample = session.call(session.client.daemon().get_consent(GetConsentRequest {}))?.sample;
+    if let Some(sample) = sample.filter(|_| consent.switch() == Switch::Curate) {
+        aside(format_args!(
+            "\n  This is what a sending looks like:\n{}\n",
+            paint(DIM, wrapped(inert(&sample).trim_end(), "  │ "))
+        ));
+    }
+    Ok(())
 }
 
 pub fn question(consent: &Consent) -> String {

@@ -1,7 +1,8 @@
 //! `start`, `stop`, `status`, `verify` and `rebuild`.
 
 use serde_json::json;
-use tacit_api::v1::{RebuildRequest, VerifyRequest};
+use tacit_api::Word;
+use tacit_api::v1::{Privacy, RebuildRequest, VerifyRequest};
 
 use super::{consent, model};
 use crate::arguments::Options;
@@ -35,16 +36,25 @@ pub fn status(session: &Session) -> Result<Report> {
     if status.stale > 0 {
         learnings += &paint(WARN, format!("; {} outdated (tacit list --stale)", status.stale));
     }
+    let mut curation = format!("{} assessor", inert(&status.assessor));
+    curation.extend((status.queued > 0).then(|| format!(", {} queued", count(status.queued, "episode"))));
+    curation.extend(
+        (status.reviews > 0)
+            .then(|| paint(WARN, format!("; {} waiting (tacit review)", count(status.reviews, "question")))),
+    );
     let mut rows = vec![
         ("daemon", format!("running (pid {}, version {})", status.pid, status.version)),
         ("learnings", learnings),
         ("observations", status.observations.to_string()),
+        ("curation", curation),
         ("model", model::summary(&status)),
         ("consent", consent::summary(&status.consent)),
     ];
     for (n, checkout) in status.checkouts.iter().enumerate() {
         let project = checkout.project.clone().unwrap_or_default().name;
-        rows.push((if n == 0 { "watching" } else { "" }, inert(&format!("{project} in {}", checkout.root))));
+        let privacy =
+            if checkout.privacy() == Privacy::On { String::new() } else { format!(" ({})", checkout.privacy().word()) };
+        rows.push((if n == 0 { "watching" } else { "" }, inert(&format!("{project} in {}{privacy}", checkout.root))));
     }
     rows.extend(
         [("config", &status.config_file), ("data", &status.data_folder), ("socket", &status.socket)]

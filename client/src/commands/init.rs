@@ -37,7 +37,7 @@ pub fn run(init: Init, options: Options) -> Result<Report> {
         if guided {
             aside("");
         }
-        consent::disclose(consent);
+        consent::disclose(&session, consent)?;
         if !guided || ask::yes_or_no(&consent::question(consent), false)? {
             consent::grant(&session, consent)?;
         }

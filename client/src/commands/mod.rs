@@ -1,13 +1,17 @@
 //! What each command does.
 
 mod bulk;
+mod capture;
 mod consent;
+mod curate;
 mod daemon;
 mod demo;
 mod init;
 mod log;
 mod model;
 mod read;
+mod review;
+mod run;
 mod write;
 
 use clap::CommandFactory;
@@ -35,6 +39,13 @@ pub fn run(command: Command, options: Options) -> Result<Report> {
         Command::Forget(forget) => write::forget(&session()?, forget),
         Command::Used { receipt, limit } => read::used(&session()?, receipt, limit),
         Command::Observe => bulk::observe(&session()?),
+        Command::Run { conversation, command } => run::run(&command, conversation, options),
+        Command::Curate { dry_run } => curate::curate(&session()?, dry_run),
+        Command::Review { id, verdict } => review::run(&session()?, id.zip(verdict), options),
+        Command::Digest { days } => curate::digest(&session()?, days),
+        Command::Ask { question } => read::ask(&session()?, question),
+        Command::Capture(choice) => capture::tool(&session()?, choice),
+        Command::Project { privacy } => capture::project(&session()?, privacy),
         Command::Watch { dir } => write::watch(&session()?, dir),
         Command::Consent { change } => consent::run(&session()?, change),
         Command::Model { name, yes } => model::run(&session()?, name, yes),

@@ -1,8 +1,10 @@
-//! `recall`, `search`, `list`, `why` and `used`.
+//! `recall`, `search`, `list`, `why`, `used` and `ask`.
 
 use serde_json::json;
 use tacit_api::MOST_ITEMS;
-use tacit_api::v1::{Kind, Learning, ListLearningsRequest, ListReceiptsRequest, RecallRequest, Receipt, SearchRequest};
+use tacit_api::v1::{
+    AskRequest, Kind, Learning, ListLearningsRequest, ListReceiptsRequest, RecallRequest, Receipt, SearchRequest,
+};
 
 use crate::arguments::{List, Recall, Search};
 use crate::failure::{Failure, Result};
@@ -11,9 +13,15 @@ use crate::session::Session;
 use crate::show::{json, text};
 
 pub fn recall(session: &Session, recall: Recall) -> Result<Report> {
-    let Recall { query, bank, file: files, budget } = recall;
-    let request =
-        RecallRequest { folder: session.folder.clone(), query, bank, files, budget: budget.unwrap_or_default() };
+    let Recall { query, error, input, bank, file: files, budget } = recall;
+    let request = RecallRequest {
+        folder: session.folder.clone(),
+        query: query.map_or_else(error_on_standard_input, Ok)?,
+        failed_input: error.then(|| input.unwrap_or_default()),
+        bank,
+        files,
+        budget: budget.unwrap_or_default(),
+    };
     let context = session.call(session.client.knowledge().recall(request))?;
     let receipt = context.receipt.unwrap_or_default();
     receipt.notices.iter().for_each(|notice| note(notice));
@@ -28,6 +36,37 @@ pub fn recall(session: &Session, recall: Recall) -> Result<Report> {
         "text": context.text,
     });
     Ok(Report::new(json, context.text))
+}
+
+fn error_on_standard_input() -> Result<String> {
+    let mut kept = crate::child::Ends::default();
+    std::io::copy(&mut std::io::stdin(), &mut kept)
+        .map_err(|error| Failure::new(format!("cannot read the error: {error}"), "pipe its text in"))?;
+    Ok(kept.text())
+}
+
+pub fn ask(session: &Session, question: String) -> Result<Report> {
+    let reply =
+        session.call(session.patient.curation().ask(AskRequest { folder: session.folder.clone(), question }))?;
+    reply.notices.iter().for_each(|notice| note(notice));
+    let node = |node: &String| if node.contains(':') || node == "question" { inert(node) } else { text::id(node) };
+    let paths: String = reply
+        .findings
+        .iter()
+        .map(|f| format!("  {}\n", f.path.iter().map(node).collect::<Vec<_>>().join(" → ")))
+        .collect();
+    let said = match &reply.answer {
+        Some(answer) => format!("{}\n\n{}\n{paths}", inert(answer), paint(STRONG, "How it was found")),
+        None => "Tacit does not know: nothing that it has learned bears on this.".into(),
+    };
+    let citations = json::each(&reply.findings, |f| {
+        json::with(json!(f.learning.as_ref().map(json::learning)), json!({"path": f.path}))
+    });
+    let known = reply.answer.is_some();
+    Ok(Report::new(
+        json!({"known": known, "answer": reply.answer, "citations": citations, "reasoned": reply.reasoned, "notices": reply.notices}),
+        said,
+    ))
 }
 
 pub fn search(session: &Session, search: Search) -> Result<Report> {
@@ -74,7 +113,8 @@ pub fn list(session: &Session, list: List) -> Result<Report> {
 pub fn why(session: &Session, id: &str) -> Result<Report> {
     let why = session.why(id)?;
     let learning = why.learning.clone().unwrap_or_default();
-    let more = json!({"evidence": json::each(&why.evidence, json::evidence), "history": json::each(&why.history, json::event)});
+    let more = json!({"evidence": json::each(&why.evidence, json::evidence), "history": json::each(&why.history, json::event),
+ "edges": json::each(&why.edges, |edge| json!({"id": edge.id, "through": edge.through}))});
     Ok(Report::new(json::with(json::learning(&learning), more), text::why(&why, &learning)))
 }
 

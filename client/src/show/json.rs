@@ -5,7 +5,8 @@ use tacit_api::Word;
 use tacit_api::v1::event::Detail;
 use tacit_api::v1::evidence::Basis;
 use tacit_api::v1::{
-    Anchor, Checkout, Consent, Event, Evidence, Freshness, GetStatusResponse, Learning, Origin, Project, Receipt,
+    Anchor, Checkout, Consent, Event, Evidence, Freshness, GetStatusResponse, Learning, Match, Observation, Origin,
+    Project, Receipt,
 };
 
 pub fn each<T>(items: &[T], show: fn(&T) -> Value) -> Value {
@@ -22,7 +23,8 @@ pub fn with(mut object: Value, more: Value) -> Value {
 
 pub fn learning(learning: &Learning) -> Value {
     let reach = learning.reach.clone().unwrap_or_default();
-    json!({
+    let matched = (learning.r#match() != Match::Unspecified).then(|| json!({"match": learning.r#match().word()}));
+    let fields = json!({
         "id": learning.id,
         "key": learning.key,
         "text": learning.text,
@@ -45,7 +47,15 @@ pub fn learning(learning: &Learning) -> Value {
         "at": time(learning.at),
         "created": time(learning.create_time),
         "updated": time(learning.update_time),
-    })
+        "labels": learning.labels,
+        "error": learning.error,
+        "cause": learning.cause,
+        "mechanism": learning.mechanism,
+        "version": learning.version,
+        "supports": learning.supports,
+        "disputes": learning.disputes,
+    });
+    with(fields, json!(matched))
 }
 
 pub fn evidence(evidence: &Evidence) -> Value {
@@ -55,6 +65,10 @@ pub fn evidence(evidence: &Evidence) -> Value {
             json!({"type": "anchor", "text": cited.text, "partial": cited.partial}),
             json!(cited.anchor.as_ref().map(anchor)),
         ),
+        Some(Basis::Observation(seen)) => {
+            json!({"type": "observation", "id": evidence.observation_id, "observation": observation(seen)})
+        }
+        Some(Basis::Learning(id)) => json!({"type": "learning", "id": id}),
         None => json!({"type": "unknown"}),
     };
     with(json!({"stance": evidence.stance().word(), "at": time(evidence.time)}), basis)
@@ -68,11 +82,7 @@ pub fn event(event: &Event) -> Value {
                 change.learnings.iter().map(|(id, freshness)| (id.clone(), word(*freshness))).collect();
             json!({"root": change.root, "path": change.path, "learnings": learnings})
         }
-        Some(Detail::Observation(seen)) => json!({"observation": {
-            "tool": seen.tool, "ok": seen.ok, "id": seen.id, "conversation": seen.conversation, "subagent": seen.subagent,
-            "at": time(seen.at), "bank": seen.bank, "input": seen.input, "error": seen.error, "note": seen.note,
-            "attributes": seen.attributes,
-        }}),
+        Some(Detail::Observation(seen)) => json!({"observation": observation(seen)}),
         None => Value::Null,
     };
     let (cursor, by) = (event.cursor.clone().unwrap_or_default(), event.origin.clone().unwrap_or_default());
@@ -88,6 +98,14 @@ pub fn event(event: &Event) -> Value {
         "summary": event.summary,
     });
     with(envelope, detail)
+}
+
+pub fn observation(seen: &Observation) -> Value {
+    json!({
+        "tool": seen.tool, "ok": seen.ok, "inferred": seen.inferred, "id": seen.id, "conversation": seen.conversation,
+        "subagent": seen.subagent, "at": time(seen.at), "bank": seen.bank, "input": seen.input, "error": seen.error,
+        "note": seen.note, "attributes": seen.attributes, "disputes": seen.disputes,
+    })
 }
 
 pub fn receipt(receipt: &Receipt) -> Value {
@@ -118,6 +136,9 @@ pub fn status(status: &GetStatusResponse) -> Value {
         "consent": consent(&status.consent),
         "checkouts": each(&status.checkouts, checkout),
         "problems": status.problems,
+        "assessor": status.assessor,
+        "queued": status.queued,
+        "reviews": status.reviews,
         "config": status.config_file,
         "data": status.data_folder,
         "socket": status.socket,
@@ -129,7 +150,8 @@ pub fn consent(consent: &[Consent]) -> Value {
 }
 
 pub fn checkout(checkout: &Checkout) -> Value {
-    json!({"id": checkout.id, "root": checkout.root, "git": checkout.git, "project": project(&checkout.project)})
+    json!({"id": checkout.id, "root": checkout.root, "git": checkout.git, "project": project(&checkout.project),
+        "privacy": checkout.privacy().word()})
 }
 
 fn anchor(anchor: &Anchor) -> Value {
@@ -144,6 +166,6 @@ fn project(project: &Option<Project>) -> Value {
     json!(project.as_ref().map(|project| json!({"id": project.id, "name": project.name})))
 }
 
-fn time(time: Option<prost_types::Timestamp>) -> Option<String> {
+pub fn time(time: Option<prost_types::Timestamp>) -> Option<String> {
     super::timestamp(time).map(|time| time.to_string())
 }

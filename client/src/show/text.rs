@@ -4,7 +4,8 @@ use jiff::tz::TimeZone;
 use tacit_api::Word;
 use tacit_api::v1::evidence::Basis;
 use tacit_api::v1::{
-    Anchor, Event, Evidence, Freshness, Learning, Origin, ReachKind, Scope, Stance, Status, WhyResponse,
+    Anchor, Confidence, Event, Evidence, Freshness, Learning, Observation, Origin, ReachKind, Scope, Stance, Status,
+    WhyResponse,
 };
 
 use crate::output::{DIM, GOOD, ID, STRONG, WARN, count, inert, paint};
@@ -36,6 +37,13 @@ pub fn table(rows: &[(&str, String)]) -> String {
 pub fn entry(learning: &Learning) -> String {
     let mut about = Vec::new();
     about.extend((learning.status() != Status::Active).then(|| paint(WARN, learning.status().word())));
+    about.extend(
+        (learning.confidence() != Confidence::Stated)
+            .then(|| paint(DIM, format!("{}, {}", learning.form().word(), learning.confidence().word()))),
+    );
+    about.extend(
+        (learning.freshness() == Freshness::Stale && learning.cites.is_empty()).then(|| freshness(Freshness::Stale)),
+    );
     about.extend((learning.scope() != Scope::User).then(|| paint(DIM, learning.scope().word())));
     let reach_kind = learning.reach.as_ref().map(|reach| reach.kind());
     about.extend((reach_kind != Some(ReachKind::Everywhere)).then(|| paint(DIM, reach(learning))));
@@ -70,6 +78,13 @@ pub fn why(why: &WhyResponse, learning: &Learning) -> String {
         ("bank", inert(&learning.bank)),
         ("origin", format!("{}, {}", learning.origin.as_ref().map(origin).unwrap_or_default(), time(learning.at))),
     ];
+    let details = [("cause", &learning.cause), ("mechanism", &learning.mechanism), ("version", &learning.version)];
+    rows.extend(details.into_iter().filter_map(|(label, detail)| Some((label, hanging(detail.as_ref()?, 12)))));
+    rows.extend((!learning.steps.is_empty()).then(|| ("steps", hanging(&learning.steps.join("\n"), 12))));
+    rows.extend((!learning.labels.is_empty()).then(|| ("labels", inert(&learning.labels.join(", ")))));
+    let edges: Vec<String> =
+        why.edges.iter().map(|edge| format!("{} through {}", id(&edge.id), inert(&edge.through))).collect();
+    rows.extend((!edges.is_empty()).then(|| ("related", edges.join(&format!("\n{:12}", "")))));
     rows.extend(learning.key.as_ref().map(|key| ("key", inert(key))));
     rows.extend(
         learning
@@ -102,6 +117,24 @@ pub fn event(event: &Event) -> String {
     )
 }
 
+/// One line: what ran, and how it ended.
+pub fn observation(seen: &Observation) -> String {
+    let line = |text: &str| inert(&text.chars().take(100).collect::<String>());
+    let what = seen
+        .input
+        .as_deref()
+        .and_then(|input| input.lines().last())
+        .map_or_else(|| line(&seen.tool), |input| format!("`{}`", line(input)));
+    let ending = seen.ok.map_or("ran", |ok| if ok { "succeeded" } else { "failed" });
+    let said = seen
+        .error
+        .as_ref()
+        .or(seen.note.as_ref())
+        .and_then(|said| said.lines().last())
+        .map(|said| format!(": {}", line(said)));
+    format!("{what} {ending}{}{}", if seen.inferred { " (inferred)" } else { "" }, said.unwrap_or_default())
+}
+
 /// In the local time zone.
 pub fn time(time: Option<prost_types::Timestamp>) -> String {
     super::timestamp(time)
@@ -127,6 +160,10 @@ fn evidence(evidence: &Evidence) -> String {
             }
             shown
         }
+        Some(Basis::Observation(seen)) => {
+            format!("  {stance}  {}  {}\n", paint(DIM, time(evidence.time)), observation(seen))
+        }
+        Some(Basis::Learning(ground)) => format!("  {stance}  the learning {}\n", id(ground)),
         None => format!("  {stance}  (evidence of a kind that a later version shows)\n"),
     }
 }

@@ -8,6 +8,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Request, Status};
 
+use crate::v1::curation_service_client::CurationServiceClient;
 use crate::v1::daemon_service_client::DaemonServiceClient;
 use crate::v1::event_service_client::EventServiceClient;
 use crate::v1::knowledge_service_client::KnowledgeServiceClient;
@@ -73,6 +74,10 @@ impl Client {
 
     pub fn knowledge(&self) -> KnowledgeServiceClient<Transport> {
         KnowledgeServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
+    }
+
+    pub fn curation(&self) -> CurationServiceClient<Transport> {
+        CurationServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
     }
 
     pub fn events(&self) -> EventServiceClient<Transport> {

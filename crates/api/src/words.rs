@@ -26,6 +26,10 @@ macro_rules! words {
 
 words! {
     Caller "CALLER_",
+    ChangeKind "CHANGE_KIND_",
+    Match "MATCH_",
+    Privacy "PRIVACY_",
+    Verdict "VERDICT_",
     Confidence "CONFIDENCE_",
     EventType "EVENT_TYPE_",
     Form "FORM_",

@@ -24,6 +24,7 @@ pub struct Settings {
     /// Characters in a context, for a request that names no budget.
     pub budget: usize,
     pub receipts_kept: Duration,
+    pub curation: crate::CurationSettings,
 }
 
 /// Who is asking, and until when they will wait.
@@ -43,6 +44,7 @@ pub struct Engine {
     pub(crate) views: RwLock<Views>,
     pub(crate) writer: Writer,
     pub(crate) meaning: Meaning,
+    pub(crate) curator: crate::curation::Curator,
     pub(crate) inspector: Inspector,
     pub(crate) watcher: WatcherHandle,
     pub(crate) aliases: AliasCache,
@@ -69,6 +71,7 @@ impl Engine {
         let (watcher, watcher_handle) = Watcher::new();
         let engine = Arc::new(Self {
             meaning: Meaning::new(settings.data.join("vectors")),
+            curator: Default::default(),
             settings,
             user,
             log,
@@ -87,6 +90,7 @@ impl Engine {
         running.spawn("receipts", |_| keep_receipts())?;
         engine.submit(&engine.own_call(), Submission::new(Command::Start(user)))?;
         engine.load_chosen_model();
+        engine.notice_backlog()?;
         // A full disk must not keep the daemon from answering reads. The summary reports it until it is done.
         if let Err(error) = engine.finish_erasure() {
             tracing::error!(%error, "cannot finish an erasure");
@@ -131,6 +135,8 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        self.engine.interrupt();
+        self.engine.curator.wait_for_children();
         self.engine.watcher.stop();
         self.engine.meaning.stop();
         self.engine.receipts.stop();

@@ -20,6 +20,10 @@ pub enum Error {
     NoFolder,
     #[error("no project is called `{0}`")]
     UnknownProject(String),
+    #[error("no observation in that conversation has the id `{0}`")]
+    UnknownObservation(String),
+    #[error("no review, or more than one, has an id that starts with {0}")]
+    UnknownReview(String),
     #[error("the cursor for {0} is not one of this log's")]
     ForeignCursor(StreamId),
     #[error("the deadline passed before the write was made")]

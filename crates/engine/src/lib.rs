@@ -6,6 +6,7 @@
 //! Every method blocks, so call them off the async runtime. Locks are taken in one order: the write gate, then the
 //! embedding lock, then the views. Nothing submits a command while it holds any of them.
 
+mod curation;
 mod engine;
 mod error;
 mod events;
@@ -20,14 +21,21 @@ mod watching;
 mod writer;
 mod writes;
 
+pub use curation::{
+    Answer, Change, CurationSettings, CurationState, Digest, Happened, Limits, Objected, OpenReview, PassReport,
+    Trigger,
+};
 pub use engine::{Call, Engine, Running, Settings};
 pub use error::{Error, Result};
 pub use intake::{Amendment, ReachChoice, Report, Statement};
 pub use maintenance::Verification;
 pub use meaning::ModelState;
 pub use reads::{Filter, Page, Question, Summary, Why};
+pub use tacit_assessors::Assessor as Outside;
+pub use tacit_classify::Taxonomy;
+pub use tacit_curation::capture::{RawCall, profiles};
 pub use tacit_log::Error as LogError;
 pub use tacit_models::{Error as ModelError, Hub, Model, Progress};
-pub use tacit_recall::{Checked, Context};
+pub use tacit_recall::{Checked, Context, Finding, Match};
 pub use tacit_sources::CitationError;
 pub use writes::Written;

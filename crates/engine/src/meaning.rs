@@ -132,6 +132,19 @@ impl Meaning {
         }
     }
 
+    /// The candidate that is nearest in meaning to `text`, with its cosine.
+    pub fn nearest(&self, text: &str, candidates: &[&str]) -> Option<(usize, f32)> {
+        let (space, query) = self.of_query(text).vector?;
+        let cosine = |vector: &Vec<f32>| vector.iter().zip(&query).map(|(a, b)| a * b).sum::<f32>();
+        space.embedder.embed(candidates).ok()?.iter().map(cosine).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// Lets background work stand back while a request is being embedded, though never for long.
+    pub fn give_way(&self) {
+        let busy = (0..MOST_YIELDS).take_while(|_| self.queries.load(Ordering::SeqCst) > 0);
+        busy.for_each(|_| std::thread::sleep(Duration::from_millis(1)));
+    }
+
     fn all(&self) -> Vec<Arc<Space>> {
         let spaces = self.spaces.lock();
         spaces.serving.iter().chain(&spaces.next).cloned().collect()
@@ -208,8 +221,7 @@ impl Engine {
                 .find(|(batch, _)| !batch.is_empty())
             {
                 Some((batch, space)) => {
-                    let busy = (0..MOST_YIELDS).take_while(|_| meaning.queries.load(Ordering::SeqCst) > 0);
-                    busy.for_each(|_| std::thread::sleep(Duration::from_millis(1)));
+                    meaning.give_way();
                     self.embed(&space, &batch);
                 }
                 None => {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tacit_knowledge::{Anchor, Checkout, Command, Freshness, Id, Machine, Project};
+use tacit_recall::Viewpoint;
 use tacit_sources::{Root, is_present};
 
 use crate::engine::new_id;
@@ -46,7 +47,7 @@ pub struct Place {
     pub root: Option<Root>,
     /// `None` until the project is known.
     pub checkout: Option<Checkout>,
-    machine: Arc<Machine>,
+    pub machine: Arc<Machine>,
 }
 
 impl Place {
@@ -128,12 +129,13 @@ impl Engine {
     }
 
     /// Checks anchors in the place's checkout. Another project's are checked in its oldest checkout that still exists.
-    pub(crate) fn freshness_at<'a>(&'a self, place: &'a Place) -> impl Fn(&Anchor) -> Freshness + 'a {
-        move |anchor| {
+    pub(crate) fn viewpoint<'a>(&'a self, place: &'a Place) -> Viewpoint<'a> {
+        let freshness = move |anchor: &Anchor| {
             let here = place.checkout.as_ref().filter(|checkout| checkout.project == anchor.project);
             let checkout = here.or_else(|| place.machine.checkouts_of(anchor.project).find(|c| is_present(c)));
             checkout.map_or(Freshness::Unchecked, |checkout| self.inspector.freshness(&checkout.root, anchor))
-        }
+        };
+        Viewpoint { project: place.project(), freshness: Box::new(freshness) }
     }
 }
 

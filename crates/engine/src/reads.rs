@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use tacit_classify::{CommandLine, Failure, Likeness, likeness};
 use tacit_knowledge::{
-    Bank, Channel, Id, Kind, Learning, ReachKind, Receipt, Recorded, Refusal, Role, Scope, Status, Switch, Tier, Time,
+    Bank, Channel, Id, Kind, Learning, Observation, Privacy, ReachKind, Receipt, Recorded, Refusal, Role, Scope,
+    Status, Switch, Tier, Time,
 };
-use tacit_recall::{Meaning, Request, Search};
+use tacit_recall::{Edge, Match, Meaning, Recurrence, Request, Search};
 
 use crate::engine::{new_id, now};
 use crate::place::Place;
@@ -46,6 +48,9 @@ pub struct Why {
     pub learning: Checked,
     /// Every event about it, oldest first.
     pub history: Vec<Recorded>,
+    /// The observations that it lists as evidence, as far as the caller may see them here.
+    pub observations: Vec<Observation>,
+    pub edges: Vec<Edge>,
 }
 
 pub struct Question {
@@ -54,6 +59,8 @@ pub struct Question {
     /// The files in hand.
     pub files: Vec<String>,
     pub budget: Option<usize>,
+    /// Set when the query is an error's text: the command that failed, which may be empty.
+    pub failed: Option<String>,
 }
 
 pub struct Summary {
@@ -63,6 +70,7 @@ pub struct Summary {
     pub outdated: u64,
     pub observations: u64,
     pub model: ModelState,
+    pub curation: crate::CurationState,
     pub problems: Vec<String>,
 }
 
@@ -82,6 +90,7 @@ impl Engine {
         let passes = |learning: &Learning| {
             let related = [learning.origin.project, learning.reach.project()];
             call.caller.may_read(learning.stream)
+                && self.may_show(call, &place, learning)
                 && filter.passes(learning, &place)
                 && bank.as_ref().is_none_or(|bank| *bank == learning.bank)
                 && projects.as_ref().is_none_or(|projects| related.iter().flatten().any(|id| projects.contains(id)))
@@ -91,7 +100,7 @@ impl Engine {
         let (mut page, mut bytes) = (Page { learnings: Vec::new(), next: None }, 0);
         for learning in store.in_order(after) {
             let Some(learning) = Some(learning?).filter(passes) else { continue };
-            let checked = Checked::new(learning, store, &self.freshness_at(&place))?;
+            let checked = Checked::new(learning, store, &self.viewpoint(&place))?;
             if filter.outdated && !checked.freshness().is_outdated() {
                 continue;
             }
@@ -110,7 +119,35 @@ impl Engine {
         let (place, learning) = (self.place(folder)?, self.find(call, id)?);
         let mut history = self.log.about(learning.id)?;
         history.retain(|event| call.caller.may_read(event.envelope.cursor.stream));
-        Ok(Why { learning: Checked::new(learning, &self.views.read().store, &self.freshness_at(&place))?, history })
+        if !self.may_show(call, &place, &learning) {
+            return Err(Refusal::Unknown(id.into()).into());
+        }
+        let mut observations =
+            self.observations(learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()))?;
+        // A fix travels without its evidence.
+        observations.retain(|seen| call.caller.is_person() || seen.project == place.project());
+        let (edges, _) = self.searching(call, &place, "", |search| search.edges(&learning))?;
+        Ok(Why {
+            learning: Checked::new(learning, &self.views.read().store, &self.viewpoint(&place))?,
+            history,
+            observations,
+            edges,
+        })
+    }
+
+    /// A person sees all of their memory. Nobody else sees what was learned in a private project from outside it.
+    fn may_show(&self, call: &Call, place: &Place, learning: &Learning) -> bool {
+        call.caller.is_person()
+            || learning.origin.caller.is_person()
+            || place.machine.may_cross(learning.origin.project, place.project())
+    }
+
+    pub(crate) fn observations(&self, ids: impl IntoIterator<Item = Id>) -> Result<Vec<Observation>> {
+        let mut observations = Vec::new();
+        for id in ids {
+            observations.extend(self.log.about(id)?.into_iter().find_map(tacit_knowledge::Recorded::into_observation));
+        }
+        Ok(observations)
     }
 
     /// The best matches however weak, and the reasons why they may not be the best there are.
@@ -131,13 +168,25 @@ impl Engine {
         // Whoever asks, this is what an agent gets.
         self.machine().consent.require(Switch::Use)?;
         let place = self.place(folder)?;
+        let failure = question
+            .failed
+            .as_ref()
+            .map(|_| Failure::of(&question.query).ok_or(Refusal::Empty { what: "the error" }))
+            .transpose()?;
         let request = Request {
-            project: place.project(),
+            error: failure
+                .as_ref()
+                .map(|failure| self.recurrence(failure, &question.query, question.failed.as_deref()))
+                .transpose()?,
             paths: paths_in_hand(&place, &question),
             bank: question.bank.as_deref().map(Bank::parse).transpose()?,
             budget: question.budget.unwrap_or(self.settings.budget),
         };
-        let (context, mut notices) = self.searching(call, &place, &question.query, |search| search.context(request))?;
+        let query = failure.as_ref().map_or(&question.query, |failure| &failure.line);
+        let (context, mut notices) = match self.machine().privacy(place.project()) {
+            Privacy::Off => (Context::default(), vec![Refusal::ProjectOff.to_string()]),
+            _ => self.searching(call, &place, query, |search| search.context(request))?,
+        };
         if !context.left_out.is_empty() {
             notices.push(format!("{} learning(s) did not fit the size budget", context.left_out.len()));
         }
@@ -157,6 +206,23 @@ impl Engine {
         Ok((context, receipt))
     }
 
+    /// The learnings whose error is this one, or one like it.
+    pub(crate) fn recurrence(&self, failure: &Failure, output: &str, command: Option<&str>) -> Result<Recurrence> {
+        let mut matches = Vec::new();
+        for entry in self.views.read().store.signatures() {
+            let (id, signature) = entry?;
+            matches.extend(
+                likeness(&failure.signature, &signature)
+                    .map(|l| (id, if l == Likeness::Same { Match::Same } else { Match::Similar })),
+            );
+        }
+        let version = tacit_curation::capture::version_in(output)
+            .map(|(tool, version)| (tool.to_owned(), tacit_knowledge::minor_version(&version)));
+        let program =
+            command.map(|command| CommandLine::parse(command).program()).filter(|program| !program.is_empty());
+        Ok(Recurrence { matches, version, program })
+    }
+
     /// The caller's newest receipts whose ids start with `prefix`.
     pub fn receipts(&self, call: &Call, prefix: &str, limit: usize) -> Result<Vec<Receipt>> {
         self.may_read_knowledge(call)?;
@@ -170,7 +236,9 @@ impl Engine {
             problems.push("an erased text may still be on the disk; `tacit rebuild` finishes removing it".into());
         }
         problems.extend(self.receipts.problem());
-        let mut summary = Summary { learnings: 0, rules: 0, outdated: 0, observations: 0, model, problems };
+        let curation = self.curation_state()?;
+        problems.extend(curation.stopped.as_ref().map(|why| format!("learning has stopped: {why}")));
+        let mut summary = Summary { learnings: 0, rules: 0, outdated: 0, observations: 0, model, curation, problems };
 
         let store = &self.views.read().store;
         for cursor in store.cursors()?.into_iter().filter(|cursor| call.caller.may_read(cursor.stream)) {
@@ -179,11 +247,11 @@ impl Engine {
             summary.rules += counts.rules;
             summary.observations += counts.observations;
         }
-        let freshness = self.freshness_at(&place);
-        for id in store.anchored()? {
-            let learning = store.learning(id)?.filter(|learning| call.caller.may_read(learning.stream));
-            summary.outdated +=
-                u64::from(learning.is_some_and(|l| l.anchors.iter().any(|a| freshness(a).is_outdated())));
+        let viewpoint = self.viewpoint(&place);
+        for id in store.perishable()? {
+            if let Some(learning) = store.learning(id)?.filter(|learning| call.caller.may_read(learning.stream)) {
+                summary.outdated += u64::from(Checked::new(learning, store, &viewpoint)?.freshness().is_outdated());
+            }
         }
         Ok(summary)
     }
@@ -218,7 +286,7 @@ impl Engine {
             .ok_or_else(|| Error::UnknownProject(name.into()))
     }
 
-    fn searching<T>(
+    pub(crate) fn searching<T>(
         &self,
         call: &Call,
         place: &Place,
@@ -232,7 +300,7 @@ impl Engine {
             store: &views.store,
             index: &views.index,
             caller: &call.caller,
-            freshness: &self.freshness_at(place),
+            viewpoint: &self.viewpoint(place),
             query,
             meaning: understood.vector.as_ref().map(|(space, query)| Meaning { vectors: &space.vectors, query }),
         };

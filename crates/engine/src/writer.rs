@@ -90,6 +90,13 @@ impl Engine {
         self.writer.enqueue(call, submissions)?.recv().unwrap_or(Err(Error::Stopping))
     }
 
+    /// The answers that [`Self::submit_all`] would give. Nothing is written.
+    pub(crate) fn rehearse(&self, call: &Call, submissions: &[Submission]) -> Result<Answers> {
+        let views = self.views.read();
+        let mut group = Group::new(&self.log, &views);
+        submissions.iter().map(|submission| group.add(&call.caller, submission)).collect()
+    }
+
     pub(crate) fn write_until_stopped(&self) {
         let jobs = &self.writer.jobs;
         let mut unsaved_since: Option<Instant> = None;
@@ -145,13 +152,7 @@ impl Engine {
     }
 
     fn commit(&self, views: &Views, jobs: &[Job]) -> Result<Vec<Answers>> {
-        let mut group = Group {
-            log: &self.log,
-            draft: views.store.draft(),
-            batches: Vec::new(),
-            answered: HashMap::new(),
-            time: Time(0),
-        };
+        let mut group = Group::new(&self.log, views);
         let mut answers = Vec::new();
         for job in jobs {
             answers.push(
@@ -188,7 +189,11 @@ struct Group<'a> {
     time: Time,
 }
 
-impl Group<'_> {
+impl<'a> Group<'a> {
+    fn new(log: &'a Log, views: &'a Views) -> Self {
+        Self { log, draft: views.store.draft(), batches: Vec::new(), answered: HashMap::new(), time: Time(0) }
+    }
+
     /// The inner error refuses this command; the outer one fails the whole group.
     fn add(&mut self, caller: &Caller, submission: &Submission) -> Result<Result<Decided>> {
         if let Some(earlier) = submission.request.map(|request| self.earlier_answer(request)).transpose()?.flatten() {

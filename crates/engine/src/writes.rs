@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use tacit_knowledge::{
-    Checkout, Command, Event, Id, Learning, LearningEvent, Outcome, Refusal, Restating, Switch, erasure_digest,
+    Capture, Checkout, Command, Event, Id, Learning, LearningEvent, Outcome, Privacy, Refusal, Restating, Switch,
+    erasure_digest,
 };
 
 use crate::intake::Intake;
@@ -94,7 +95,8 @@ impl Engine {
             Event::Learning(_, LearningEvent::Revised(revision)) => revision.text,
             _ => None,
         });
-        let digests = wordings.map(|text| erasure_digest(self.log.erasure_key(), &text)).collect();
+        let topic = learning.lesson.as_ref().map(|lesson| crate::curation::topic_text(lesson.topic));
+        let digests = wordings.chain(topic).map(|text| erasure_digest(self.log.erasure_key(), &text)).collect();
         self.submit(call, Submission::new(Command::Erase(learning.id, digests)))?;
         self.finish_erasure()?;
         Ok(learning)
@@ -110,8 +112,14 @@ impl Engine {
     ) -> Result<Vec<Result<(Id, Outcome)>>> {
         self.machine().consent.require(Switch::Remember)?;
         let mut intake = self.intake(call, folder)?;
+        if self.machine().privacy(intake.place.project()) == Privacy::Off {
+            return Err(Refusal::ProjectOff.into());
+        }
         let submissions = reports.into_iter().enumerate().map(|(n, report)| {
             let submission = intake.report(report)?;
+            if let Command::Observe(observation) = &submission.command {
+                self.curator.notice(observation);
+            }
             let request = submission.request.or_else(|| request_id(call, &format!("observe {n}"), request));
             Ok(Submission { request, ..submission })
         });
@@ -126,9 +134,36 @@ impl Engine {
         self.watch_place(call, &mut place)
     }
 
+    /// Sets the privacy of the project that holds `folder`, which becomes a known one.
+    pub fn set_privacy(&self, call: &Call, folder: &Path, privacy: Privacy) -> Result<Checkout> {
+        call.caller.must_be_person("change a project's privacy")?;
+        let checkout = self.watch(call, folder)?;
+        self.submit(call, Submission::new(Command::SetPrivacy(checkout.project, privacy)))?;
+        Ok(checkout)
+    }
+
+    pub fn set_capture(&self, call: &Call, mut capture: Capture) -> Result<()> {
+        capture.tool = crate::intake::name("the tool's name", capture.tool.to_lowercase())?;
+        tacit_knowledge::limits::count(
+            "fields",
+            capture.input.len() + capture.attributes.len(),
+            tacit_knowledge::limits::ATTRIBUTES,
+        )?;
+        capture
+            .input
+            .iter()
+            .chain(&capture.attributes)
+            .try_for_each(|field| crate::intake::name("a field's name", field.clone()).map(drop))?;
+        self.submit(call, Submission::new(Command::SetCapture(capture))).map(drop)
+    }
+
+    pub fn reset_capture(&self, call: &Call, tool: &str) -> Result<()> {
+        self.submit(call, Submission::new(Command::ResetCapture(tool.to_lowercase()))).map(drop)
+    }
+
     /// `terms` are those that the person was shown.
     pub fn grant(&self, call: &Call, switch: Switch, terms: String) -> Result<()> {
-        self.submit(call, Submission::new(Command::Grant(switch, terms))).map(drop)
+        self.submit(call, Submission::new(Command::Grant(switch, terms, self.assessor()))).map(drop)
     }
 
     pub fn revoke(&self, call: &Call, switch: Switch) -> Result<()> {
@@ -148,7 +183,7 @@ impl Engine {
         self.embed_now(id);
         let store = &self.views.read().store;
         let learning = store.learning(id)?.ok_or(Refusal::WasErased)?;
-        let learning = Checked::new(learning, store, &self.freshness_at(&intake.place))?;
+        let learning = Checked::new(learning, store, &self.viewpoint(&intake.place))?;
         Ok(Written { learning, outcome: decided.outcome, secrets: intake.secrets })
     }
 

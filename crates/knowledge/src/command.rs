@@ -1,8 +1,8 @@
 //! What can be asked of the engine. Texts here are already masked, and citations already resolved.
 
 use crate::{
-    Bank, Checkout, Citation, Digest, Id, Kind, Observation, Project, Reach, Revision, Scope, SourceChange,
-    Supersession, Switch, Time, User,
+    Assessor, Bank, Capture, Checkout, Citation, CurationEvent, Digest, Id, Kind, Observation, Privacy, Project, Reach,
+    Review, Revision, Scope, SourceChange, Submitted, Supersession, Switch, Time, User, Verdict,
 };
 
 #[derive(Clone, Debug)]
@@ -18,11 +18,18 @@ pub enum Command {
     /// Gives a new home its user.
     Start(User),
     /// Turns a switch on, to the terms that the person was shown.
-    Grant(Switch, String),
+    Grant(Switch, String, Assessor),
     Revoke(Switch),
     /// Watches a checkout. The project and both ids are used only if they are not known already.
     Watch(Checkout, Project),
     RecordChange(SourceChange),
+    SetPrivacy(Id, Privacy),
+    SetCapture(Capture),
+    ResetCapture(String),
+    /// For this and the next, consent to curate with the assessor must hold at the moment of deciding.
+    Propose(Assessor, Box<Submitted>),
+    RecordCuration(Assessor, CurationEvent),
+    Settle(Id, Review, Verdict),
 }
 
 #[derive(Clone, Debug)]

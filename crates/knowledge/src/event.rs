@@ -6,8 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Anchor, Bank, Caller, Checkout, Citation, Digest, Form, Id, Kind, Observation, Project, Reach, SourceChange,
-    Status, StreamId, Supersession, Switch, Time, User,
+    Anchor, Bank, Caller, Capture, Checkout, Citation, CurationEvent, Digest, Evidence, Form, Id, Kind, Label, Lesson,
+    Observation, Privacy, Project, Reach, Review, SourceChange, Status, StreamId, Supersession, Switch, Time, User,
 };
 
 /// How far a reader has come in one stream. Positions count from 1, so 0 is the start.
@@ -51,12 +51,19 @@ pub struct Recorded {
     pub body: Option<Event>,
 }
 
+impl Recorded {
+    pub fn into_observation(self) -> Option<Observation> {
+        if let Event::Observed(observation) = self.body? { Some(*observation) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     Learning(Id, LearningEvent),
     Observed(Box<Observation>),
     Machine(MachineEvent),
     SourceChanged(SourceChange),
+    Curation(CurationEvent),
 }
 
 impl Event {
@@ -64,7 +71,8 @@ impl Event {
     pub fn subjects(&self) -> Vec<Id> {
         match self {
             Self::Learning(id, _) => vec![*id],
-            Self::Observed(observation) => vec![observation.id],
+            Self::Observed(observation) => vec![observation.id, observation.thread()],
+            Self::Curation(_) => vec![CurationEvent::SUBJECT],
             Self::Machine(MachineEvent::ProjectNamed(project)) => vec![project.id],
             Self::Machine(MachineEvent::Watched(checkout)) => vec![checkout.id],
             Self::Machine(_) => Vec::new(),
@@ -86,6 +94,12 @@ pub enum LearningEvent {
     StatusChanged(Status),
     Supersedes(Supersession),
     SupersededBy(Id),
+    Described(Box<Lesson>),
+    /// Observations that speak for or against it.
+    Weighed(Vec<Evidence>),
+    Labelled(Vec<Label>),
+    Raised(Review),
+    Settled(Review),
     /// All that is left of it: a keyed hash of each wording that it had.
     Erased(Vec<Digest>),
 }
@@ -125,4 +139,8 @@ pub enum MachineEvent {
     /// A new project, or a known one with more aliases.
     ProjectNamed(Project),
     Watched(Checkout),
+    PrivacySet(Id, Privacy),
+    CaptureSet(Capture),
+    /// The tool's shipped profile applies again.
+    CaptureReset(String),
 }

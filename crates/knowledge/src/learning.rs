@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::{Anchor, Bank, Caller, Envelope, Id, LearningEvent, Reach, Remembered, Revision, Scope, StreamId, Time};
+use crate::{
+    Anchor, Bank, Basis, Caller, Confidence, Digest, Envelope, Evidence, Id, Label, LearningEvent, Lesson, Reach,
+    Remembered, Review, Revision, Role, Scope, Stance, StreamId, Time, Weight,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -40,36 +43,6 @@ pub enum Tier {
     KnowHow,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Confidence {
-    Stated,
-    Anecdote,
-    Mixed,
-    Supported,
-    Established,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Stance {
-    Supports,
-    Disputes,
-}
-
-/// What a piece of evidence is. Anchors are evidence too, and are kept apart in [`Learning::anchors`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Basis {
-    Statement(Caller),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Evidence {
-    pub stance: Stance,
-    pub basis: Basis,
-    pub at: Time,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     pub caller: Caller,
@@ -97,7 +70,13 @@ pub struct Learning {
     pub bank: Bank,
     pub origin: Origin,
     pub anchors: Vec<Anchor>,
-    pub evidence: Vec<Evidence>,
+    pub weight: Weight,
+    /// Set if an assessor drew it.
+    pub lesson: Option<Box<Lesson>>,
+    pub labels: Vec<Label>,
+    /// The questions that wait for a person, and those that were settled.
+    pub reviews: Vec<Review>,
+    pub settled: Vec<Review>,
     pub supersedes: Option<Supersession>,
     pub superseded_by: Option<Id>,
     /// When it was said or found, which a caller may set.
@@ -127,6 +106,14 @@ impl Learning {
                 learning.set_status(Status::Superseded);
                 learning.superseded_by = Some(*later);
             }
+            LearningEvent::Described(lesson) => learning.lesson = Some(lesson.clone()),
+            LearningEvent::Weighed(evidence) => learning.weight.add(evidence),
+            LearningEvent::Labelled(labels) => learning.labels = labels.clone(),
+            LearningEvent::Raised(review) => learning.reviews.push(review.clone()),
+            LearningEvent::Settled(review) => {
+                learning.reviews.retain(|open| !open.asks_the_same_as(review));
+                learning.settled.push(review.clone());
+            }
             LearningEvent::Erased(_) => return None,
         }
         Some(learning)
@@ -147,7 +134,11 @@ impl Learning {
             bank,
             origin: Origin { caller: envelope.caller, project },
             anchors: Vec::new(),
-            evidence: Vec::new(),
+            weight: Weight::default(),
+            lesson: None,
+            labels: Vec::new(),
+            reviews: Vec::new(),
+            settled: Vec::new(),
             supersedes: None,
             superseded_by: None,
             at,
@@ -156,9 +147,12 @@ impl Learning {
         }
     }
 
+    /// An assessor's word is no evidence: it has to cite some.
     fn add_statement(&mut self, envelope: &Envelope) {
-        let basis = Basis::Statement(envelope.caller);
-        self.evidence.push(Evidence { stance: Stance::Supports, basis, at: envelope.time });
+        if envelope.caller.role != Role::Assessor {
+            let basis = Basis::Statement(envelope.caller);
+            self.weight.evidence.push(Evidence { stance: Stance::Supports, basis, at: envelope.time });
+        }
     }
 
     fn revise(&mut self, envelope: &Envelope, revision: &Revision) {
@@ -193,7 +187,7 @@ impl Learning {
 
     /// Whether a person said it.
     pub fn is_stated(&self) -> bool {
-        self.evidence.iter().any(|evidence| matches!(evidence.basis, Basis::Statement(by) if by.is_person()))
+        self.weight.is_stated()
     }
 
     pub fn scope(&self) -> Scope {
@@ -210,6 +204,23 @@ impl Learning {
 
     /// An agent that repeats itself has shown nothing more, so its word stays an anecdote.
     pub fn confidence(&self) -> Confidence {
-        if self.is_stated() { Confidence::Stated } else { Confidence::Anecdote }
+        self.weight.confidence(self.drawn_from().len())
+    }
+
+    pub fn drawn_from(&self) -> &[Id] {
+        self.lesson.as_ref().map_or(&[], |lesson| &lesson.drawn_from)
+    }
+
+    pub fn label(&self, facet: crate::Facet) -> Option<&Label> {
+        self.labels.iter().find(|label| label.facet == facet)
+    }
+
+    /// Changes when it stops saying what it said: new words, a new status, or another reach.
+    pub fn substance(&self) -> Digest {
+        Digest::of(format!("{}\0{}\0{:?}", self.text, self.status, self.reach.project()))
+    }
+
+    pub fn was_asked(&self, review: &Review) -> bool {
+        self.reviews.iter().chain(&self.settled).any(|asked| asked.asks_the_same_as(review))
     }
 }

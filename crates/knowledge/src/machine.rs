@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Consent, Id, MachineEvent, User};
+use crate::{Bank, Consent, Id, MachineEvent, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
@@ -24,6 +24,35 @@ pub struct Checkout {
     pub mark: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Privacy {
+    #[default]
+    On,
+    /// Nothing from it crosses to another project, or goes to an outside assessor.
+    Private,
+    /// Nothing is observed, learned or recalled in it.
+    Off,
+}
+
+/// A person's choice of what is kept of one tool's calls. With nothing chosen, only that it ran.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capture {
+    pub tool: String,
+    /// The arguments that say what was asked for. `*` is all of them.
+    pub input: Vec<String>,
+    /// The arguments that are kept as circumstances.
+    pub attributes: Vec<String>,
+    pub errors: bool,
+    pub bank: Option<Bank>,
+}
+
+impl Capture {
+    pub fn keeps_nothing(&self) -> bool {
+        self.input.is_empty() && self.attributes.is_empty() && !self.errors
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Machine {
     pub user: Option<User>,
@@ -31,6 +60,8 @@ pub struct Machine {
     pub projects: BTreeMap<Id, Project>,
     /// Oldest first, with at most one for each root.
     pub checkouts: Vec<Checkout>,
+    privacy: BTreeMap<Id, Privacy>,
+    pub captures: BTreeMap<String, Capture>,
 }
 
 impl Machine {
@@ -40,11 +71,23 @@ impl Machine {
             MachineEvent::Granted { switch, terms } => drop(self.consent.0.insert(*switch, terms.clone())),
             MachineEvent::Revoked(switch) => drop(self.consent.0.remove(switch)),
             MachineEvent::ProjectNamed(project) => drop(self.projects.insert(project.id, project.clone())),
+            MachineEvent::PrivacySet(project, privacy) => self.privacy.extend([(*project, *privacy)]),
+            MachineEvent::CaptureSet(capture) => drop(self.captures.insert(capture.tool.clone(), capture.clone())),
+            MachineEvent::CaptureReset(tool) => drop(self.captures.remove(tool)),
             MachineEvent::Watched(checkout) => match self.checkouts.iter_mut().find(|c| c.root == checkout.root) {
                 Some(earlier) => *earlier = checkout.clone(),
                 None => self.checkouts.push(checkout.clone()),
             },
         }
+    }
+
+    pub fn privacy(&self, project: Option<Id>) -> Privacy {
+        project.and_then(|project| self.privacy.get(&project)).copied().unwrap_or_default()
+    }
+
+    /// Whether what came from `origin` may be used in `here`.
+    pub fn may_cross(&self, origin: Option<Id>, here: Option<Id>) -> bool {
+        origin == here || self.privacy(origin) == Privacy::On
     }
 
     pub fn checkout_at(&self, root: &Path) -> Option<&Checkout> {

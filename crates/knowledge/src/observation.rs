@@ -4,7 +4,22 @@ use std::collections::BTreeMap;
 
 use strum::{Display, EnumString};
 
-use crate::{Bank, Id, Time};
+use crate::{Bank, Basis, Evidence, Id, Stance, Time};
+
+/// How a tool's calls are to be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, serde::Deserialize)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum ToolClass {
+    /// The input is a command line.
+    Shell,
+    /// The input is the path of a file that was changed.
+    Edit,
+    /// The input is a script's calls to its application, one a line.
+    Script,
+    #[default]
+    Other,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -19,7 +34,12 @@ pub enum Ending {
 pub struct Observation {
     pub id: Id,
     pub tool: String,
+    pub class: ToolClass,
     pub ending: Ending,
+    /// The ending was read from the output, because none was given or the given one was wrong.
+    pub inferred: bool,
+    /// An earlier success that this shows not to have been one.
+    pub disputes: Option<Id>,
     /// When it happened, which may be long before it was reported.
     pub at: Time,
     /// The caller's own id for the tool call.
@@ -33,4 +53,37 @@ pub struct Observation {
     pub error: Option<String>,
     pub note: Option<String>,
     pub attributes: BTreeMap<String, String>,
+}
+
+impl Observation {
+    /// The same for all that one agent did in one conversation and checkout. An episode stays within a thread.
+    pub fn thread(&self) -> Id {
+        let [conversation, subagent] =
+            [&self.conversation, &self.subagent].map(|name| name.as_deref().unwrap_or_default());
+        Id::derive(&[
+            b"thread",
+            conversation.as_bytes(),
+            subagent.as_bytes(),
+            &self.checkout.map_or([0; 16], |id| id.0),
+        ])
+    }
+
+    /// Without a conversation, one day in one checkout counts as one.
+    pub fn as_evidence(&self, stance: Stance) -> Evidence {
+        let conversation = match &self.conversation {
+            Some(conversation) => Id::derive(&[conversation.as_bytes()]),
+            None => Id::derive(&[&self.at.day().to_le_bytes(), &self.checkout.map_or([0; 16], |id| id.0)]),
+        };
+        Evidence { stance, basis: Basis::Observation { id: self.id, conversation }, at: self.at }
+    }
+
+    /// The major and minor part of its `version` attribute.
+    pub fn version(&self) -> Option<String> {
+        self.attributes.get("version").map(|version| minor_version(version))
+    }
+}
+
+/// `4.2.1` is `4.2`: a patch release changes no interface.
+pub fn minor_version(version: &str) -> String {
+    version.split('.').take(2).collect::<Vec<_>>().join(".")
 }

@@ -1,6 +1,6 @@
 //! The reasons for which a command is turned down. A refused command changes nothing.
 
-use crate::{Id, Status, Switch};
+use crate::{Id, Objection, Status, Switch};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -34,4 +34,8 @@ pub enum Refusal {
     OtherScope(Id),
     #[error("this is the same learning as {}, so it cannot supersede it", .0.short())]
     SupersedesItself(Id),
+    #[error("Tacit is turned off in this project")]
+    ProjectOff,
+    #[error("the proposal was refused: {}", .0.explanation())]
+    Gate(Objection),
 }

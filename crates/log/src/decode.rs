@@ -1,9 +1,10 @@
 //! Stored messages to events. `None` means that this version does not understand the message.
 
 use tacit_knowledge::{
-    Anchor, Bank, Caller, Checkout, Citation, Cursor, Digest, Envelope, Event, Fingerprint, Globs, Id, LearningEvent,
-    Lines, MachineEvent, Observation, Part, Project, Reach, Receipt, Remembered, Revision, Source, SourceChange,
-    Supersession, Time, User,
+    Anchor, Bank, Basis, Caller, Capture, Checkout, Citation, CurationEvent, Cursor, Digest, Envelope, Episode, Event,
+    Evidence, Fingerprint, Globs, Id, Label, LearningEvent, Lesson, Lines, MachineEvent, Observation, Part, Progress,
+    Project, Reach, Receipt, Refused, Remembered, Review, Revision, Sending, Source, SourceChange, Supersession, Time,
+    User,
 };
 
 use crate::stored::body::Event as Stored;
@@ -37,6 +38,21 @@ pub fn body(stored: stored::Body) -> Option<Event> {
         }
         Stored::SupersededBy(later) => learning(LearningEvent::SupersededBy(id(later)?)),
         Stored::Erased(erased) => learning(LearningEvent::Erased(each(erased.digests, digest)?)),
+        Stored::Described(described) => learning(LearningEvent::Described(Box::new(lesson(described)?))),
+        Stored::Weighed(weighed) => learning(LearningEvent::Weighed(each(weighed.evidence, evidence)?)),
+        Stored::Labelled(labelled) => {
+            learning(LearningEvent::Labelled(each(labelled.labels, |label| Label::parse(&label))?))
+        }
+        Stored::Raised(raised) => learning(LearningEvent::Raised(review(raised)?)),
+        Stored::Settled(settled) => learning(LearningEvent::Settled(review(settled)?)),
+        Stored::Progressed(progressed) => Some(Event::Curation(CurationEvent::Progressed(progress(progressed)?))),
+        Stored::Refused(refused) => Some(Event::Curation(CurationEvent::Refused(each(refused.items, refusal)?))),
+        Stored::Sent(sent) => Some(Event::Curation(CurationEvent::Sent(sending(sent)?))),
+        Stored::PrivacySet(set) => machine(MachineEvent::PrivacySet(id(set.project)?, word(set.privacy)?)),
+        Stored::CaptureSet(stored::CaptureSet { tool, input, attributes, errors, bank: name }) => {
+            machine(MachineEvent::CaptureSet(Capture { tool, input, attributes, errors, bank: if_set(name, bank)? }))
+        }
+        Stored::CaptureReset(tool) => machine(MachineEvent::CaptureReset(tool)),
         Stored::Observed(observed) => Some(Event::Observed(Box::new(observation(observed)?))),
         Stored::Started(owner) => machine(MachineEvent::Started(user(owner)?)),
         Stored::Granted(granted) => {
@@ -98,6 +114,9 @@ fn observation(stored: stored::Observed) -> Option<Observation> {
     Some(Observation {
         id: id(stored.id)?,
         tool: stored.tool,
+        class: if stored.class.is_empty() { Default::default() } else { word(stored.class)? },
+        inferred: stored.inferred,
+        disputes: if_set(stored.disputes, id)?,
         ending: word(stored.ending)?,
         at: Time(stored.at),
         call: stored.call,
@@ -110,6 +129,73 @@ fn observation(stored: stored::Observed) -> Option<Observation> {
         error: stored.error,
         note: stored.note,
         attributes: stored.attributes,
+    })
+}
+
+fn lesson(stored: stored::Lesson) -> Option<Lesson> {
+    let stored::Lesson {
+        topic,
+        tool,
+        version,
+        error,
+        signature,
+        steps,
+        own_steps,
+        cause,
+        mechanism,
+        when,
+        other_order,
+        other_when,
+        drawn_from,
+    } = stored;
+    let (topic, drawn_from) = (digest(topic)?, each(drawn_from, id)?);
+    Some(Lesson {
+        topic,
+        tool,
+        version,
+        error,
+        signature,
+        steps,
+        own_steps,
+        cause,
+        mechanism,
+        when,
+        other_order,
+        other_when,
+        drawn_from,
+    })
+}
+
+fn evidence(stored: stored::weighed::Evidence) -> Option<Evidence> {
+    let basis = Basis::Observation { id: id(stored.observation)?, conversation: id(stored.conversation)? };
+    Some(Evidence { stance: word(stored.stance)?, basis, at: Time(stored.at) })
+}
+
+fn review(stored: stored::Review) -> Option<Review> {
+    Some(Review { concern: word(stored.concern)?, other: if_set(stored.other, id)?, reason: stored.reason })
+}
+
+fn progress(stored: stored::Progressed) -> Option<Progress> {
+    let episode = |stored: stored::progressed::Episode| each(stored.observations, id).map(Episode);
+    Some(Progress {
+        through: stored.through,
+        night: stored.night.map(Time),
+        queued: each(stored.queued, episode)?,
+        done: each(stored.done, episode)?,
+    })
+}
+
+fn refusal(stored: stored::refused::Item) -> Option<Refused> {
+    Some(Refused { objection: word(stored.objection)?, observation: if_set(stored.observation, id)? })
+}
+
+fn sending(stored: stored::Sent) -> Option<Sending> {
+    Some(Sending {
+        assessor: stored.assessor,
+        destination: stored.destination,
+        observations: each(stored.observations, id)?,
+        learnings: each(stored.learnings, id)?,
+        tokens: stored.tokens,
     })
 }
 

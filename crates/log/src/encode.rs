@@ -1,8 +1,8 @@
 //! Events to their stored messages. `decode` is the way back.
 
 use tacit_knowledge::{
-    Anchor, Bank, Citation, Envelope, Event, Id, LearningEvent, MachineEvent, Observation, Part, Reach, Receipt,
-    SourceChange, User,
+    Anchor, Bank, Citation, CurationEvent, Envelope, Episode, Event, Evidence, Id, LearningEvent, Lesson, MachineEvent,
+    Observation, Part, Reach, Receipt, Review, SourceChange, User,
 };
 
 use crate::stored::body::Event as Stored;
@@ -24,6 +24,7 @@ pub fn body(event: &Event) -> stored::Body {
     let (learning, event) = match event.clone() {
         Event::Learning(learning, event) => (id(learning), learning_event(event)),
         Event::Observed(observation) => (Vec::new(), Stored::Observed(observed(*observation))),
+        Event::Curation(event) => (Vec::new(), curation_event(event)),
         Event::Machine(event) => (Vec::new(), machine_event(event)),
         Event::SourceChanged(change) => (Vec::new(), Stored::SourceChanged(source_changed(change))),
     };
@@ -74,6 +75,15 @@ fn learning_event(event: LearningEvent) -> Stored {
             Stored::Supersedes(stored::Supersedes { earlier: id(s.earlier), because: s.because })
         }
         LearningEvent::SupersededBy(later) => Stored::SupersededBy(id(later)),
+        LearningEvent::Described(described) => Stored::Described(lesson(*described)),
+        LearningEvent::Weighed(weighed) => {
+            Stored::Weighed(stored::Weighed { evidence: weighed.iter().filter_map(evidence).collect() })
+        }
+        LearningEvent::Labelled(labels) => {
+            Stored::Labelled(stored::Labelled { labels: labels.iter().map(ToString::to_string).collect() })
+        }
+        LearningEvent::Raised(raised) => Stored::Raised(review(raised)),
+        LearningEvent::Settled(settled) => Stored::Settled(review(settled)),
         LearningEvent::Erased(digests) => {
             Stored::Erased(stored::Erased { digests: digests.iter().map(|digest| digest.0.to_vec()).collect() })
         }
@@ -90,6 +100,17 @@ fn machine_event(event: MachineEvent) -> Stored {
         MachineEvent::ProjectNamed(p) => {
             Stored::ProjectNamed(stored::Project { id: id(p.id), name: p.name, aliases: p.aliases })
         }
+        MachineEvent::PrivacySet(project, privacy) => {
+            Stored::PrivacySet(stored::PrivacySet { project: id(project), privacy: privacy.to_string() })
+        }
+        MachineEvent::CaptureSet(capture) => Stored::CaptureSet(stored::CaptureSet {
+            tool: capture.tool,
+            input: capture.input,
+            attributes: capture.attributes,
+            errors: capture.errors,
+            bank: capture.bank.map(|bank| bank.to_string()),
+        }),
+        MachineEvent::CaptureReset(tool) => Stored::CaptureReset(tool),
         MachineEvent::Watched(checkout) => Stored::Watched(stored::Checkout {
             id: id(checkout.id),
             project: id(checkout.project),
@@ -99,10 +120,89 @@ fn machine_event(event: MachineEvent) -> Stored {
     }
 }
 
+fn curation_event(event: CurationEvent) -> Stored {
+    let episodes = |episodes: &[Episode]| {
+        episodes.iter().map(|e| stored::progressed::Episode { observations: ids(&e.0) }).collect()
+    };
+    match event {
+        CurationEvent::Progressed(progress) => Stored::Progressed(stored::Progressed {
+            through: progress.through,
+            night: progress.night.map(|night| night.0),
+            queued: episodes(&progress.queued),
+            done: episodes(&progress.done),
+        }),
+        CurationEvent::Refused(refused) => {
+            let items = refused.iter().map(|r| stored::refused::Item {
+                objection: r.objection.to_string(),
+                observation: r.observation.map(id),
+            });
+            Stored::Refused(stored::Refused { items: items.collect() })
+        }
+        CurationEvent::Sent(sent) => Stored::Sent(stored::Sent {
+            assessor: sent.assessor,
+            destination: sent.destination,
+            observations: ids(&sent.observations),
+            learnings: ids(&sent.learnings),
+            tokens: sent.tokens,
+        }),
+    }
+}
+
+fn lesson(lesson: Lesson) -> stored::Lesson {
+    let Lesson {
+        topic,
+        tool,
+        version,
+        error,
+        signature,
+        steps,
+        own_steps,
+        cause,
+        mechanism,
+        when,
+        other_order,
+        other_when,
+        drawn_from,
+    } = lesson;
+    let (topic, drawn_from) = (topic.0.to_vec(), ids(&drawn_from));
+    stored::Lesson {
+        topic,
+        tool,
+        version,
+        error,
+        signature,
+        steps,
+        own_steps,
+        cause,
+        mechanism,
+        when,
+        other_order,
+        other_when,
+        drawn_from,
+    }
+}
+
+/// The gate lets only observations be weighed.
+fn evidence(evidence: &Evidence) -> Option<stored::weighed::Evidence> {
+    Some(stored::weighed::Evidence {
+        stance: evidence.stance.to_string(),
+        observation: id(evidence.observation()?),
+        conversation: id(evidence.conversation()?),
+        at: evidence.at.0,
+    })
+}
+
+fn review(review: Review) -> stored::Review {
+    stored::Review { concern: review.concern.to_string(), other: review.other.map(id), reason: review.reason }
+}
+
 fn observed(observation: Observation) -> stored::Observed {
     stored::Observed {
         id: id(observation.id),
         tool: observation.tool,
+        class: observation.class.to_string(),
+        inferred: observation.inferred,
+        disputes: observation.disputes.map(id),
         ending: observation.ending.to_string(),
         at: observation.at.0,
         call: observation.call,

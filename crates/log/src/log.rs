@@ -108,6 +108,12 @@ impl Log {
         self.select("JOIN subjects ON subjects.event = events.id WHERE subject = ? ORDER BY events.id", [subject.0])
     }
 
+    /// The last `limit` events about `subject` at or before `position` of their stream, newest first.
+    pub fn latest_about(&self, subject: Id, position: u64, limit: usize) -> Result<Vec<Recorded>> {
+        let filter = "JOIN subjects ON subjects.event = events.id WHERE subject = ? AND +position <= ? ORDER BY event DESC LIMIT ?";
+        self.select(filter, params![subject.0, position.min(i64::MAX as u64), limit])
+    }
+
     /// The events of the command that had this idempotency key.
     pub fn of_request(&self, request: Id) -> Result<Vec<Recorded>> {
         self.select("WHERE request = ? ORDER BY events.id", [request.0])

@@ -6,20 +6,21 @@ use tacit_knowledge::{Bank, Id, Kind, Situation};
 
 use crate::ranking::ranked;
 use crate::relevance::is_relevant;
-use crate::{Checked, Result, Search, render};
+use crate::{Checked, Recurrence, Result, Search, render};
 
 pub const MOST_REFERENCES: usize = 8;
 /// How many relevant learnings are read and checked before giving up on filling the places.
 const MOST_CANDIDATES: usize = 512;
 
 pub struct Request {
-    pub project: Option<Id>,
     /// The files in hand and the current folder, from the checkout's root.
     pub paths: Vec<String>,
     /// The one bank to search. Without it, the banks are chosen from the request.
     pub bank: Option<Bank>,
     /// The most characters that the text may have.
     pub budget: usize,
+    /// Set when the request is an error.
+    pub error: Option<Recurrence>,
 }
 
 #[derive(Debug, Default)]
@@ -37,10 +38,24 @@ pub struct Context {
 
 impl Search<'_> {
     pub fn context(&self, request: Request) -> Result<Context> {
-        let banks = request.bank.map_or_else(|| self.banks_for(request.project), |bank| vec![bank]);
-        let situation = Situation { project: request.project, paths: request.paths, banks };
+        let banks = request.bank.map_or_else(|| self.banks_for(self.viewpoint.project), |bank| vec![bank]);
+        let situation = Situation { project: self.viewpoint.project, paths: request.paths, banks };
         let mut context = Context { rules: self.rules(&situation)?, ..Context::default() };
 
+        match &request.error {
+            Some(error) => self.add_fixes(&mut context, error, &situation)?,
+            None => self.add_references(&mut context, &situation)?,
+        }
+        self.yield_to_version_in_use(
+            &mut context.references,
+            request.error.as_ref().and_then(|error| error.version.as_ref()),
+        )?;
+        context.banks = situation.banks;
+        render::fit(&mut context, request.budget, &self.store.machine());
+        Ok(context)
+    }
+
+    fn add_references(&self, context: &mut Context, situation: &Situation) -> Result<()> {
         let signals = self.signals(|partition| {
             partition.kind == Kind::Fact
                 && situation.banks.contains(&partition.bank)
@@ -49,8 +64,9 @@ impl Search<'_> {
         for signal in
             ranked(&signals.learnings, |signal| is_relevant(signal, signals.query_words)).take(MOST_CANDIDATES)
         {
-            let learning =
-                self.learning(&signal)?.filter(|l| l.kind == Kind::Fact && l.reach.covers(&l.bank, &situation));
+            let learning = self
+                .learning(&signal)?
+                .filter(|l| l.kind == Kind::Fact && self.may_give(l) && l.reach.covers(&l.bank, situation));
             let Some(checked) = learning.map(|learning| self.check(learning)).transpose()? else { continue };
             if !checked.freshness().is_outdated() {
                 context.references.push(checked);
@@ -61,9 +77,7 @@ impl Search<'_> {
                 break;
             }
         }
-        context.banks = situation.banks;
-        render::fit(&mut context, request.budget, &self.store.machine());
-        Ok(context)
+        Ok(())
     }
 
     /// Every rule in reach, by tier and then oldest first.
@@ -71,7 +85,7 @@ impl Search<'_> {
         let mut rules = Vec::new();
         for rule in self.store.active_rules() {
             let rule = rule?;
-            if self.may_serve(&rule) && rule.reach.covers(&rule.bank, situation) {
+            if self.may_give(&rule) && rule.reach.covers(&rule.bank, situation) {
                 rules.push(self.check(rule)?);
             }
         }

@@ -3,14 +3,20 @@
 //! Invariant: the index only nominates. Each learning is read from the knowledge view and checked for access, status,
 //! reach and freshness just before it leaves.
 
+mod checked;
 mod context;
+mod error;
+mod graph;
 mod ranking;
 mod relevance;
 mod render;
 mod search;
 
+pub use checked::{Checked, Match, Viewpoint};
 pub use context::{Context, MOST_REFERENCES, Request};
-pub use search::{Checked, Meaning, Search};
+pub use error::Recurrence;
+pub use graph::{Edge, Finding};
+pub use search::{Meaning, Search};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -5,9 +5,9 @@
 
 use std::fmt::Write;
 
-use tacit_knowledge::{Freshness, Machine};
+use tacit_knowledge::{Confidence, Freshness, Machine};
 
-use crate::{Checked, Context};
+use crate::{Checked, Context, Match};
 
 const FENCE: &str = "```\n";
 const RULES: &str = "Rules that the user has set for this work:\n";
@@ -79,7 +79,7 @@ fn rule(checked: &Checked) -> String {
 fn reference(checked: &Checked, machine: &Machine) -> String {
     let learning = &checked.learning;
     let caller = learning.origin.caller;
-    let mut about = format!("{}; origin: {} via {}", learning.confidence(), caller.role, caller.channel);
+    let mut about = format!("{}; origin: {} via {}", confidence(checked), caller.role, caller.channel);
     // Another project's name is not this request's business.
     if let Some(project) = learning.reach.project().and_then(|project| machine.projects.get(&project)) {
         let _ = write!(about, " in {}", project.name);
@@ -94,7 +94,43 @@ fn reference(checked: &Checked, machine: &Machine) -> String {
     if checked.freshness() == Freshness::Unchecked {
         let _ = write!(about, "; unchecked: {}", changes(checked));
     }
-    format!("{}{}\n({about})", learning.text, supersession(checked))
+    let opening = match checked.matched {
+        Some(Match::Same) => "The same failure: ",
+        Some(Match::Similar) => "A similar failure, so adapt this: ",
+        None => "",
+    };
+    format!("{opening}{}{}{}\n({about})", learning.text, steps_and_mechanism(checked), supersession(checked))
+}
+
+/// The steps, unless the text already has them as they should be run here.
+fn steps_and_mechanism(checked: &Checked) -> String {
+    let mut more = String::new();
+    if !checked.steps().iter().all(|step| checked.learning.text.contains(step)) {
+        let _ = write!(
+            more,
+            "\nSteps: {}",
+            checked.steps().iter().map(|step| format!("`{step}`")).collect::<Vec<_>>().join(", then ")
+        );
+    }
+    if let Some(lesson) = checked.learning.lesson.as_ref().filter(|lesson| !lesson.mechanism.is_empty()) {
+        let _ = write!(more, "\nWhy it works: {}", lesson.mechanism);
+    }
+    more
+}
+
+/// In words that say how much it rests on.
+fn confidence(checked: &Checked) -> String {
+    let (learning, confidence) = (&checked.learning, checked.learning.confidence());
+    let (supports, disputes) = (learning.weight.supports, learning.weight.disputes);
+    match confidence {
+        Confidence::Stated => confidence.to_string(),
+        _ if !learning.drawn_from().is_empty() => {
+            format!("{confidence}: drawn from {} learnings", learning.drawn_from().len())
+        }
+        Confidence::Anecdote if supports == 0 => format!("{confidence}: said, but not seen"),
+        Confidence::Anecdote => format!("{confidence}: seen in one conversation only"),
+        _ => format!("{confidence}: {supports} conversation(s) for, {disputes} against"),
+    }
 }
 
 fn outdated(checked: &Checked) -> String {
@@ -118,7 +154,8 @@ fn changes(checked: &Checked) -> String {
         Freshness::Stale => Some(format!("{anchor} has changed")),
         Freshness::Withdrawn => Some(format!("{} is gone", anchor.path)),
     });
-    changes.collect::<Vec<_>>().join("; ")
+    let grounds = checked.grounds.is_outdated().then(|| "a learning that it was drawn from no longer holds".to_owned());
+    changes.chain(grounds).collect::<Vec<_>>().join("; ")
 }
 
 fn start_of(text: &str) -> String {

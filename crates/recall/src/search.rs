@@ -1,37 +1,11 @@
 //! One caller's search of the views.
 
 use tacit_index::{Index, Partition, Signal, Signals, Vectors};
-use tacit_knowledge::{Anchor, Bank, Caller, Freshness, Learning};
+use tacit_knowledge::{Bank, Caller, Learning};
 use tacit_store::Store;
 
-use crate::Result;
 use crate::ranking::ranked;
-
-/// A learning as it stands for one caller, in one place, now.
-#[derive(Clone, Debug)]
-pub struct Checked {
-    pub learning: Learning,
-    /// One for each of its anchors.
-    pub anchors: Vec<Freshness>,
-    /// The text of the learning that it superseded, unless that is forgotten or erased.
-    pub earlier_text: Option<String>,
-}
-
-impl Checked {
-    pub fn new(learning: Learning, store: &Store, freshness: &dyn Fn(&Anchor) -> Freshness) -> Result<Self> {
-        let earlier = learning.supersedes.as_ref().map(|s| store.learning(s.earlier)).transpose()?.flatten();
-        let earlier_text = earlier
-            .filter(|earlier| {
-                earlier.superseded_by == Some(learning.id) && earlier.status == tacit_knowledge::Status::Superseded
-            })
-            .map(|e| e.text);
-        Ok(Self { anchors: learning.anchors.iter().map(freshness).collect(), learning, earlier_text })
-    }
-
-    pub fn freshness(&self) -> Freshness {
-        self.anchors.iter().copied().max().unwrap_or_default()
-    }
-}
+use crate::{Checked, Result, Viewpoint};
 
 pub struct Meaning<'a> {
     pub vectors: &'a Vectors,
@@ -42,8 +16,7 @@ pub struct Search<'a> {
     pub store: &'a Store,
     pub index: &'a Index,
     pub caller: &'a Caller,
-    /// Checks an anchor against the disk.
-    pub freshness: &'a dyn Fn(&Anchor) -> Freshness,
+    pub viewpoint: &'a Viewpoint<'a>,
     pub query: &'a str,
     pub meaning: Option<Meaning<'a>>,
 }
@@ -69,10 +42,21 @@ impl Search<'_> {
     }
 
     pub(crate) fn may_serve(&self, learning: &Learning) -> bool {
-        learning.is_active() && self.caller.may_read(learning.stream)
+        let may_see = self.caller.is_person()
+            || self.store.machine().may_cross(learning.origin.project, self.viewpoint.project)
+            || learning.origin.caller.is_person();
+        learning.is_active() && self.caller.may_read(learning.stream) && may_see
+    }
+
+    /// Whether an agent here may be given it. What a person said goes where they sent it, private project or not.
+    pub(crate) fn may_give(&self, learning: &Learning) -> bool {
+        let here = self.viewpoint.project;
+        self.may_serve(learning)
+            && learning.reach.project().is_none_or(|project| here == Some(project))
+            && (self.store.machine().may_cross(learning.origin.project, here) || learning.origin.caller.is_person())
     }
 
     pub(crate) fn check(&self, learning: Learning) -> Result<Checked> {
-        Checked::new(learning, self.store, self.freshness)
+        Checked::new(learning, self.store, self.viewpoint)
     }
 }

@@ -65,6 +65,11 @@ pub fn resolve(citation: &str, folder: &Path, root: &Path, project: Id) -> Resul
     Ok(Citation { anchor, partial: text.is_none(), text: text.unwrap_or_default() })
 }
 
+/// The text of a file that is named from `folder`, if it is inside the checkout at `root`.
+pub fn text_of(path: &str, folder: &Path, root: &Path) -> Option<String> {
+    content::text(&content::read(root, &folder.join(path)).ok()?).map(String::from)
+}
+
 /// A file whose own name has `:` or `#` in it is taken as it is.
 pub(crate) fn split(citation: &str, exists: impl Fn(&str) -> bool) -> Result<(&str, Option<Lines>), CitationError> {
     if exists(citation) {

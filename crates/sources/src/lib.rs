@@ -11,7 +11,7 @@ mod inspector;
 mod watcher;
 
 pub use checkout::{Root, is_present};
-pub use citation::{CitationError, resolve};
+pub use citation::{CitationError, resolve, text_of};
 pub use inspector::Inspector;
 pub use watcher::{Wake, Watched, Watcher, WatcherHandle};
 

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacit_knowledge::{
-    Cursor, Digest, Envelope, Event, Id, Kind, Learning, LearningEvent, Machine, Source, SourceChange, State, StreamId,
+    Curation, Cursor, Digest, Envelope, Event, Id, Kind, Learning, LearningEvent, Machine, Observation, Source,
+    SourceChange, State, StreamId,
 };
 
 use crate::{Counts, Error, Result, Store, keys};
@@ -45,7 +46,12 @@ impl<'a> Draft<'a> {
         let stream = envelope.cursor.stream;
         match body {
             Some(Event::Learning(id, event)) => self.apply_to_learning(*id, envelope, event)?,
-            Some(Event::Observed(_)) => self.count(stream, |counts| counts.observations += 1)?,
+            Some(Event::Observed(observation)) => self.apply_observation(stream, observation)?,
+            Some(Event::Curation(event)) => {
+                let mut curation: Curation = self.get(&keys::curation(stream))?.unwrap_or_default();
+                curation.apply(envelope.time, event);
+                self.put(keys::curation(stream), &curation)?;
+            }
             Some(Event::Machine(event)) => {
                 Arc::make_mut(&mut self.machine).apply(event);
                 self.put(keys::MACHINE.to_vec(), &self.machine.clone())?;
@@ -71,6 +77,17 @@ impl<'a> Draft<'a> {
         self.store.tree.apply_batch(batch)?;
         *self.store.machine.write() = self.machine;
         Ok(self.changes)
+    }
+
+    fn apply_observation(&mut self, stream: StreamId, observation: &Observation) -> Result<()> {
+        if let Some(earlier) = observation.disputes {
+            self.put(keys::disputed(earlier), &())?;
+        }
+        if let Some(version) = observation.version() {
+            self.put(keys::version(observation.project, &observation.tool), &version)?;
+            self.put(keys::version(None, &observation.tool), &version)?;
+        }
+        self.count(stream, |counts| counts.observations += 1)
     }
 
     fn apply_to_learning(&mut self, id: Id, envelope: &Envelope, event: &LearningEvent) -> Result<()> {
@@ -150,6 +167,14 @@ impl State for Draft<'_> {
             ids.extend(keys::id_in(&key).filter(|_| !self.writes.contains_key(&*key)));
         }
         ids.into_iter().filter_map(|id| self.learning(id).transpose()).collect()
+    }
+
+    fn with_topic(&self, stream: StreamId, topic: Digest) -> Result<Option<Learning>> {
+        self.get(&keys::topic(stream, topic))?.map_or(Ok(None), |id| self.learning(id))
+    }
+
+    fn is_disputed(&self, observation: Id) -> Result<bool> {
+        Ok(self.get::<()>(&keys::disputed(observation))?.is_some())
     }
 
     fn was_erased(&self, digest: Digest) -> Result<bool> {

@@ -1,11 +1,11 @@
 //! The view's layout. Everything is in one tree, since a batch is atomic only within one.
 
-use tacit_knowledge::{Digest, Id, Kind, Learning, Source, StreamId, Time, twin_digest};
+use tacit_knowledge::{Digest, Id, Kind, Label, Learning, Source, Status, StreamId, Time, twin_digest};
 
 use crate::Result;
 
 /// Raise this when a key or a stored type changes. A view with another number is rebuilt.
-pub const LAYOUT: u32 = 1;
+pub const LAYOUT: u32 = 2;
 
 pub const LAYOUT_KEY: &[u8] = b"v";
 pub const MACHINE: &[u8] = b"m";
@@ -16,6 +16,38 @@ pub const ORDER: &[u8] = b"o";
 pub const ACTIVE_RULES: &[u8] = b"r";
 /// Active learnings, by the sources that they cite.
 pub const CITING: &[u8] = b"a";
+
+/// Learnings that an assessor drew, whatever their status.
+pub const LESSONS: &[u8] = b"f";
+/// Learnings with a question for a person.
+pub const WAITING: &[u8] = b"w";
+/// Active learnings that answer an error, with its signature.
+pub const SIGNATURES: &[u8] = b"h";
+pub const PRINCIPLES: &[u8] = b"p";
+
+pub fn topic(stream: StreamId, topic: Digest) -> Vec<u8> {
+    [format!("j{stream}\0").as_bytes(), &topic.0].concat()
+}
+
+pub fn labelled(label: &Label) -> Vec<u8> {
+    format!("g{label}\0").into()
+}
+
+pub fn resting_on(evidence: Id) -> Vec<u8> {
+    [b"b", &evidence.0[..]].concat()
+}
+
+pub fn disputed(observation: Id) -> Vec<u8> {
+    [b"x", &observation.0[..]].concat()
+}
+
+pub fn curation(stream: StreamId) -> Vec<u8> {
+    format!("q{stream}").into()
+}
+
+pub fn version(project: Option<Id>, tool: &str) -> Vec<u8> {
+    [b"u", &project.map_or([0; 16], |id| id.0)[..], tool.as_bytes()].concat()
+}
 
 pub fn cursor(stream: StreamId) -> Vec<u8> {
     [CURSORS, stream.to_string().as_bytes()].concat()
@@ -78,7 +110,25 @@ pub fn entries(learning: &Learning) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
     if let Some(key) = &learning.key {
         entries.push((named(stream, key), postcard::to_stdvec(&id)?));
     }
+    if let Some(lesson) = &learning.lesson {
+        entries.extend([(topic(stream, lesson.topic), postcard::to_stdvec(&id)?), (under(LESSONS), Vec::new())]);
+    }
+    if learning.status == Status::Proposed || (learning.is_active() && !learning.reviews.is_empty()) {
+        entries.push((under(WAITING), Vec::new()));
+    }
     if learning.is_active() {
+        if let Some(lesson) = learning.lesson.as_ref().filter(|lesson| !lesson.signature.is_empty()) {
+            entries.push((under(SIGNATURES), postcard::to_stdvec(&lesson.signature)?));
+        }
+        let grounds = learning
+            .weight
+            .evidence
+            .iter()
+            .filter_map(|e| e.observation())
+            .chain(learning.drawn_from().iter().copied());
+        let edges = learning.labels.iter().map(labelled).chain(grounds.map(resting_on));
+        let principle = (!learning.drawn_from().is_empty()).then(|| PRINCIPLES.to_vec());
+        entries.extend(edges.chain(principle).map(|prefix| (under(&prefix), Vec::new())));
         if learning.kind == Kind::Rule {
             entries.push((under(ACTIVE_RULES), Vec::new()));
         }

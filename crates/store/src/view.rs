@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tacit_knowledge::{Cursor, Id, Learning, Machine, StreamId, Time};
+use tacit_knowledge::{Curation, Cursor, Id, Label, Learning, Machine, StreamId, Time};
 
 use crate::{Draft, Error, Result, keys};
 
@@ -99,14 +99,48 @@ impl Store {
         self.learnings(self.tree.scan_prefix(keys::citing(project, path)))
     }
 
-    /// The ids of the active learnings that cite anything.
-    pub fn anchored(&self) -> Result<BTreeSet<Id>> {
-        self.tree
-            .scan_prefix(keys::CITING)
-            .keys()
-            .filter_map(|key| key.map(|key| keys::id_in(&key)).transpose())
-            .map(|id| Ok(id?))
-            .collect()
+    /// The ids of the active learnings that can go out of date: those that cite a source or other learnings.
+    pub fn perishable(&self) -> Result<BTreeSet<Id>> {
+        let keys = self.tree.scan_prefix(keys::CITING).chain(self.tree.scan_prefix(keys::PRINCIPLES));
+        keys.filter_map(|entry| entry.map(|(key, _)| keys::id_in(&key)).map_err(Error::from).transpose()).collect()
+    }
+
+    /// The learnings that an assessor drew, whatever their status.
+    pub fn lessons(&self) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::LESSONS))
+    }
+
+    /// The learnings that are proposed, or have a review open.
+    pub fn waiting(&self) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::WAITING))
+    }
+
+    /// The active learnings with this label: one node's edges.
+    pub fn labelled(&self, label: &Label) -> impl Iterator<Item = Result<Learning>> + use<'_> {
+        self.learnings(self.tree.scan_prefix(keys::labelled(label)))
+    }
+
+    /// The active learnings that have this observation or learning as evidence.
+    pub fn resting_on(&self, evidence: Id) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::resting_on(evidence)))
+    }
+
+    /// The error signature of each active learning that has one.
+    pub fn signatures(&self) -> impl Iterator<Item = Result<(Id, Vec<String>)>> {
+        let signature = |entry: sled::Result<(sled::IVec, sled::IVec)>| {
+            let (key, value) = entry?;
+            keys::id_in(&key).map(|id| Ok((id, postcard::from_bytes(&value)?))).transpose()
+        };
+        self.tree.scan_prefix(keys::SIGNATURES).map(signature).filter_map(Result::transpose)
+    }
+
+    pub fn curation(&self, stream: StreamId) -> Result<Curation> {
+        Ok(self.get(&keys::curation(stream))?.unwrap_or_default())
+    }
+
+    /// The version that a tool was last seen with: in the project if it was seen there, or else anywhere.
+    pub fn version_in_use(&self, project: Option<Id>, tool: &str) -> Result<Option<String>> {
+        Ok(self.get(&keys::version(project, tool))?.or(self.get(&keys::version(None, tool))?))
     }
 
     /// Every cited file, with a value that changes whenever the anchors on it do.

@@ -3,8 +3,8 @@
 use tacit_api::v1::event::Detail;
 use tacit_api::v1::{self, EventType};
 use tacit_knowledge::{
-    Ending, Event, Id, LearningEvent, Machine, MachineEvent, Observation, Reach, Recorded, Revision, SourceChange,
-    Status,
+    CurationEvent, Ending, Event, Id, LearningEvent, Machine, MachineEvent, Observation, Reach, Recorded, Revision,
+    SourceChange, Stance, Status,
 };
 
 use super::response::{cursor, origin, project, strings, time, word};
@@ -18,6 +18,7 @@ pub fn event(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::E
     let (kind, summary, detail) = match &recorded.body {
         None => (EventType::Removed, "(erased)".into(), None),
         Some(Event::Learning(_, event)) => with_no_detail(of_learning(event, machine)),
+        Some(Event::Curation(event)) => with_no_detail(of_curation(event)),
         Some(Event::Machine(event)) => with_no_detail(of_machine(event)),
         Some(Event::Observed(observation)) => {
             let ending =
@@ -33,13 +34,19 @@ pub fn event(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::E
             (EventType::SourceChanged, of_source(change, &detail.root, about), Some(Detail::SourceChange(detail)))
         }
     };
+    // A thread's id, and the one under which passes are filed, are for the engine's own lookups.
+    let subjects = match &recorded.body {
+        Some(Event::Observed(observation)) => vec![observation.id],
+        Some(Event::Curation(_)) => Vec::new(),
+        _ => envelope.subjects.clone(),
+    };
     v1::Event {
         id: envelope.id.to_string(),
         cursor: Some(cursor(&envelope.cursor)),
         time: time(envelope.time),
         origin: Some(origin(envelope.caller)),
         r#type: kind.into(),
-        subjects: strings(&envelope.subjects),
+        subjects: strings(&subjects),
         summary,
         detail,
     }
@@ -67,6 +74,26 @@ fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) 
             (EventType::Supersedes, format!("supersedes {}, because {}", s.earlier.short(), s.because))
         }
         LearningEvent::SupersededBy(later) => (EventType::Superseded, format!("superseded by {}", later.short())),
+        LearningEvent::Described(lesson) if lesson.drawn_from.is_empty() => {
+            (EventType::Described, "its details were recorded".into())
+        }
+        LearningEvent::Described(lesson) => {
+            (EventType::Described, format!("drawn from {} learnings", lesson.drawn_from.len()))
+        }
+        LearningEvent::Weighed(evidence) => {
+            let against = evidence.iter().filter(|evidence| evidence.stance == Stance::Disputes).count();
+            (
+                EventType::Weighed,
+                format!("new evidence: {} observation(s) for it, {against} against", evidence.len() - against),
+            )
+        }
+        LearningEvent::Labelled(labels) => {
+            (EventType::Labelled, format!("classified as {}", strings(labels).join(", ")))
+        }
+        LearningEvent::Raised(review) => (EventType::ReviewRaised, format!("waits for review: {}", review.reason)),
+        LearningEvent::Settled(review) => {
+            (EventType::ReviewSettled, format!("a person settled the {}", review.concern))
+        }
         LearningEvent::Erased(_) => (EventType::Erased, "erased for good".into()),
     }
 }
@@ -97,8 +124,38 @@ fn of_machine(event: &MachineEvent) -> (EventType, String) {
         MachineEvent::ProjectNamed(project) => {
             (EventType::ProjectNamed, format!("project {} recognised", project.name))
         }
+        MachineEvent::PrivacySet(project, privacy) => {
+            (EventType::PrivacySet, format!("project {} is now {privacy}", project.short()))
+        }
+        MachineEvent::CaptureSet(capture) => (EventType::CaptureSet, format!("chose what is kept of {}", capture.tool)),
+        MachineEvent::CaptureReset(tool) => {
+            (EventType::CaptureSet, format!("dropped the choice of what is kept of {tool}"))
+        }
         MachineEvent::Watched(checkout) => {
             (EventType::CheckoutWatched, format!("watching {}", checkout.root.display()))
+        }
+    }
+}
+
+fn of_curation(event: &CurationEvent) -> (EventType, String) {
+    match event {
+        CurationEvent::Progressed(progress) => (
+            EventType::Curated,
+            match (progress.night, progress.through) {
+                (Some(_), _) => "the nightly pass has ended".into(),
+                (_, Some(position)) => format!("assessed observations up to event {position}"),
+                _ => format!("the outside assessor is done with {} episode(s)", progress.done.len()),
+            },
+        ),
+        CurationEvent::Refused(refused) => {
+            (EventType::Refused, format!("left out {} thing(s); `tacit digest` says why", refused.len()))
+        }
+        CurationEvent::Sent(sent) => {
+            let (observations, learnings) = (sent.observations.len(), sent.learnings.len());
+            (
+                EventType::Sent,
+                format!("sent {observations} observation(s) and {learnings} learning(s) to {}", sent.destination),
+            )
         }
     }
 }
@@ -126,7 +183,7 @@ fn source_change(change: &SourceChange, machine: &Machine) -> v1::SourceChange {
     }
 }
 
-fn observed(observation: &Observation) -> v1::Observation {
+pub fn observed(observation: &Observation) -> v1::Observation {
     let observation = observation.clone();
     v1::Observation {
         tool: observation.tool,
@@ -140,5 +197,8 @@ fn observed(observation: &Observation) -> v1::Observation {
         error: observation.error,
         note: observation.note,
         attributes: observation.attributes,
+        raw: None,
+        disputes: observation.disputes.map(|id| id.to_string()),
+        inferred: observation.inferred,
     }
 }

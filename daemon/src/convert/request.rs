@@ -4,8 +4,8 @@ use std::path::Path;
 
 use prost_types::Timestamp;
 use tacit_api::{MOST_ITEMS, Reason, Word, v1};
-use tacit_engine::{Amendment, Filter, ReachChoice, Report, Statement};
-use tacit_knowledge::{Cursor, Ending, Id, ReachKind, Status, StreamId, Switch, Time, limits};
+use tacit_engine::{Amendment, Filter, RawCall, ReachChoice, Report, Statement};
+use tacit_knowledge::{Bank, Capture, Cursor, Ending, Id, ReachKind, Status, StreamId, Time, limits};
 
 use super::Failure;
 
@@ -44,8 +44,20 @@ fn choice<Api: Word + TryFrom<i32>, Own: std::str::FromStr>(number: i32, field: 
     (number != 0).then(|| own().ok_or_else(|| bad(format!("{number} is not a {field}")))).transpose()
 }
 
-pub fn switch(number: i32) -> Result<Switch> {
-    choice::<v1::Switch, _>(number, "switch")?.ok_or_else(|| bad("no switch is named"))
+/// The same for a field that must be set.
+pub fn required<Api: Word + TryFrom<i32>, Own: std::str::FromStr>(number: i32, field: &str) -> Result<Own> {
+    choice::<Api, _>(number, field)?.ok_or_else(|| bad(format!("no {field} is named")))
+}
+
+pub fn capture(capture: v1::Capture) -> Result<Capture> {
+    let bank = capture.bank.as_deref().map(Bank::parse).transpose()?;
+    Ok(Capture {
+        tool: capture.tool,
+        input: capture.input,
+        attributes: capture.attributes,
+        errors: capture.errors,
+        bank,
+    })
 }
 
 pub fn statement(statement: v1::Statement) -> Result<Statement> {
@@ -87,6 +99,9 @@ pub fn report(observation: v1::Observation) -> Result<Report> {
         error: observation.error,
         note: observation.note,
         attributes: observation.attributes,
+        disputes: observation.disputes,
+        exit_status: observation.raw.as_ref().and_then(|raw| raw.exit_status),
+        raw: observation.raw.map(|raw| RawCall { arguments: raw.arguments, output: raw.output }),
     })
 }
 

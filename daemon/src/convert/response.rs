@@ -2,10 +2,10 @@
 
 use prost_types::Timestamp;
 use tacit_api::{Word, v1};
-use tacit_engine::{Checked, Why};
+use tacit_engine::{Checked, Engine, Match, Why};
 use tacit_knowledge::{
-    Anchor, Basis, Caller, Checkout, Cursor, Event, Freshness, Id, LearningEvent, Machine, Outcome, Reach, Receipt,
-    Stance, Switch, Time,
+    Anchor, Basis, Caller, Checkout, Cursor, Event, Freshness, Id, LearningEvent, Lesson, Machine, Outcome, Reach,
+    Receipt, Stance, Switch, Time,
 };
 
 use super::Failure;
@@ -29,6 +29,13 @@ pub fn learnings(learnings: &[Checked], machine: &Machine) -> Vec<v1::Learning> 
 
 pub fn learning(checked: &Checked, machine: &Machine) -> v1::Learning {
     let learning = &checked.learning;
+    let of_lesson =
+        |part: fn(&Lesson) -> &String| learning.lesson.as_deref().map(part).filter(|text| !text.is_empty()).cloned();
+    // A lesson travels without its project's name. A person finds that in its evidence.
+    let from = learning
+        .origin
+        .project
+        .filter(|_| checked.is_home || learning.lesson.is_none() || learning.reach.project().is_some());
     v1::Learning {
         id: learning.id.to_string(),
         key: learning.key.clone(),
@@ -42,12 +49,20 @@ pub fn learning(checked: &Checked, machine: &Machine) -> v1::Learning {
         bank: learning.bank.to_string(),
         confidence: word::<v1::Confidence>(learning.confidence()),
         freshness: word::<v1::Freshness>(checked.freshness()),
-        steps: Vec::new(),
+        steps: checked.steps().to_vec(),
+        labels: strings(&learning.labels),
+        error: of_lesson(|lesson| &lesson.error),
+        cause: of_lesson(|lesson| &lesson.cause),
+        mechanism: of_lesson(|lesson| &lesson.mechanism),
+        version: learning.lesson.as_ref().and_then(|lesson| lesson.version.clone()),
+        supports: learning.weight.supports,
+        disputes: learning.weight.disputes,
+        r#match: checked
+            .matched
+            .map_or(v1::Match::Unspecified, |m| if m == Match::Same { v1::Match::Same } else { v1::Match::Similar })
+            .into(),
         cites: learning.anchors.iter().zip(&checked.anchors).map(|(cited, now)| anchor(cited, *now, machine)).collect(),
-        origin: Some(v1::Origin {
-            project: project(learning.origin.project, machine),
-            ..origin(learning.origin.caller)
-        }),
+        origin: Some(v1::Origin { project: project(from, machine), ..origin(learning.origin.caller) }),
         supersedes: learning.supersedes.as_ref().map(|supersession| v1::Supersession {
             id: supersession.earlier.to_string(),
             because: supersession.because.clone(),
@@ -68,8 +83,17 @@ pub fn evidence(why: &Why, machine: &Machine) -> Vec<v1::Evidence> {
         stance: word::<v1::Stance>(stance),
         time: time(at),
         basis: Some(basis),
+        observation_id: None,
     };
-    let statements = learning.evidence.iter().map(|evidence| match evidence.basis {
+    let statements = learning.weight.evidence.iter().map(|evidence| match evidence.basis {
+        Basis::Observation { id, .. } => {
+            let seen =
+                why.observations.iter().find(|seen| seen.id == id).map(super::event::observed).unwrap_or_default();
+            v1::Evidence {
+                observation_id: Some(id.to_string()),
+                ..piece(evidence.stance, evidence.at, Api::Observation(seen))
+            }
+        }
         Basis::Statement(caller) => piece(evidence.stance, evidence.at, Api::Statement(origin(caller))),
     });
     let cited = learning.anchors.iter().zip(anchors).filter_map(|(cited, &now)| {
@@ -86,7 +110,9 @@ pub fn evidence(why: &Why, machine: &Machine) -> Vec<v1::Evidence> {
         };
         Some(piece(if now.is_outdated() { Stance::Disputes } else { Stance::Supports }, at, Api::Anchor(text)))
     });
-    statements.chain(cited).collect()
+    let grounds =
+        learning.drawn_from().iter().map(|id| piece(Stance::Supports, learning.created, Api::Learning(id.to_string())));
+    statements.chain(cited).chain(grounds).collect()
 }
 
 pub fn origin(caller: Caller) -> v1::Origin {
@@ -113,15 +139,17 @@ pub fn checkout(checkout: &Checkout, machine: &Machine) -> v1::Checkout {
         project: project(Some(checkout.project), machine),
         root: checkout.root.display().to_string(),
         git: checkout.mark.is_some(),
+        privacy: word::<v1::Privacy>(machine.privacy(Some(checkout.project))),
     }
 }
 
-pub fn consent(machine: &Machine) -> Vec<v1::Consent> {
+pub fn consent(engine: &Engine) -> Vec<v1::Consent> {
+    let (machine, assessor) = (engine.machine(), engine.assessor());
     let describe = |switch: Switch| v1::Consent {
         switch: word::<v1::Switch>(switch),
-        on: machine.consent.allows(switch),
-        disclosure: switch.disclosure().into(),
-        terms: switch.terms().into(),
+        on: machine.consent.allows(switch, &assessor),
+        disclosure: switch.disclosure(&assessor),
+        terms: switch.terms(&assessor),
     };
     Switch::ALL.map(describe).into()
 }

@@ -3,6 +3,7 @@ use std::ops::ControlFlow;
 use tacit_api::v1::daemon_service_server::DaemonService;
 use tacit_api::v1::*;
 use tacit_engine::{Call, Hub, Model};
+use tacit_knowledge::Assessor;
 use tokio::sync::mpsc;
 use tonic::{Request, Response};
 
@@ -30,12 +31,23 @@ impl DaemonService for Services {
                 pending: summary.model.pending,
                 model: summary.model.serving,
                 next_model: summary.model.next,
-                consent: response::consent(&machine),
+                consent: response::consent(engine),
                 checkouts: machine.checkouts.iter().map(|checkout| response::checkout(checkout, &machine)).collect(),
                 problems: summary.problems,
                 config_file: home.config_file().display().to_string(),
                 data_folder: home.data_folder().display().to_string(),
                 socket,
+                assessor: if let Assessor::Outside { name, .. } = summary.curation.assessor {
+                    name
+                } else {
+                    "built-in".into()
+                },
+                queued: summary.curation.queued as u64,
+                reviews: if call.caller.is_person() {
+                    engine.reviews(call, folder(&asked.folder))?.len() as u64
+                } else {
+                    0
+                },
             })
         })
         .await
@@ -48,24 +60,24 @@ impl DaemonService for Services {
     }
 
     async fn get_consent(&self, request: Request<GetConsentRequest>) -> Reply<GetConsentResponse> {
-        self.answer("GetConsent", request, |engine, _, _| {
-            Ok(GetConsentResponse { consent: response::consent(&engine.machine()) })
+        self.answer("GetConsent", request, |engine, call, _| {
+            Ok(GetConsentResponse { consent: response::consent(engine), sample: engine.next_prompt(call)? })
         })
         .await
     }
 
     async fn grant_consent(&self, request: Request<GrantConsentRequest>) -> Reply<GrantConsentResponse> {
         self.answer("GrantConsent", request, |engine, call, asked| {
-            engine.grant(call, request::switch(asked.switch)?, asked.terms)?;
-            Ok(GrantConsentResponse { consent: response::consent(&engine.machine()) })
+            engine.grant(call, request::required::<Switch, _>(asked.switch, "switch")?, asked.terms)?;
+            Ok(GrantConsentResponse { consent: response::consent(engine) })
         })
         .await
     }
 
     async fn revoke_consent(&self, request: Request<RevokeConsentRequest>) -> Reply<RevokeConsentResponse> {
         self.answer("RevokeConsent", request, |engine, call, asked| {
-            engine.revoke(call, request::switch(asked.switch)?)?;
-            Ok(RevokeConsentResponse { consent: response::consent(&engine.machine()) })
+            engine.revoke(call, request::required::<Switch, _>(asked.switch, "switch")?)?;
+            Ok(RevokeConsentResponse { consent: response::consent(engine) })
         })
         .await
     }

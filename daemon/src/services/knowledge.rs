@@ -95,6 +95,11 @@ impl KnowledgeService for Services {
             let about = Some(why.learning.learning.id);
             Ok(WhyResponse {
                 learning: Some(response::learning(&why.learning, &machine)),
+                edges: why
+                    .edges
+                    .iter()
+                    .map(|edge| Edge { id: edge.learning.to_string(), through: edge.through.clone() })
+                    .collect(),
                 evidence: response::evidence(&why, &machine),
                 history: why.history.iter().map(|recorded| event::event(recorded, &machine, about)).collect(),
             })
@@ -115,7 +120,13 @@ impl KnowledgeService for Services {
     async fn recall(&self, request: Request<RecallRequest>) -> Reply<RecallResponse> {
         self.answer("Recall", request, |engine, call, asked| {
             let budget = (asked.budget > 0).then_some(asked.budget as usize);
-            let question = Question { query: asked.query, bank: asked.bank, files: asked.files, budget };
+            let question = Question {
+                query: asked.query,
+                bank: asked.bank,
+                files: asked.files,
+                budget,
+                failed: asked.failed_input,
+            };
             let ((context, receipt), machine) =
                 (engine.recall(call, folder(&asked.folder), question)?, engine.machine());
             Ok(RecallResponse {

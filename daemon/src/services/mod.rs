@@ -1,5 +1,6 @@
 //! The gRPC services. Each method converts its request, calls the engine and converts the answer.
 
+mod curation;
 mod daemon;
 mod events;
 mod knowledge;

@@ -1,9 +1,9 @@
 //! Decisions on the machine's own stream.
 
 use super::Decision;
-use crate::{Caller, Checkout, Event, Id, Machine, MachineEvent, Project, Refusal, StreamId, Switch, User};
+use crate::{Assessor, Caller, Checkout, Event, Id, Machine, MachineEvent, Project, Refusal, StreamId, Switch, User};
 
-fn decision(subject: Option<Id>, events: impl IntoIterator<Item = MachineEvent>) -> Decision {
+pub fn decision(subject: Option<Id>, events: impl IntoIterator<Item = MachineEvent>) -> Decision {
     Decision::new(StreamId::Machine, subject, events.into_iter().map(Event::Machine).collect())
 }
 
@@ -11,12 +11,18 @@ pub fn start(machine: &Machine, user: User) -> Decision {
     decision(None, machine.user.is_none().then_some(MachineEvent::Started(user)))
 }
 
-pub fn grant(machine: &Machine, caller: &Caller, switch: Switch, terms: String) -> Result<Decision, Refusal> {
+pub fn grant(
+    machine: &Machine,
+    caller: &Caller,
+    switch: Switch,
+    terms: String,
+    assessor: &Assessor,
+) -> Result<Decision, Refusal> {
     caller.must_be_person("give consent")?;
-    if terms != switch.terms() {
+    if terms != switch.terms(assessor) {
         return Err(Refusal::OtherTerms(switch));
     }
-    Ok(decision(None, (!machine.consent.allows(switch)).then_some(MachineEvent::Granted { switch, terms })))
+    Ok(decision(None, (!machine.consent.allows(switch, assessor)).then_some(MachineEvent::Granted { switch, terms })))
 }
 
 /// Any caller may turn a switch off: that can only make Tacit do less.

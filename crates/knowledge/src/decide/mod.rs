@@ -1,13 +1,16 @@
 //! Decides commands: each gives one batch of events for one stream, or a refusal.
 
 mod edit;
+mod gate;
 mod machine;
 mod remember;
+mod review;
 
 use crate::{
-    Caller, Command, Digest, Event, Id, Learning, LearningEvent, Machine, Refusal, Source, SourceChange, Status,
-    StreamId, Switch, Time,
+    Caller, Command, Digest, Event, Id, Learning, LearningEvent, Machine, MachineEvent, Privacy, Refusal, Source,
+    SourceChange, Status, StreamId, Switch, Time,
 };
+pub use gate::Submitted;
 
 /// What a decision may look up. It includes the commands that were decided just before, in the same group.
 pub trait State {
@@ -18,6 +21,9 @@ pub trait State {
     fn with_key(&self, stream: StreamId, key: &str) -> Result<Option<Learning>, Self::Error>;
     /// The learnings whose text has this [`crate::twin_digest`].
     fn twins(&self, stream: StreamId, digest: Digest) -> Result<Vec<Learning>, Self::Error>;
+    fn with_topic(&self, stream: StreamId, topic: Digest) -> Result<Option<Learning>, Self::Error>;
+    /// Whether a later finding has shown that this success was none.
+    fn is_disputed(&self, observation: Id) -> Result<bool, Self::Error>;
     fn was_erased(&self, digest: Digest) -> Result<bool, Self::Error>;
     /// The last change to a source, unless it left everything fresh.
     fn last_change(&self, source: &Source) -> Result<Option<SourceChange>, Self::Error>;
@@ -84,10 +90,35 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
         }
         Command::Observe(observation) => {
             state.machine().consent.require(Switch::Remember)?;
+            if state.machine().privacy(observation.project) == Privacy::Off {
+                return Err(Refusal::ProjectOff.into());
+            }
             Ok(Decision::new(StreamId::User(caller.user), Some(observation.id), vec![Event::Observed(observation)]))
         }
         Command::Start(user) => Ok(machine::start(state.machine(), user)),
-        Command::Grant(switch, terms) => Ok(machine::grant(state.machine(), caller, switch, terms)?),
+        Command::Grant(switch, terms, assessor) => {
+            Ok(machine::grant(state.machine(), caller, switch, terms, &assessor)?)
+        }
+        Command::SetPrivacy(project, privacy) => {
+            caller.must_be_person("change a project's privacy")?;
+            let changes = state.machine().privacy(Some(project)) != privacy;
+            Ok(machine::decision(Some(project), changes.then_some(MachineEvent::PrivacySet(project, privacy))))
+        }
+        Command::SetCapture(capture) => {
+            caller.must_be_person("choose what is kept of a tool")?;
+            let changes = state.machine().captures.get(&capture.tool) != Some(&capture);
+            Ok(machine::decision(None, changes.then_some(MachineEvent::CaptureSet(capture))))
+        }
+        Command::ResetCapture(tool) => {
+            caller.must_be_person("choose what is kept of a tool")?;
+            Ok(machine::decision(
+                None,
+                state.machine().captures.contains_key(&tool).then_some(MachineEvent::CaptureReset(tool)),
+            ))
+        }
+        Command::Propose(assessor, submitted) => gate::judge(state, caller, now, &assessor, *submitted),
+        Command::RecordCuration(assessor, event) => gate::record(state, caller, &assessor, event),
+        Command::Settle(id, review, verdict) => review::settle(state, caller, id, review, verdict),
         Command::Revoke(switch) => Ok(machine::revoke(state.machine(), switch)),
         Command::Watch(checkout, project) => Ok(machine::watch(state.machine(), checkout, project)),
         Command::RecordChange(change) => {

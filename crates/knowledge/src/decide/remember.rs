@@ -11,6 +11,9 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, mut said: Remembe
     let stream = caller.stream(said.scope)?;
     if !caller.is_person() {
         state.machine().consent.require(Switch::Remember)?;
+        if state.machine().privacy(said.project) == crate::Privacy::Off {
+            return Err(Refusal::ProjectOff.into());
+        }
         said.restating = Restating::IsRefused;
     }
     let superseded = match &said.supersedes {

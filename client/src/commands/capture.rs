@@ -1,0 +1,96 @@
+//! `capture` and `project`: what is kept of a tool, and how far what happens in a project may go.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tacit_api::v1::{Capture, ListCapturesRequest, Privacy, SetCaptureRequest, SetPrivacyRequest};
+
+use crate::arguments;
+use crate::ask;
+use crate::failure::Result;
+use crate::output::{Report, aside, inert};
+use crate::session::Session;
+use crate::show::{json, text};
+
+pub fn tool(session: &Session, choice: arguments::Capture) -> Result<Report> {
+    let list = || session.call(session.client.curation().list_captures(ListCapturesRequest {}));
+    if let Some(tool) = choice.tool {
+        let everything = choice.input.is_empty() && choice.attribute.is_empty() && !choice.off;
+        let profile = list()?
+            .profiles
+            .into_iter()
+            .find(|profile| profile.name == tool || profile.tools.contains(&tool.to_lowercase()));
+        // A tool with a profile is better served by that than by keeping all of its arguments.
+        let reset = choice.reset || (everything && choice.bank.is_none() && profile.is_some());
+        let input = if everything { vec!["*".into()] } else { choice.input };
+        let capture = Capture { tool, input, attributes: choice.attribute, errors: !choice.off, bank: choice.bank };
+        let kept = if reset { profile.map(|profile| profile.keeps) } else { (!choice.off).then(|| keeps(&capture)) };
+        if let Some(kept) = kept {
+            aside(inert(&format!(
+                "Of each call of {}, Tacit will keep {kept}.\nSecrets are masked. Its output is not kept.",
+                capture.tool
+            )));
+            ask::confirm("Keep that?", choice.yes)?;
+        }
+        session.call(session.client.curation().set_capture(SetCaptureRequest { capture: Some(capture), reset }))?;
+    }
+
+    let all = list()?;
+    let shipped = all.profiles.iter().filter(|profile| all.captures.iter().all(|capture| capture.tool != profile.name));
+    let mut rows: Vec<(String, String)> =
+        shipped.map(|profile| (profile.name.clone(), profile.keeps.clone())).collect();
+    rows.extend(all.captures.iter().map(|capture| (inert(&capture.tool), inert(&keeps(capture)))));
+    rows.push(("any other".into(), keeps(&Capture::default())));
+    let json = json!({
+        "profiles": json::each(&all.profiles, |profile| json!({"name": profile.name, "tools": profile.tools, "keeps": profile.keeps})),
+        "captures": json::each(&all.captures, as_json),
+    });
+    Ok(Report::new(
+        json,
+        text::table(&rows.iter().map(|(tool, kept)| (tool.as_str(), kept.clone())).collect::<Vec<_>>()),
+    ))
+}
+
+fn keeps(capture: &Capture) -> String {
+    let field =
+        |name: &String| if name == "*" { "all of its arguments".into() } else { format!("the argument `{name}`") };
+    let mut kept: Vec<String> = capture.input.iter().chain(&capture.attributes).map(field).collect();
+    kept.extend(capture.errors.then(|| "the lines of an error".into()));
+    if kept.is_empty() { "only that it ran, and how it ended".into() } else { kept.join(", ") }
+}
+
+fn as_json(capture: &Capture) -> Value {
+    let Capture { tool, input, attributes, errors, bank } = capture;
+    json!({"tool": tool, "input": input, "attributes": attributes, "errors": errors, "bank": bank})
+}
+
+pub fn project(session: &Session, privacy: Option<Privacy>) -> Result<Report> {
+    let checkout = match privacy {
+        Some(privacy) => {
+            let request = SetPrivacyRequest { folder: session.folder.clone(), privacy: privacy.into() };
+            session.call(session.client.curation().set_privacy(request))?.checkout
+        }
+        None => {
+            let holding = session
+                .status()?
+                .checkouts
+                .into_iter()
+                .filter(|checkout| Path::new(&session.folder).starts_with(&checkout.root));
+            holding.max_by_key(|checkout| checkout.root.len())
+        }
+    };
+    let Some(checkout) = checkout else {
+        return Ok(Report::new(Value::Null, "This folder is in no project that Tacit knows yet."));
+    };
+    let meaning = match checkout.privacy() {
+        Privacy::Private => {
+            "is private: nothing learned here crosses to another project or goes to an outside assessor"
+        }
+        Privacy::Off => "is off: nothing is observed, learned or recalled here",
+        _ => "is on: a tool's fix that is learned here helps everywhere, without this project's name, paths or hosts",
+    };
+    Ok(Report::new(
+        json::checkout(&checkout),
+        inert(&format!("{} {meaning}.", checkout.project.clone().unwrap_or_default().name)),
+    ))
+}

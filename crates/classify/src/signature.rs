@@ -1,0 +1,248 @@
+//! What makes two errors the same failure.
+//!
+//! A signature is the words of the line that names the error. Where it happened and when (paths, line numbers, times,
+//! ids) are taken out. What it is about (which module, which port) stays.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex, RegexSet};
+
+use crate::output::plain_lines;
+use crate::regex;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    /// The line that names the error, without the place that it starts with.
+    pub line: String,
+    pub signature: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    /// This failure, of this subject.
+    Same,
+    Similar,
+}
+
+impl Failure {
+    /// `None` if the output has no words.
+    pub fn of(output: &str) -> Option<Self> {
+        static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
+            regex(concat!(
+                r"^(?:\s+|E\s{2,}|INTERNALERROR> |\[?\d{4}-\d\d-\d\d\S*(?: \d\d:\S+)?\s*|\[?\d\d:\d\d:\d\d\S*\s*|(?:\S*/)?(?:ba|z|da)?sh: (?:line )?(?:\d+: ?)?",
+                r"|\S+:\d+(?::\d+)?(?::| -) |\S+\(\d+,\d+\): |\S+: line \d+: |\S*/\S+: |(?:FAILED|ERROR) \S+::\S+ - )+",
+            ))
+        });
+        let lines = plain_lines(output);
+        let at = key_line(&lines)?;
+        let mut line = LOCATION.replace(&lines[at], "").trim().to_owned();
+        // "Error:" alone leaves the saying to the next line.
+        if let Some(next) = lines.get(at + 1).filter(|_| line.ends_with(':') && line.split(' ').count() <= 3) {
+            line = format!("{line} {}", next.trim());
+        }
+        let signature = signature(&line);
+        (!signature.is_empty()).then_some(Self { line, signature })
+    }
+
+    /// Whether it says too little to be told from other failures, as "Error 1" and "Killed" do.
+    pub fn is_vague(&self) -> bool {
+        telling(&self.signature).len() < 2
+    }
+
+    /// Whether `text` names what the error is about.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
+            regex(r#"['"`‘“]([^'"`’”]+)|(\S*[._/\d]\w\S*)|(\S+): (?:command )?not found|(?:: |named )(\S+)$"#)
+        });
+        let text = text.to_lowercase();
+        let subjects = QUOTED.captures_iter(&self.line).filter_map(|found| found.iter().skip(1).flatten().next());
+        let mut words = subjects.flat_map(|subject| subject.as_str().split(|c: char| !c.is_alphanumeric()));
+        words.any(|word| word.len() >= 3 && text.contains(&word.to_lowercase()))
+    }
+}
+
+pub fn likeness(one: &[String], other: &[String]) -> Option<Likeness> {
+    if one == other {
+        return Some(Likeness::Same);
+    }
+    let (one_words, other_words) = (telling(one), telling(other));
+    let shared = one_words.iter().filter(|word| other_words.contains(word)).count();
+    let differs_in_one_place = one.len() == other.len() && one.iter().zip(other).filter(|(a, b)| a != b).count() == 1;
+    let mostly_shared = shared * 2 * 100 >= (one_words.len() + other_words.len()) * 65;
+    (shared >= 2 && (differs_in_one_place || mostly_shared)).then_some(Likeness::Similar)
+}
+
+fn telling(signature: &[String]) -> Vec<&String> {
+    const EMPTY: &[&str] = &[
+        "a", "an", "the", "is", "was", "to", "of", "in", "on", "or", "for", "with", "error", "errors", "fatal",
+        "failed", "failure", "exit", "status", "code", "make", "command", "process", "exited", "passed", "warnings",
+        "skipped",
+    ];
+    let mut words: Vec<&String> = signature.iter().filter(|word| !EMPTY.contains(&word.as_str())).collect();
+    words.sort();
+    words.dedup();
+    words
+}
+
+/// The line that names the error.
+pub(crate) fn key_line(lines: &[String]) -> Option<usize> {
+    /// From the surest sign down.
+    static SIGNS: LazyLock<RegexSet> = LazyLock::new(|| {
+        let signs = [
+            r"^(?:E\s+|INTERNALERROR> |Caused by: |Uncaught |<class '|Exception in thread \S+ )?[\w.]*[a-zA-Z](?:Error|Exception)\b(?:'>| \[\w+\])?(?::|$)",
+            r"undefined reference to|cannot find -l|command not found|^panic: |FATAL ERROR",
+            r"(?i)(?:^|[\s:\[])(?:fatal|error|err!)(?:\[\w+\]| \w+\d+)?(?:[:\]]|$)|^npm (?:error|ERR!) |\*\*\* [^\[]|^E: ",
+            r"(?i)\b(?:cannot|can't|could not|couldn't|unable to|failed|denied|refused|not found|no such|no module|invalid|unknown|unrecogni[sz]ed|missing|must|required|already|timed out|error|exception)\b",
+        ];
+        RegexSet::new(signs).expect("valid patterns")
+    });
+    /// Frames, quoted source, advice, and summaries that only say that something failed.
+    static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r#"^\s+(?:at |File "|raise |throw |except |\d+ \||\||= )|^\s*\d+: 0x|(?i:^\W*(?:\S+ )?(?:warning|warn|hint|note|help)\b)|^Traceback|Python: Traceback"#,
+            r"|aborting due to|could not compile|ld returned|\*\*\* \[|^npm (?:error|ERR!)(?:$| code| errno| syscall| path| A complete)|^[=_-]{3}|^Node\.js v|script failed, check",
+        ))
+    });
+    let sign = |at: &usize| SIGNS.matches(&lines[*at]).iter().next();
+    let candidates = || (0..lines.len()).filter(|at| !ASIDE.is_match(&lines[*at]));
+    match candidates().filter_map(|at| sign(&at)).min() {
+        // Of chained exceptions the last is the one that ended the run; of a compiler's errors, the first is the cause.
+        Some(0) => candidates().rfind(|at| sign(at) == Some(0)),
+        Some(best) => candidates().find(|at| sign(at) == Some(best)),
+        None => candidates().next_back().or(lines.len().checked_sub(1)),
+    }
+}
+
+fn signature(line: &str) -> Vec<String> {
+    static INCIDENTAL: LazyLock<Regex> = LazyLock::new(|| {
+        regex(concat!(
+            r"\d{4}-\d\d-\d\d[t _][\d:_.,]+z?(?:[+-]\d\d:?\d\d)?|\d{4}-\d\d-\d\d|\b\d\d:\d\d:\d\d\S*|\b0x[0-9a-f]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+            r"|\b(?:current branch|container|pod|job|task|request|trace|session|thread|worker)[ _]?(?:id)?[ :=#]+\S*\d\S*|\bcurrent branch \S+|\bid[ :=]+\S+",
+            r"|\.[a-z]{1,4}:\d+(?::\d+)+|\b\d+(?:\.\d+)? ?(?:ms|s|sec|seconds|[kmgt]i?b|bytes)\b",
+        ))
+    });
+    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r#"(^|[\s'"`(=‘])(?:file://)?(?:~|\.{1,2}|[a-z]:)?[/\\](?:[^\s'"`:’)]*[/\\])?([^\s'"`:’)/\\]*)(?::\d+)*"#)
+    });
+    static ABOUT_A_FILE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"no such file|enoent|not found|notfound|cannot (?:find|open|load)|can't open|does not exist")
+    });
+    /// Numbers that say which thing, and not where or how much.
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?:\bport\W{1,3}|(?:localhost|\.\d+|\.(?:com|net|org|io|local|internal|test)|[\]:]):|', |\b(?:http|status|errno|code)\W{1,3})(\d+)\b|(?:version |[<>=]=? ?|\bv)(\d+(?:\.\d+)+)|([\w.+/@-]*\w\+*)",
+        )
+    });
+
+    let line = line.to_lowercase();
+    let line = INCIDENTAL.replace_all(&line, " ");
+    let keeps_name = ABOUT_A_FILE.is_match(&line);
+    let line =
+        PATH.replace_all(&line, |found: &Captures| format!("{}{}", &found[1], if keeps_name { &found[2] } else { "" }));
+    // An address is incidental, but its port is not.
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?:\b\d{1,3}(?:\.\d{1,3}){3}|localhost|\[::1?\]|::1?|\b([a-z][\w.-]*\.(?:com|net|org|io|local|internal|test))):(\d{2,5})\b",
+        )
+    });
+    let line = ADDRESS.replace_all(&line, "$1 port $2");
+
+    let is_id = |word: &str| {
+        let digits = word.matches(|c: char| c.is_ascii_digit()).count();
+        !word.contains(char::is_alphabetic)
+            || (word.len() >= 7 && digits >= 2 && word.chars().all(|c| c.is_ascii_hexdigit()))
+            || digits >= 6
+    };
+    let word = |found: Captures| match (found.get(1).or(found.get(2)), found.get(3)) {
+        (Some(number), _) => Some(number.as_str().to_owned()),
+        // A relative path that is only where it happened.
+        (_, Some(word)) if word.as_str().contains('/') && word.as_str().contains('.') && !keeps_name => None,
+        (_, word) => word.map(|word| word.as_str().to_owned()).filter(|word| !is_id(word)),
+    };
+    WORD.captures_iter(&line).filter_map(word).take(40).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn compare(one: &str, other: &str) -> Option<Likeness> {
+        likeness(&Failure::of(one).unwrap().signature, &Failure::of(other).unwrap().signature)
+    }
+
+    #[test]
+    fn where_and_when_do_not_matter() {
+        for (one, other) in [
+            ("lib/a.go:12:3: undefined: slices.Concat", "cmd/main.go:7:10: undefined: slices.Concat"),
+            (
+                "src/a.ts(3,1): error TS2307: Cannot find module 'zod'.",
+                "b.ts(90,14): error TS2307: Cannot find module 'zod'.",
+            ),
+            (
+                "2026-01-02 10:11:12,345 ERROR pool exhausted after 30s (pid 411)",
+                "2026-05-06 01:02:03,004 ERROR pool exhausted after 2.5s (pid 9)",
+            ),
+            (
+                "fatal: detected dubious ownership in repository at '/srv/a'",
+                "fatal: detected dubious ownership in repository at '/mnt/c/b'",
+            ),
+            (
+                "Error: listen EADDRINUSE: address already in use :::3000",
+                "Error: listen EADDRINUSE: address already in use 0.0.0.0:3000",
+            ),
+            (
+                "error: object 3f2a9c1d is corrupt (request id: ab-12)",
+                "error: object 77e0b4aa is corrupt (request id: zz-9)",
+            ),
+            ("bash: line 1: just: command not found", "/bin/sh: 4: just: command not found"),
+            (
+                "E   ImportError: libGL.so.1: cannot open shared object file\n=== 1 error in 0.2s ===",
+                "Traceback (most recent call last):\n  File \"x.py\", line 2\nImportError: libGL.so.1: cannot open shared object file",
+            ),
+        ] {
+            assert_eq!(compare(one, other), Some(Likeness::Same), "{one}");
+        }
+    }
+
+    #[test]
+    fn the_subject_does() {
+        for (one, other) in [
+            ("Error: Cannot find module 'left-pad'", "Error: Cannot find module 'lodash'"),
+            (
+                "Error: listen EADDRINUSE: address already in use :::3000",
+                "Error: listen EADDRINUSE: address already in use :::8080",
+            ),
+            (
+                "dial tcp 127.0.0.1:5432: connect: connection refused",
+                "dial tcp 127.0.0.1:6379: connect: connection refused",
+            ),
+            ("OSError: could not bind on address ('::', 8000)", "OSError: could not bind on address ('::', 9000)"),
+            ("open /srv/a/config.yaml: no such file or directory", "open /srv/a/keys.json: no such file or directory"),
+            (
+                "/usr/bin/ld: cannot find -lssl\ncollect2: error: ld returned 1 exit status",
+                "/usr/bin/ld: cannot find -lz\ncollect2: error: ld returned 1 exit status",
+            ),
+        ] {
+            assert_ne!(compare(one, other), Some(Likeness::Same), "{one}");
+        }
+        assert_eq!(compare("Error: Cannot find module 'a'", "Error: Cannot find module 'b'"), Some(Likeness::Similar));
+        assert_eq!(compare("Error: Cannot find module 'a'", "error: cannot lock ref 'a'"), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn trimming_keeps_the_signature(
+            noise in prop::collection::vec("[ -~]{0,40}", 0..80),
+            (folder, line) in ("(/[a-z]{1,8}){1,4}", 1..5000u32),
+        ) {
+            let error = |place: &str| format!("Traceback (most recent call last):\n  File \"{place}\"\nKeyError: 'REGION' in {place}");
+            let output = format!("{}\n{}", noise.join("\n"), error(&format!("{folder}/a.py:{line}")));
+            prop_assert_eq!(compare(&crate::error_lines(&output), &error("/b.py:1")), Some(Likeness::Same));
+        }
+    }
+}

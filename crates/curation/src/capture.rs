@@ -1,0 +1,218 @@
+//! Decides what little is kept of a tool's raw call. `config/capture.toml` has the shipped profiles.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+use tacit_classify::{Action, CommandLine, error_lines, shows_crash, shows_failure};
+use tacit_knowledge::{Capture, Ending, Machine, ToolClass};
+
+/// Calls of one script that are kept.
+const MOST_CALLS: usize = 60;
+
+#[derive(Deserialize)]
+pub struct Profile {
+    pub name: String,
+    pub class: ToolClass,
+    pub tools: Vec<String>,
+    input: Vec<String>,
+    #[serde(default)]
+    programs: Vec<String>,
+    calls: Option<Pattern>,
+    version: Option<Pattern>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Pattern(Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
+
+    fn try_from(source: String) -> Result<Self, regex::Error> {
+        Regex::new(&source).map(Self)
+    }
+}
+
+pub fn profiles() -> &'static [Profile] {
+    #[derive(Deserialize)]
+    struct File {
+        profile: Vec<Profile>,
+    }
+    static FILE: LazyLock<File> =
+        LazyLock::new(|| toml::from_str(include_str!("../../../config/capture.toml")).expect("valid profiles"));
+    &FILE.profile
+}
+
+pub fn profile_of(tool: &str) -> Option<&'static Profile> {
+    let tool = tool.to_lowercase();
+    let last_part = tool.rsplit("__").next().unwrap_or(&tool);
+    let matches =
+        |profile: &Profile, name: &String| *name == tool || (profile.class == ToolClass::Script && name == last_part);
+    profiles().iter().find(|profile| profile.tools.iter().any(|name| matches(profile, name)))
+}
+
+/// A tool's call as an agent saw it. None of this is kept as it is.
+#[derive(Clone, Debug, Default)]
+pub struct RawCall {
+    /// JSON, or plain text for a tool with one argument.
+    pub arguments: String,
+    pub output: Option<String>,
+}
+
+/// What may be kept.
+#[derive(Debug, Default)]
+pub struct Kept {
+    /// Set when a shell ran an application's script, which is then that application's call.
+    pub tool: Option<String>,
+    pub class: ToolClass,
+    pub input: Option<String>,
+    pub keeps_errors: bool,
+    pub attributes: BTreeMap<String, String>,
+    pub bank: Option<String>,
+}
+
+/// `read_script` gives the text of a file that a command line names.
+pub fn keep(tool: &str, call: &RawCall, machine: &Machine, read_script: impl Fn(&str) -> Option<String>) -> Kept {
+    let arguments = serde_json::from_str(&call.arguments)
+        .ok()
+        .filter(Value::is_object)
+        .unwrap_or_else(|| call.arguments.as_str().into());
+    let profile = profile_of(tool);
+    let chosen = |name: &str| machine.captures.get(&name.to_lowercase());
+    if let Some(capture) = chosen(tool).or_else(|| chosen(&profile?.name)) {
+        return Kept {
+            class: profile.map(|profile| profile.class).unwrap_or_default(),
+            ..as_chosen(capture, &arguments)
+        };
+    }
+    let Some(profile) = profile else { return Kept::default() };
+    let input = profile
+        .input
+        .iter()
+        .find_map(|name| arguments.get(name))
+        .or(arguments.is_string().then_some(&arguments))
+        .map(as_text);
+    let output = call.output.as_deref().unwrap_or_default();
+    match profile.class {
+        ToolClass::Script => profile.of_script(&input.unwrap_or_default(), output),
+        ToolClass::Edit => Kept { class: profile.class, input: edited_path(input, &call.arguments), ..Kept::default() },
+        ToolClass::Shell | ToolClass::Other => {
+            let line = CommandLine::parse(&input.clone().unwrap_or_default());
+            let program = line.program().rsplit('/').next().unwrap_or_default().to_lowercase();
+            let runner =
+                profiles().iter().find(|runner| runner.programs.contains(&program) && chosen(&runner.name).is_none());
+            let script = || {
+                line.words()
+                    .map(|word| word.trim_matches(['"', '\'']))
+                    .find(|word| word.ends_with(".py"))
+                    .and_then(&read_script)
+            };
+            // A here-document is a file's content, and not part of the command.
+            let command = input.map(|input| if input.contains("<<") { line.text.clone() } else { input });
+            match runner.and_then(|runner| Some(runner.of_script(&script()?, output))) {
+                Some(kept) if kept.input.is_some() => kept,
+                _ => Kept { class: profile.class, input: command, keeps_errors: true, ..Kept::default() },
+            }
+        }
+    }
+}
+
+/// The application and version that an error's text announces.
+pub fn version_in(output: &str) -> Option<(&'static str, String)> {
+    profiles()
+        .iter()
+        .find_map(|profile| Some((profile.name.as_str(), profile.of_script("", output).attributes.remove("version")?)))
+}
+
+impl Profile {
+    /// What it keeps, for a person to read.
+    pub fn keeps(&self) -> &'static str {
+        match self.class {
+            ToolClass::Edit => "the file's path",
+            ToolClass::Script => "the script's calls to the application, its version, and the lines of an error",
+            ToolClass::Shell | ToolClass::Other => "the command, and the lines of an error",
+        }
+    }
+
+    fn of_script(&self, script: &str, output: &str) -> Kept {
+        let is_call =
+            |line: &&str| !line.starts_with('#') && self.calls.as_ref().is_some_and(|calls| calls.0.is_match(line));
+        let calls: Vec<&str> = script.lines().map(str::trim).filter(is_call).take(MOST_CALLS).collect();
+        let version =
+            self.version.as_ref().and_then(|version| Some(version.0.captures(output)?.get(1)?.as_str().to_owned()));
+        Kept {
+            tool: Some(self.name.clone()),
+            class: ToolClass::Script,
+            input: (!calls.is_empty()).then(|| calls.join("\n")),
+            keeps_errors: true,
+            attributes: version.map(|version| ("version".to_owned(), version)).into_iter().collect(),
+            bank: Some(self.name.clone()),
+        }
+    }
+}
+
+fn as_chosen(capture: &Capture, arguments: &Value) -> Kept {
+    let named = |names: &[String]| {
+        names.iter().filter_map(|name| Some((name.clone(), arguments.get(name)?.clone()))).collect::<Vec<_>>()
+    };
+    let input = match (&capture.input[..], named(&capture.input)) {
+        ([all], _) if all == "*" => Some(as_text(arguments)),
+        ([_], fields) => fields.first().map(|(_, value)| as_text(value)),
+        (_, fields) => (!fields.is_empty()).then(|| Value::Object(fields.into_iter().collect()).to_string()),
+    };
+    Kept {
+        input,
+        keeps_errors: capture.errors,
+        attributes: named(&capture.attributes).into_iter().map(|(name, value)| (name, as_text(&value))).collect(),
+        bank: capture.bank.as_ref().map(ToString::to_string),
+        ..Kept::default()
+    }
+}
+
+/// A patch names its file in a header. The rest of it is the file's content.
+fn edited_path(input: Option<String>, arguments: &str) -> Option<String> {
+    static HEADER: LazyLock<Regex> =
+        LazyLock::new(|| crate::regex(r#"\*\*\* (?:Update|Add|Delete) File: ([^\n\\"]+)"#));
+    input.filter(|path| !path.contains('\n')).or_else(|| Some(HEADER.captures(arguments)?[1].to_owned()))
+}
+
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        // Some agents give a command as `["bash", "-lc", LINE]`.
+        Value::Array(words) if words.len() == 3 && words[1].as_str().is_some_and(|flag| flag.ends_with('c')) => {
+            as_text(&words[2])
+        }
+        Value::Array(words) if words.iter().all(Value::is_string) => {
+            words.iter().map(as_text).collect::<Vec<_>>().join(" ")
+        }
+        other => other.to_string(),
+    }
+}
+
+/// How a call ended, and whether that had to be read from its output.
+pub fn ending(reported: Ending, class: ToolClass, input: Option<&str>, output: Option<&str>) -> (Ending, bool) {
+    let Some(output) = output.filter(|_| reported != Ending::Failed) else { return (reported, false) };
+    // What a command that only looks has printed is some file's text, and not its own fate.
+    let looks = || {
+        class == ToolClass::Shell
+            && input.is_some_and(|input| {
+                let line = CommandLine::parse(input);
+                line.action() == Action::Looks && !line.program().starts_with("python")
+            })
+    };
+    match reported {
+        Ending::Succeeded if shows_crash(output) && !looks() => (Ending::Failed, true),
+        Ending::Unknown if shows_failure(output) && !looks() => (Ending::Failed, true),
+        Ending::Unknown => (Ending::Succeeded, true),
+        _ => (reported, false),
+    }
+}
+
+/// The lines of an error that are worth keeping. `None` if it has none.
+pub fn trimmed(error: &str) -> Option<String> {
+    Some(error_lines(error)).filter(|lines| !lines.is_empty())
+}

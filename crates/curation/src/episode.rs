@@ -1,0 +1,157 @@
+//! Finds episodes, and in each the steps that mattered.
+
+use std::collections::HashSet;
+
+use tacit_classify::{Action, Failure, Resolution};
+use tacit_knowledge::{Episode, Id, Objection, Proposal, Refused};
+
+use crate::draft::{Cure, Found};
+use crate::step::{Step, following};
+use crate::{Assessment, Setting, correction};
+
+const MOST_STEPS: usize = 5;
+/// Steps that the taxonomy does not know. With more, there is no telling which one it was.
+const MOST_UNKNOWN_STEPS: usize = 2;
+/// Observations of an episode that a language model is shown.
+const MOST_SHOWN: usize = 12;
+
+/// Adds each failure that a fix accounts for to `explained`, and passes over those that are in it.
+pub fn find(setting: &Setting, thread: &[Step], explained: &mut HashSet<Id>, assessment: &mut Assessment) {
+    for (at, failed) in thread.iter().enumerate() {
+        let Some(failure) = &failed.failure else { continue };
+        // Not finding what it looked for is how an agent learns its way around.
+        let was_looking =
+            failed.action != Action::Acts && (failed.symptom.is_none() || failed.symptom_is("missing-file"));
+        if was_looking || explained.contains(&failed.seen.id) {
+            continue;
+        }
+        let after = following(thread, at);
+        let Some((end, cure)) = ending_of(setting, failed, failure, after) else { continue };
+        if cure.is_ok() {
+            let same = thread[..=at].iter().filter(|step| step.fails_like(failed) && step.is_same_tool(failed));
+            explained.extend(same.map(|step| step.seen.id));
+        }
+        let success = &after[end];
+        if !success.is_new {
+            continue;
+        }
+        if !matches!(cure, Err(Objection::Flaky)) {
+            let done = after[..end]
+                .iter()
+                .filter(|step| step.action != Action::Looks)
+                .rev()
+                .take(MOST_SHOWN - 2)
+                .collect::<Vec<_>>();
+            let shown = [failed].into_iter().chain(done.into_iter().rev()).chain([success]);
+            assessment.episodes.push(Episode(shown.map(|step| step.seen.id).collect()));
+        }
+        match cure {
+            Ok(cure) => assessment
+                .proposals
+                .push(Proposal::Learn(Box::new(Found { failed, failure, success, cure }.draft(setting)))),
+            Err(objection) => assessment.left_out.push(Refused { objection, observation: Some(failed.seen.id) }),
+        }
+    }
+}
+
+/// Where in `after` the failure ended in a success, and what cured it. `None` if it has not ended, or was a dead end.
+fn ending_of(
+    setting: &Setting,
+    failed: &Step,
+    failure: &Failure,
+    after: &[Step],
+) -> Option<(usize, Result<Cure, Objection>)> {
+    let retry = after.iter().position(|step| step.repeats(failed) || setup_in(step, failed).is_some());
+    if let Some((end, cure)) = correction::find(failed, failure, &after[..retry.unwrap_or(after.len())]) {
+        return Some((end, Ok(cure)));
+    }
+    let (before, retried) = (&after[..retry?], &after[retry?]);
+    if retried.fails_like(failed) {
+        return None;
+    }
+    let success =
+        after.iter().position(|step| step.succeeded() && (step.repeats(failed) || setup_in(step, failed).is_some()))?;
+    if failed.line.is_some() && failure.is_vague() {
+        return Some((success, Err(if failed.is_own_bug() { Objection::OneTask } else { Objection::Unclear })));
+    }
+
+    let mut tried: Vec<Tried> = before.iter().filter_map(|step| Tried::of(setting, step, failed, failure)).collect();
+    tried.extend(setup_in(retried, failed).map(|setup| Tried::new(setting, setup.into(), retried, failed, failure)));
+    let is_cure = |step: &Step| Tried::of(setting, step, failed, failure).is_some();
+    let edited = before.iter().any(|step| step.action == Action::Edits && !is_cure(step));
+    // Failing differently is weaker proof than succeeding, as is a success that an edit may have brought about.
+    let steps = steps_that_mattered(tried, failed, edited || !retried.succeeded());
+    let objection = |objection| match objection {
+        Objection::Flaky if failed.is_own_bug() && edited => Objection::OneTask,
+        Objection::Flaky if edited => Objection::OnlyEdits,
+        Objection::Flaky if !retried.succeeded() => Objection::Unclear,
+        other => other,
+    };
+    Some((success, steps.map(Cure::Steps).map_err(objection)))
+}
+
+/// The `SETUP` of a retry that is written `SETUP && COMMAND`.
+fn setup_in<'s>(step: &'s Step, failed: &Step) -> Option<&'s str> {
+    let setup = step.line.as_ref().and(step.text.strip_suffix(&failed.text))?.trim_end_matches(' ');
+    ["&&", ";", "\n"].iter().find_map(|joint| setup.strip_suffix(joint)).map(str::trim)
+}
+
+/// Something that was done between a failure and its retry.
+struct Tried<'a> {
+    text: String,
+    observation: Id,
+    resolution: Option<&'a Resolution>,
+    /// It is the kind of thing that cures this kind of error.
+    treats: bool,
+    /// It names what the error is about.
+    names: bool,
+}
+
+impl<'a> Tried<'a> {
+    /// `None` for looking around, for what failed, and for edits that are not themselves a known cure.
+    fn of(setting: &Setting<'a>, step: &Step, failed: &Step, failure: &Failure) -> Option<Self> {
+        let could_matter = step.action != Action::Looks && step.ending != tacit_knowledge::Ending::Failed;
+        let tried = Self::new(setting, step.as_step().filter(|_| could_matter)?, step, failed, failure);
+        let is_small_edit = tried.treats
+            && step.line.as_ref().is_some_and(|line| line.bare_commands().count() == 1)
+            && !step.text.contains("<<");
+        (step.action == Action::Acts || is_small_edit).then_some(tried)
+    }
+
+    fn new(setting: &Setting<'a>, text: String, step: &Step, failed: &Step, failure: &Failure) -> Self {
+        let resolution = crate::step::resolution_of(setting, step.seen, &text);
+        let treats = resolution.is_some_and(|resolution| setting.taxonomy.treats(resolution, failed.error()));
+        Self { observation: step.seen.id, resolution, treats, names: failure.is_named_in(&text), text }
+    }
+
+    fn is(&self, resolution: &str) -> bool {
+        self.resolution.is_some_and(|own| own.name == resolution)
+    }
+}
+
+/// With no step left, the objection is [`Objection::Flaky`].
+fn steps_that_mattered(mut tried: Vec<Tried>, failed: &Step, in_doubt: bool) -> Result<Vec<(String, Id)>, Objection> {
+    // Committing or stashing on the way is housekeeping, or takes the task's own change back.
+    tried.retain(|step| step.treats || !step.is("settle-working-tree"));
+    if in_doubt {
+        tried.retain(|step| step.treats && !failed.symptom_is("missing-file") && (step.names || !step.is("install")));
+    } else if failed.is_transient() || tried.iter().any(|step| step.treats) {
+        tried.retain(|step| step.treats || (step.names && step.resolution.is_some()) || step.is("enter-environment"));
+    } else if failed.is_own_bug() || tried.iter().any(|step| step.resolution.is_some() || step.names) {
+        tried.retain(|step| step.resolution.is_some() || (step.names && !failed.is_own_bug()));
+    }
+    // Of several installs or settings, it was the one that names the subject.
+    let naming: HashSet<_> =
+        tried.iter().filter(|step| step.names).filter_map(|step| Some(&step.resolution?.name)).collect();
+    tried.retain(|step| step.names || step.resolution.is_none_or(|resolution| !naming.contains(&resolution.name)));
+    let mut seen = HashSet::new();
+    tried.retain(|step| seen.insert(step.text.clone()));
+
+    match tried.len() {
+        0 => Err(Objection::Flaky),
+        count if count > MOST_STEPS || tried.iter().filter(|s| s.resolution.is_none()).count() > MOST_UNKNOWN_STEPS => {
+            Err(Objection::Unclear)
+        }
+        _ => Ok(tried.into_iter().map(|step| (step.text, step.observation)).collect()),
+    }
+}

@@ -1,0 +1,90 @@
+//! Weighs the known fixes by how they fare when they are used again.
+
+use std::collections::HashMap;
+
+use tacit_knowledge::{Ending, Form, Id, Learning, Lesson, Privacy, Proposal, Stance};
+
+use crate::scrub::scrubbed;
+use crate::step::{Step, following};
+use crate::{Assessment, Setting};
+
+pub struct Fixes<'a> {
+    by_signature: HashMap<&'a [String], Vec<(&'a Learning, &'a Lesson)>>,
+    by_support: HashMap<Id, Vec<Id>>,
+}
+
+impl<'a> Fixes<'a> {
+    pub fn new(known: &'a [Learning]) -> Self {
+        let mut fixes = Self { by_signature: HashMap::new(), by_support: HashMap::new() };
+        for learning in known.iter().filter(|learning| learning.is_active() && learning.form != Form::Note) {
+            let Some(lesson) = learning.lesson.as_deref() else { continue };
+            fixes.by_signature.entry(&lesson.signature).or_default().push((learning, lesson));
+            let supports = learning.weight.evidence.iter().filter(|evidence| evidence.stance == Stance::Supports);
+            supports
+                .filter_map(|e| e.observation())
+                .for_each(|id| fixes.by_support.entry(id).or_default().push(learning.id));
+        }
+        fixes
+    }
+
+    pub fn weigh(&self, setting: &Setting, thread: &[Step], assessment: &mut Assessment) {
+        for (at, step) in thread.iter().enumerate() {
+            let undone = step.seen.disputes.filter(|_| step.is_new).and_then(|success| self.by_support.get(&success));
+            let dispute = |id: &Id| Proposal::Weigh(*id, vec![step.seen.as_evidence(Stance::Disputes)]);
+            assessment.proposals.extend(undone.into_iter().flatten().map(dispute));
+
+            let known = step.failure.as_ref().and_then(|failure| self.by_signature.get(&failure.signature[..]));
+            for (learning, lesson) in
+                known.into_iter().flatten().filter(|(learning, _)| speaks_to(setting, step, learning))
+            {
+                let verdict = verdict(setting, step, following(thread, at), lesson).filter(|(retry, _)| retry.is_new);
+                assessment.proposals.extend(
+                    verdict.map(|(retry, stance)| Proposal::Weigh(learning.id, vec![retry.seen.as_evidence(stance)])),
+                );
+            }
+        }
+    }
+}
+
+/// Whether what happened in `step` may count for or against the learning. A private project's evidence stays in it.
+pub fn speaks_to(setting: &Setting, step: &Step, learning: &Learning) -> bool {
+    let version = learning.lesson.as_ref().and_then(|lesson| lesson.version.clone());
+    let is_same_version = version.zip(step.seen.version()).is_none_or(|(learned, used)| learned == used);
+    is_same_version
+        && match learning.reach.project() {
+            Some(project) => step.seen.project == Some(project),
+            None => setting.machine.privacy(step.seen.project) == Privacy::On,
+        }
+}
+
+/// The try that shows how the fix fared, if all of its steps were taken.
+fn verdict<'t, 'a>(
+    setting: &Setting,
+    failed: &Step,
+    after: &'t [Step<'a>],
+    lesson: &Lesson,
+) -> Option<(&'t Step<'a>, Stance)> {
+    let mut left: Vec<&String> = lesson.steps.iter().collect();
+    for step in after {
+        let done = step.as_step().map(|text| scrubbed(&text, step.seen, setting.machine)).unwrap_or_default();
+        let was_left = left.len();
+        if step.ending != Ending::Failed || step.fails_like(failed) {
+            left.retain(|wanted| {
+                !done
+                    .lines()
+                    .chain(done.split(" && "))
+                    .any(|part| part.trim_start_matches("sudo ") == wanted.trim_start_matches("sudo "))
+            });
+        }
+        match () {
+            () if left.is_empty() && step.fails_like(failed) && (step.repeats(failed) || was_left > 0) => {
+                return Some((step, Stance::Disputes));
+            }
+            () if step.repeats(failed) => {
+                return (left.is_empty() && step.succeeded()).then_some((step, Stance::Supports));
+            }
+            () => {}
+        }
+    }
+    None
+}

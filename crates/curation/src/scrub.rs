@@ -1,0 +1,63 @@
+//! Takes a project's name, paths and hosts out of a text that is going to be used elsewhere.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use tacit_knowledge::{Machine, Observation};
+
+use crate::regex;
+
+/// The text as it may be shown outside the project in which `seen` happened.
+pub fn scrubbed(text: &str, seen: &Observation, machine: &Machine) -> String {
+    static PERSONAL_PATH: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r#"(^|[\s'"`=(:])(?:(?:/(?:home|Users|root|tmp|private|var/folders|mnt|media|srv|work\w*)|[A-Z]:\\Users)[/\\][^\s'"`:)]*)"#,
+        )
+    });
+    static HOST: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(://(?:[^\s/@]*@)?)([\w.-]+)|([\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,})|\b((?:\d{1,3}\.){3}\d{1,3}|(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|cloud|internal|local|lan|corp|test|example))\b([.\w]?)",
+        )
+    });
+
+    let mut text = text.to_owned();
+    let checkout = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
+    if let Some(root) = checkout.and_then(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
+        text = text.replace(&format!("{root}/"), "").replace(root, ".");
+    }
+    let text = PERSONAL_PATH.replace_all(&text, "$1<path>");
+    let is_local = |host: &str| ["localhost", "127.0.0.1", "0.0.0.0"].contains(&host);
+    // `java.net`, `.env.local` and `socket.io` are names of other things.
+    let is_name = |found: &Captures| {
+        !found[5].is_empty() && &found[5] != "."
+            || ["java.", "env.", "socket."].iter().any(|start| found[4].starts_with(start))
+    };
+    let text = HOST.replace_all(&text, |found: &Captures| match (found.get(2), found.get(3), found.get(4)) {
+        (Some(host), ..) if !is_local(host.as_str()) => {
+            format!("{}<host>", if found[1].contains('@') { "://<user>@" } else { "://" })
+        }
+        (_, Some(_), _) => "<address>".into(),
+        (.., Some(host)) if !is_local(host.as_str()) && !is_name(found) => format!("<host>{}", &found[5]),
+        _ => found[0].to_owned(),
+    });
+
+    let project = seen.project.and_then(|project| machine.projects.get(&project));
+    let names = project
+        .map(|project| project.name.as_str())
+        .into_iter()
+        .chain(checkout.and_then(|c| c.root.file_name()?.to_str()));
+    names.filter(|name| name.len() >= 3).fold(text.into_owned(), |text, name| without_name(&text, name))
+}
+
+fn without_name(text: &str, name: &str) -> String {
+    let (lower, name) = (text.to_ascii_lowercase().replace('_', "-"), name.to_ascii_lowercase().replace('_', "-"));
+    let (mut scrubbed, mut copied) = (String::new(), 0);
+    for (at, _) in lower.match_indices(&name) {
+        let neighbours = [text[..at].chars().next_back(), text[at + name.len()..].chars().next()];
+        if !neighbours.into_iter().flatten().any(|c| c.is_lowercase() || c == '<') {
+            scrubbed.extend([&text[copied..at], "<project>"]);
+            copied = at + name.len();
+        }
+    }
+    scrubbed + &text[copied..]
+}

@@ -1,0 +1,155 @@
+//! Keeps each opted-in tool's track record: one learning for each kind of failure, in words that say how little or how
+//! much it rests on.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use tacit_knowledge::{Draft, Evidence, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance, ToolClass, Weight};
+
+use crate::draft::{placed, start_of};
+use crate::scrub::scrubbed;
+use crate::step::{Step, circumstances, in_words};
+use crate::{Assessment, Setting};
+
+const WEEKDAY: &str = "weekday";
+
+struct Record {
+    draft: Draft,
+    weight: Weight,
+}
+
+pub fn find(
+    setting: &Setting,
+    threads: &[Vec<Step>],
+    known: &[Learning],
+    explained: &HashSet<Id>,
+    assessment: &mut Assessment,
+) {
+    let steps = || threads.iter().flatten().filter(|step| step.is_new && step.seen.class == ToolClass::Other);
+    let tools: HashSet<&str> = steps().map(|step| step.seen.tool.as_str()).collect();
+    let is_record = |lesson: &Lesson| {
+        tools.contains(lesson.tool.as_str()) && !lesson.signature.is_empty() && lesson.steps.is_empty()
+    };
+    let earlier = known
+        .iter()
+        .filter(|learning| learning.form == Form::Note && learning.lesson.as_deref().is_some_and(is_record));
+    let mut records: BTreeMap<_, Record> =
+        earlier.filter_map(Record::from_learning).map(|r| (r.draft.lesson.topic, r)).collect();
+
+    for step in steps().filter(|step| !explained.contains(&step.seen.id) && !step.is_own_bug()) {
+        let Some(new) = Record::from_failure(setting, step) else { continue };
+        let record = records.entry(new.draft.lesson.topic).or_insert(new);
+        let now = circumstances_of(setting, step);
+        record.draft.lesson.when.retain(|name, value| now.get(name) == Some(value));
+        record.add(step.seen.as_evidence(Stance::Supports));
+    }
+
+    let mut by_tool: HashMap<_, Vec<&mut Record>> = HashMap::new();
+    for record in records.values_mut() {
+        by_tool
+            .entry((record.draft.lesson.tool.clone(), record.draft.project, record.draft.lesson.version.clone()))
+            .or_default()
+            .push(record);
+    }
+    for step in steps().filter(|step| step.succeeded()) {
+        let Some(records) = by_tool.get_mut(&(step.seen.tool.clone(), step.seen.project, step.seen.version())) else {
+            continue;
+        };
+        let now = circumstances_of(setting, step);
+        records
+            .iter_mut()
+            .filter(|record| record.covers(&now))
+            .for_each(|record| record.add(step.seen.as_evidence(Stance::Disputes)));
+    }
+    let changed = records.into_values().filter(|record| !record.draft.evidence.is_empty());
+    assessment.proposals.extend(changed.map(|record| Proposal::Learn(Box::new(record.worded()))));
+}
+
+fn circumstances_of(setting: &Setting, step: &Step) -> BTreeMap<String, String> {
+    let mut all = circumstances(&step.seen.attributes);
+    let day = jiff::Timestamp::from_microsecond(step.seen.at.0)
+        .map(|at| at.to_zoned_datetime(setting.zone.clone()).strftime("%A").to_string());
+    all.extend(day.map(|day| (WEEKDAY.to_owned(), day)));
+    // One call of a tool says nothing of how its other calls fare.
+    all.extend(
+        step.seen
+            .input
+            .as_deref()
+            .and_then(crate::correction::callee)
+            .map(|callee| ("the call".to_owned(), callee.to_owned())),
+    );
+    all
+}
+
+impl Record {
+    fn from_learning(learning: &Learning) -> Option<Self> {
+        let draft = Draft::revising(learning, *learning.lesson.clone()?);
+        Some(Self { draft, weight: learning.weight.clone() })
+    }
+
+    fn from_failure(setting: &Setting, step: &Step) -> Option<Self> {
+        let failure = step.failure.as_ref()?;
+        let lesson = Lesson {
+            error: start_of(&scrubbed(&failure.line, step.seen, setting.machine), 200),
+            signature: failure.signature.clone(),
+            when: circumstances_of(setting, step),
+            ..Lesson::default()
+        };
+        let gist = format!("{} {:?}", step.seen.tool, failure.signature);
+        let mut draft =
+            Draft { rewords: true, ..placed(setting, step.seen, Form::Note, String::new(), lesson, true, &gist) };
+        draft.labels.extend(step.symptom.map(|symptom| Label::new(Facet::Cause, &symptom.name)));
+        Some(Self { draft, weight: Weight::default() })
+    }
+
+    fn add(&mut self, evidence: Evidence) {
+        let is_heard =
+            |earlier: &Evidence| (earlier.stance, earlier.conversation()) == (evidence.stance, evidence.conversation());
+        // A thread's steps come together, so a repeat is among the last few.
+        if !self.draft.evidence.iter().rev().take(64).any(is_heard) && !self.weight.news_in(&[evidence]).is_empty() {
+            self.weight.add(&[evidence]);
+            self.draft.evidence.push(evidence);
+        }
+    }
+
+    /// Whether a success in these circumstances speaks against it.
+    fn covers(&self, now: &BTreeMap<String, String>) -> bool {
+        let when = &self.draft.lesson.when;
+        let holds = |(name, value): (&String, &String)| now.get(name) == Some(value);
+        let (day, rest): (Vec<_>, Vec<_>) = when.iter().partition(|(name, _)| *name == WEEKDAY);
+        let [day, rest] = [day, rest].map(|part| (!part.is_empty()).then(|| part.into_iter().all(holds)));
+        let is_same_call = when.get_key_value("the call").is_none_or(holds);
+        // After one failure there is no telling which circumstance mattered, so sharing either kind counts.
+        is_same_call
+            && if self.weight.supports == 1 && day.is_some() {
+                day == Some(true) || rest == Some(true)
+            } else {
+                day != Some(false) && rest != Some(false)
+            }
+    }
+
+    fn worded(mut self) -> Draft {
+        let Lesson { tool, version, error, when, .. } = &self.draft.lesson;
+        let Weight { supports: failures, disputes: successes, .. } = self.weight;
+        let times = |count: u32| match count {
+            1 => "once".to_owned(),
+            2 => "twice".to_owned(),
+            _ => format!("{count} times"),
+        };
+        let mut rest = when.clone();
+        let day =
+            rest.remove(WEEKDAY).map(|day| if failures == 1 { format!(" on a {day}") } else { format!(" on {day}s") });
+        let others = if rest.is_empty() { String::new() } else { format!(" when {}", in_words(&rest)) };
+        let weight = match (failures, successes) {
+            (1, 0) => "That is one occurrence, and too little to call a pattern.".to_owned(),
+            (_, 0) => "It has not been seen to succeed in like circumstances.".to_owned(),
+            _ => format!("It has also succeeded {} in like circumstances.", times(successes)),
+        };
+        let version = version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+        self.draft.text = format!(
+            "The {tool}{version} tool has failed {}{}{others}, with \"{error}\". {weight}",
+            times(failures),
+            day.unwrap_or_default()
+        );
+        self.draft
+    }
+}

@@ -1,0 +1,76 @@
+//! What curation has done lately.
+
+use std::time::Duration;
+
+use tacit_knowledge::{CurationEvent, Event, LearningEvent, Recorded, Role, Sending, Time};
+
+use super::{Change, Happened, Objected};
+use crate::engine::now;
+use crate::{Call, Engine, Result};
+
+const MOST_CHANGES: usize = 500;
+const MOST_EVENTS: usize = 5_000;
+
+#[derive(Default)]
+pub struct Digest {
+    /// Newest first.
+    pub changes: Vec<Change>,
+    pub refused: Vec<Objected>,
+    pub sendings: Vec<(Time, Sending)>,
+}
+
+impl Engine {
+    pub fn digest(&self, call: &Call, period: Duration) -> Result<Digest> {
+        call.caller.must_be_person("read the digest")?;
+        let since = Time(now().0.saturating_sub(period.as_micros() as i64));
+        let mut digest = Digest::default();
+
+        let mut touched = Vec::new();
+        for learning in self.views.read().store.with_prefix("") {
+            let is_assessed = |l: &tacit_knowledge::Learning| {
+                l.lesson.is_some() || l.superseded_by.is_some() || !l.reviews.is_empty()
+            };
+            touched.extend(
+                Some(learning?).filter(|l| l.updated >= since && call.caller.may_read(l.stream) && is_assessed(l)),
+            );
+        }
+        touched.sort_by_key(|learning| std::cmp::Reverse(learning.updated));
+        for learning in touched.into_iter().take(MOST_CHANGES) {
+            let mut events = self.log.about(learning.id)?;
+            events.retain(|event| event.envelope.caller.role == Role::Assessor && event.envelope.time >= since);
+            let Some(last) = events.last().map(|last| last.envelope.time) else { continue };
+            let says_why = |event: &Recorded| match &event.body {
+                Some(Event::Learning(_, LearningEvent::Described(lesson))) => !lesson.drawn_from.is_empty(),
+                Some(Event::Learning(_, event)) => matches!(
+                    event,
+                    LearningEvent::Weighed(_) | LearningEvent::Raised(_) | LearningEvent::SupersededBy(_)
+                ),
+                _ => false,
+            };
+            events.retain(|event| event.envelope.time == last && says_why(event));
+            let happened = match () {
+                () if learning.lesson.is_some() && learning.created == last => Happened::Learned,
+                () if learning.lesson.is_none() && !learning.reviews.is_empty() => Happened::Raised,
+                () => Happened::Revised,
+            };
+            digest.changes.push(Change { happened, id: learning.id, text: learning.text, events });
+        }
+
+        let mut refused = Vec::new();
+        for event in self
+            .log
+            .latest_about(CurationEvent::SUBJECT, u64::MAX, MOST_EVENTS)?
+            .into_iter()
+            .take_while(|e| e.envelope.time >= since)
+        {
+            match event.body.filter(|_| call.caller.may_read(event.envelope.cursor.stream)) {
+                Some(Event::Curation(CurationEvent::Refused(more))) => refused.extend(more),
+                Some(Event::Curation(CurationEvent::Sent(sending))) => {
+                    digest.sendings.push((event.envelope.time, sending))
+                }
+                _ => {}
+            }
+        }
+        Ok(Digest { refused: self.objections(&refused)?, ..digest })
+    }
+}

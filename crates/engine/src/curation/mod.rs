@@ -1,0 +1,201 @@
+//! Runs assessors, and puts what they propose before the gate.
+
+mod ask;
+mod digest;
+mod outside;
+mod pass;
+mod review;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, RwLock};
+use tacit_assessors::Assessor as Outside;
+use tacit_classify::Taxonomy;
+use tacit_curation::Setting;
+use tacit_knowledge::{Assessor, Caller, Curation, Ending, Id, Machine, Observation, Role, StreamId, Switch, Time};
+
+pub use ask::Answer;
+pub use digest::Digest;
+pub use pass::{Change, Happened, Objected, PassReport, Trigger};
+pub use review::OpenReview;
+
+use crate::{Call, Engine, Result};
+
+/// Failures that are being watched for their retry. Beyond this, their episodes wait for a quiet moment.
+const MOST_FAILURES: usize = 10_000;
+
+pub struct CurationSettings {
+    /// `None` for the built-in assessor alone.
+    pub outside: Option<Outside>,
+    pub limits: Limits,
+    pub taxonomy: Taxonomy,
+    pub after_episode: Duration,
+    pub after_quiet: Duration,
+}
+
+/// What an outside assessor may be given, and may cost.
+pub struct Limits {
+    pub episodes: usize,
+    pub runs_a_day: u32,
+    pub tokens_a_day: u64,
+    pub run_time: Duration,
+}
+
+pub struct CurationState {
+    pub assessor: Assessor,
+    /// Episodes that wait for the outside assessor.
+    pub queued: usize,
+    pub stopped: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Curator {
+    /// One pass at a time.
+    pass: Mutex<()>,
+    /// Shared while an outside assessor is running.
+    consulting: RwLock<()>,
+    interrupted: AtomicBool,
+    activity: Mutex<Activity>,
+    trouble: Mutex<Trouble>,
+}
+
+/// What has been observed since the last pass began.
+#[derive(Default)]
+struct Activity {
+    failed: HashSet<Id>,
+    closed: Option<Instant>,
+    first_and_last: Option<(Instant, Instant)>,
+}
+
+#[derive(Default)]
+struct Trouble {
+    why: Option<String>,
+    /// Passes in a row in which the outside assessor failed.
+    failures: u32,
+    retry_at: Option<Instant>,
+    /// How often each episode has been in a batch that failed, by its failure's id.
+    attempts: HashMap<Id, u32>,
+}
+
+impl Curator {
+    pub fn notice(&self, seen: &Observation) {
+        let (mut activity, now) = (self.activity.lock(), Instant::now());
+        activity.first_and_last = Some((activity.first_and_last.map_or(now, |(first, _)| first), now));
+        let attempt =
+            Id::derive(&[&seen.thread().0, seen.tool.as_bytes(), seen.input.as_deref().unwrap_or_default().as_bytes()]);
+        match seen.ending {
+            Ending::Failed if activity.failed.len() >= MOST_FAILURES => activity.failed = HashSet::from([attempt]),
+            Ending::Failed => activity.failed.extend([attempt]),
+            Ending::Succeeded if activity.failed.remove(&attempt) => activity.closed = activity.closed.or(Some(now)),
+            _ => {}
+        }
+    }
+
+    /// Returns once every outside assessor's process has been reaped.
+    pub fn wait_for_children(&self) {
+        drop(self.consulting.write());
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::SeqCst)
+    }
+}
+
+impl Engine {
+    /// Ends a pass at its next step, and any outside assessor's run at once. For shutting down.
+    pub fn interrupt(&self) {
+        self.curator.interrupted.store(true, Ordering::SeqCst);
+    }
+
+    pub fn assessor(&self) -> Assessor {
+        let outside = |name: &str, destination: String| Assessor::Outside { name: name.into(), destination };
+        let with_model =
+            |model: &Option<String>| model.as_ref().map(|model| format!(" (model {model})")).unwrap_or_default();
+        match &self.settings.curation.outside {
+            None => Assessor::BuiltIn,
+            Some(Outside::OpenAi { url, model, .. }) => {
+                outside("openai", format!("{} (model {model})", tacit_redact::mask(url).text))
+            }
+            Some(Outside::Claude { program, model }) => outside(
+                "claude",
+                format!("the provider that {} is logged in to{}", program.display(), with_model(model)),
+            ),
+            Some(Outside::Codex { program, model, url }) => {
+                let provider = url.as_ref().map_or("OpenAI".into(), |url| tacit_redact::mask(url).text);
+                outside(
+                    "codex",
+                    format!(
+                        "{provider}{}, through {}, which adds its own AGENTS.md,",
+                        with_model(model),
+                        program.display()
+                    ),
+                )
+            }
+        }
+    }
+
+    pub fn may_curate(&self) -> bool {
+        self.machine().consent.allows(Switch::Curate, &self.assessor())
+    }
+
+    /// When the next pass is due for what has been observed: soon after an episode closes, or once things go quiet.
+    pub fn pass_due(&self) -> Option<Instant> {
+        let (activity, settings) = (self.curator.activity.lock(), &self.settings.curation);
+        // With several agents at work it may never be quiet.
+        let quiet = activity
+            .first_and_last
+            .map(|(first, last)| (last + settings.after_quiet).min(first + 3 * settings.after_quiet));
+        let closed = activity.closed.map(|closed| closed + settings.after_episode);
+        [quiet, closed, self.curator.trouble.lock().retry_at].into_iter().flatten().min()
+    }
+
+    /// When the last nightly pass was, or else when the home was made.
+    pub fn last_night(&self) -> Result<Time> {
+        let made = || Ok(self.log.after(StreamId::Machine, 0, 1)?.first().map_or(Time(0), |first| first.envelope.time));
+        self.curation()?.night.map_or_else(made, Ok)
+    }
+
+    /// Treats observations that no pass had reached before the start as if they had just come.
+    pub(crate) fn notice_backlog(&self) -> Result<()> {
+        let stream = StreamId::User(self.user);
+        let (curation, head) = (self.curation()?, tacit_knowledge::Cursor::position_in(&self.log.heads()?, stream));
+        if head > curation.through || !curation.queue.is_empty() {
+            self.curator.activity.lock().first_and_last = Some((Instant::now(), Instant::now()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn curation_state(&self) -> Result<CurationState> {
+        let assessor = self.assessor();
+        let lapsed = "the assessor has changed, so consent to curate has lapsed; `tacit consent grant curate` shows the new terms";
+        let stopped = if self.machine().consent.has_lapsed(Switch::Curate, &assessor) {
+            Some(lapsed.into())
+        } else {
+            self.curator.trouble.lock().why.clone().filter(|_| self.may_curate())
+        };
+        Ok(CurationState {
+            queued: if assessor == Assessor::BuiltIn { 0 } else { self.curation()?.queue.len() },
+            assessor,
+            stopped,
+        })
+    }
+
+    fn curation(&self) -> Result<Curation> {
+        Ok(self.views.read().store.curation(StreamId::User(self.user))?)
+    }
+
+    fn assessor_call(&self) -> Call {
+        Call { caller: Caller { role: Role::Assessor, ..self.own_call().caller }, deadline: None }
+    }
+
+    fn setting<'a>(&'a self, machine: &'a Machine) -> Setting<'a> {
+        Setting { taxonomy: &self.settings.curation.taxonomy, machine, zone: jiff::tz::TimeZone::system() }
+    }
+}
+
+/// A topic as a text, so that erasure can keep a keyed hash of it as it does of each wording.
+pub fn topic_text(topic: tacit_knowledge::Digest) -> String {
+    format!("topic {}", Id(topic.0))
+}

@@ -1,0 +1,270 @@
+//! Consults the outside assessor about the queued episodes.
+//!
+//! Invariant: a sending is in the log before it is made, and an episode leaves the queue only together with what was
+//! learned from it. An episode is given up on only when it keeps failing while others get through.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tacit_assessors::{Fault, Question};
+use tacit_curation::outside;
+use tacit_knowledge::{
+    Assessor, Batch, Command, CurationEvent, Episode, Id, Objection, Observation, Privacy, Progress, Proposal, Refused,
+    Sending,
+};
+
+use super::pass::Pass;
+use super::{Curator, Trigger};
+use crate::engine::now;
+use crate::writer::Submission;
+use crate::{Call, Engine, Error, Result};
+
+/// Failed runs in a row that end a pass, and failed attempts after which an episode may be set aside.
+const ATTEMPTS: u32 = 3;
+/// Failed passes in a row after which only the nightly pass and `tacit curate` try again.
+const RETRIES: u32 = 5;
+const FIRST_RETRY: Duration = Duration::from_secs(60);
+const ANSWER_TOKENS: u32 = 1_000;
+/// Leaves room for the answer in a context of 4,096 tokens, which is what small local servers have.
+const PROMPT_BYTES: usize = 8_000;
+
+/// Why a run gave nothing to use.
+pub(super) struct Setback {
+    pub why: String,
+    /// It may have been this batch's doing, so another could get through.
+    is_of_batch: bool,
+    retry_after: Option<Duration>,
+}
+
+impl Setback {
+    fn of_batch(why: &str) -> Self {
+        Self { why: why.into(), is_of_batch: true, retry_after: None }
+    }
+}
+
+impl From<Fault> for Setback {
+    fn from(fault: Fault) -> Self {
+        let is_of_batch = matches!(fault, Fault::NotJson | Fault::TooLarge | Fault::Failed(_));
+        let retry_after = if let Fault::RateLimited { retry_after } = fault { retry_after } else { None };
+        Self { why: fault.to_string(), is_of_batch, retry_after }
+    }
+}
+
+impl Curator {
+    /// Whether this pass may consult the outside assessor, which passes that nobody asked for may not while it rests.
+    pub(super) fn take_turn(&self, trigger: Trigger) -> bool {
+        let mut trouble = self.trouble.lock();
+        let is_due = trouble.retry_at.take_if(|at| *at <= Instant::now()).is_some();
+        trigger != Trigger::Activity || trouble.failures == 0 || is_due
+    }
+
+    fn record(&self, setback: Option<&Setback>, why: Option<String>) {
+        let mut trouble = self.trouble.lock();
+        trouble.failures = if setback.is_some() { trouble.failures + 1 } else { 0 };
+        let backoff = FIRST_RETRY * 2u32.pow(trouble.failures.min(RETRIES));
+        let wait = setback
+            .filter(|_| trouble.failures < RETRIES)
+            .map(|s| s.retry_after.unwrap_or_default().clamp(backoff / 2, Duration::from_hours(24)));
+        (trouble.retry_at, trouble.why) = (wait.map(|wait| Instant::now() + wait), why);
+    }
+}
+
+impl Pass<'_> {
+    /// Returns why it stopped, if episodes are left.
+    pub(super) fn consult(&mut self) -> Result<Option<String>> {
+        let engine = self.engine;
+        let (mut setback, mut in_a_row, mut any_got_through) = (None, 0, false);
+        while let Some((episodes, observations)) = self.next_batch()? {
+            let Err(failed) = self.assess(&episodes, observations)? else {
+                (setback, in_a_row, any_got_through) = (None, 0, true);
+                continue;
+            };
+            let attempts =
+                episodes.iter().map(|episode| engine.curator.count_attempt(episode)).min().unwrap_or_default();
+            if failed.is_of_batch && any_got_through && attempts >= ATTEMPTS {
+                let refused = episodes
+                    .iter()
+                    .map(|e| Refused { objection: Objection::Unreadable, observation: e.0.first().copied() })
+                    .collect();
+                self.finish(episodes, Vec::new(), Batch::default(), refused)?;
+                setback = None;
+                continue;
+            }
+            in_a_row += 1;
+            if !setback.insert(failed).is_of_batch || in_a_row == ATTEMPTS {
+                break;
+            }
+        }
+        let why = setback
+            .as_ref()
+            .map(|setback| format!("the outside assessor failed: {}. Its episodes stay queued", setback.why));
+        engine.curator.record(setback.as_ref(), why.clone());
+        Ok(why)
+    }
+
+    /// Episodes of one project, the least tried first. One that has been in a failed batch goes alone.
+    fn next_batch(&mut self) -> Result<Option<(Vec<Episode>, Vec<Vec<Observation>>)>> {
+        let (mut batch, withheld) = (Default::default(), &mut Vec::new());
+        if self.engine.settings.curation.outside.is_some() {
+            batch = self.engine.pick_batch(withheld)?;
+        }
+        if !withheld.is_empty() {
+            self.finish(std::mem::take(withheld), Vec::new(), Batch::default(), Vec::new())?;
+        }
+        Ok(Some(batch).filter(|(episodes, _)| !episodes.is_empty()))
+    }
+
+    fn assess(
+        &mut self,
+        episodes: &[Episode],
+        observations: Vec<Vec<Observation>>,
+    ) -> Result<std::result::Result<(), Setback>> {
+        let engine = self.engine;
+        let ids: Vec<Id> = observations.iter().flatten().map(|seen| seen.id).collect();
+        let answer = match engine.send(&outside::prompt(&observations), &outside::schema(), ids.clone(), Vec::new())? {
+            Ok(answer) => answer,
+            Err(setback) => return Ok(Err(setback)),
+        };
+        let machine = engine.machine();
+        let Some(drafts) = outside::drafts(&engine.setting(&machine), answer, &observations, &engine.lessons()?) else {
+            return Ok(Err(Setback::of_batch("its answer was not in the schema")));
+        };
+        let batch = Batch { observations: ids.into_iter().collect(), ..Batch::default() };
+        let invents = |draft: &tacit_knowledge::Draft| {
+            draft.evidence.iter().any(|e| e.observation().is_none_or(|id| !batch.observations.contains(&id)))
+        };
+        // An answer that invents one citation is not to be trusted for the rest. The gate records the refusal.
+        let invented: Vec<_> = drafts
+            .iter()
+            .filter(|draft| invents(draft))
+            .map(|draft| Proposal::Learn(Box::new(draft.clone())))
+            .collect();
+        if !invented.is_empty() {
+            self.submit(invented, batch, None, Vec::new())?;
+            return Ok(Err(Setback::of_batch("it cited what it was not given")));
+        }
+        self.finish(
+            episodes.to_vec(),
+            drafts.into_iter().map(|draft| Proposal::Learn(Box::new(draft))).collect(),
+            batch,
+            Vec::new(),
+        )
+        .map(Ok)
+    }
+
+    fn finish(
+        &mut self,
+        done: Vec<Episode>,
+        proposals: Vec<Proposal>,
+        batch: Batch,
+        refused: Vec<Refused>,
+    ) -> Result<()> {
+        self.engine
+            .curator
+            .trouble
+            .lock()
+            .attempts
+            .retain(|id, _| !done.iter().any(|episode| episode.0.first() == Some(id)));
+        self.submit(proposals, batch, Some(Progress { done, ..Progress::default() }), refused)
+    }
+}
+
+impl Curator {
+    fn count_attempt(&self, episode: &Episode) -> u32 {
+        let mut trouble = self.trouble.lock();
+        episode
+            .0
+            .first()
+            .map_or(ATTEMPTS, |id| *trouble.attempts.entry(*id).and_modify(|count| *count += 1).or_insert(1))
+    }
+}
+
+impl Engine {
+    /// The prompt that the outside assessor would be sent next, for a person who is deciding whether to allow that.
+    pub fn next_prompt(&self, call: &Call) -> Result<Option<String>> {
+        if self.settings.curation.outside.is_none() || !call.caller.is_person() {
+            return Ok(None);
+        }
+        let (_, mut episodes) = self.pick_batch(&mut Vec::new())?;
+        if episodes.is_empty() {
+            // Nothing is queued before consent, so the latest observations stand in for an episode.
+            let (stream, machine) = (tacit_knowledge::StreamId::User(self.user), self.machine());
+            let events = self
+                .log
+                .back_from(stream, i64::MAX as u64, 200)?
+                .into_iter()
+                .filter_map(tacit_knowledge::Recorded::into_observation);
+            let latest: Vec<_> = events.filter(|seen| machine.privacy(seen.project) == Privacy::On).take(3).collect();
+            episodes.push(latest.into_iter().rev().collect());
+        }
+        Ok(Some(outside::prompt(&episodes)))
+    }
+
+    /// Episodes that may not be sent are added to `withheld`.
+    fn pick_batch(&self, withheld: &mut Vec<Episode>) -> Result<(Vec<Episode>, Vec<Vec<Observation>>)> {
+        let (mut queue, machine, attempts) =
+            (self.curation()?.queue, self.machine(), self.curator.trouble.lock().attempts.clone());
+        let tried = |episode: &Episode| episode.0.first().and_then(|id| attempts.get(id)).copied().unwrap_or(0);
+        queue.sort_by_key(tried);
+        let (mut episodes, mut observations) = (Vec::<Episode>::new(), Vec::<Vec<Observation>>::new());
+        for episode in queue {
+            if !episodes.is_empty() && (tried(&episode) > 0 || episodes.len() == self.settings.curation.limits.episodes)
+            {
+                break;
+            }
+            let seen = self.observations(episode.0.iter().copied())?;
+            let Some(project) =
+                seen.first().map(|first| first.project).filter(|project| machine.privacy(*project) == Privacy::On)
+            else {
+                withheld.push(episode);
+                continue;
+            };
+            let is_other_project = observations.first().is_some_and(|first| first[0].project != project);
+            observations.push(seen);
+            if !episodes.is_empty() && (is_other_project || outside::prompt(&observations).len() > PROMPT_BYTES) {
+                observations.pop();
+                break;
+            }
+            episodes.push(episode);
+        }
+        Ok((episodes, observations))
+    }
+
+    /// One run of the outside assessor, within the day's limits and on record.
+    pub(super) fn send(
+        &self,
+        prompt: &str,
+        schema: &Value,
+        observations: Vec<Id>,
+        learnings: Vec<Id>,
+    ) -> Result<std::result::Result<Value, Setback>> {
+        let (settings, assessor) = (&self.settings.curation, self.assessor());
+        let (Some(outside), Assessor::Outside { name, destination }) = (&settings.outside, assessor.clone()) else {
+            return Ok(Err(Setback::of_batch("none is set up")));
+        };
+        // Three bytes to a token errs on the side of spending less.
+        let tokens = prompt.len() as u64 / 3 + u64::from(ANSWER_TOKENS);
+        let (runs, spent) = self.curation()?.spent_on(now());
+        if runs >= settings.limits.runs_a_day || spent + tokens > settings.limits.tokens_a_day {
+            let why = format!("today's limit is reached ({runs} runs, up to {spent} tokens)");
+            return Ok(Err(Setback { why, is_of_batch: false, retry_after: Some(Duration::from_hours(6)) }));
+        }
+        let _consulting = self.curator.consulting.read();
+        let sending = Sending { assessor: name, destination, observations, learnings, tokens };
+        self.submit(
+            &self.assessor_call(),
+            Submission::new(Command::RecordCuration(assessor, CurationEvent::Sent(sending))),
+        )?;
+        let cancelled = || self.curator.is_interrupted() || !self.may_curate();
+        match outside.ask(&Question {
+            prompt,
+            schema,
+            most_tokens: ANSWER_TOKENS,
+            timeout: settings.limits.run_time,
+            cancelled: &cancelled,
+        }) {
+            Err(Fault::Cancelled) if self.curator.is_interrupted() => Err(Error::Stopping),
+            answer => Ok(answer.map(|answer| answer.value).map_err(Setback::from)),
+        }
+    }
+}

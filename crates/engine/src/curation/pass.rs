@@ -1,0 +1,329 @@
+//! One pass of curation.
+//!
+//! Invariant: a step's proposals and its progress are one transaction. After a crash the pass goes on from the last
+//! step that was committed, and nothing is counted twice.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tacit_curation::{Thread, assess, reflect};
+use tacit_knowledge::{
+    Batch, Command, CurationEvent, Cursor, Id, Learning, Objection, Observation, Outcome, Privacy, Progress, Proposal,
+    Recorded, Refusal, Refused, StreamId, Submitted, Switch, Time, erasure_digest,
+};
+use tacit_redact::mask;
+
+use super::topic_text;
+use crate::engine::new_id;
+use crate::writer::Submission;
+use crate::{Call, Engine, Error, Result};
+
+/// Events in one step. It bounds a pass's memory, whatever the backlog.
+const STEP: usize = 4_000;
+/// Earlier observations of a thread that are read again, for the episodes that end in the new ones.
+const LOOK_BACK: usize = 64;
+/// Events that are searched for a change of habit.
+const HABITS: usize = 5_000;
+/// Refusals that one step records, and changes that a report lists. The counts are of all.
+const MOST_LISTED: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    Asked,
+    /// Says what a pass would do. It changes nothing, and sends nothing.
+    DryRun,
+    /// The time is the scheduler's.
+    Nightly(Time),
+    /// An episode closed, or things went quiet. Only the new observations are read.
+    Activity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Happened {
+    Learned,
+    Revised,
+    /// It has a question for a person.
+    Raised,
+}
+
+pub struct Change {
+    pub happened: Happened,
+    pub id: Id,
+    pub text: String,
+    /// For a digest: the events of its last change that say why.
+    pub events: Vec<Recorded>,
+}
+
+/// Something that was not learned.
+pub struct Objected {
+    pub objection: Objection,
+    pub count: usize,
+    /// A few of the failures that it was about.
+    pub examples: Vec<Observation>,
+}
+
+#[derive(Default)]
+pub struct PassReport {
+    pub observations: usize,
+    pub learned: usize,
+    pub revised: usize,
+    pub changes: Vec<Change>,
+    pub refused: Vec<Objected>,
+    /// Why the outside assessor could not finish.
+    pub stopped: Option<String>,
+}
+
+/// A pass under way.
+pub(super) struct Pass<'a> {
+    pub engine: &'a Engine,
+    is_dry: bool,
+    /// In a dry run, every command so far, since each step has to be decided on top of those before.
+    rehearsed: Vec<Submission>,
+    report: PassReport,
+    refused: Vec<Refused>,
+}
+
+impl Engine {
+    pub fn curate(&self, call: &Call, trigger: Trigger) -> Result<PassReport> {
+        self.may_read_knowledge(call)?;
+        self.run_pass(trigger)
+    }
+
+    /// For the scheduler, which has no caller to answer.
+    pub fn curate_unasked(&self, trigger: Trigger) {
+        let report = self.run_pass(trigger);
+        match &report {
+            Ok(report) => {
+                tracing::info!(?trigger, report.observations, report.learned, report.revised, "a pass has ended")
+            }
+            Err(Error::Stopping | Error::Refused(Refusal::NeedsConsent(_))) => {}
+            Err(error) => {
+                tracing::error!(%error, "a pass failed");
+                self.curator.trouble.lock().why = Some(error.to_string());
+            }
+        }
+    }
+
+    fn run_pass(&self, trigger: Trigger) -> Result<PassReport> {
+        let _one_at_a_time = self.curator.pass.lock();
+        let is_dry = trigger == Trigger::DryRun;
+        if !is_dry {
+            let mut activity = self.curator.activity.lock();
+            (activity.closed, activity.first_and_last) = (None, None);
+        }
+        let may_consult = !is_dry && self.curator.take_turn(trigger);
+        self.machine().consent.require_for(Switch::Curate, &self.assessor())?;
+
+        let mut pass =
+            Pass { engine: self, is_dry, rehearsed: Vec::new(), report: PassReport::default(), refused: Vec::new() };
+        pass.read_observations()?;
+        if may_consult {
+            pass.report.stopped = pass.consult()?;
+        }
+        if trigger != Trigger::Activity {
+            pass.reflect(if let Trigger::Nightly(night) = trigger { Some(night) } else { None })?;
+        }
+        pass.report.refused = self.objections(&pass.refused)?;
+        Ok(pass.report)
+    }
+
+    pub(super) fn objections(&self, refused: &[Refused]) -> Result<Vec<Objected>> {
+        let mut by_objection: BTreeMap<Objection, Vec<Option<Id>>> = BTreeMap::new();
+        refused.iter().for_each(|refused| by_objection.entry(refused.objection).or_default().push(refused.observation));
+        let describe = |(objection, about): (Objection, Vec<Option<Id>>)| {
+            Ok(Objected {
+                objection,
+                count: about.len(),
+                examples: self.observations(about.into_iter().flatten().take(3))?,
+            })
+        };
+        by_objection.into_iter().map(describe).collect()
+    }
+
+    pub(super) fn lessons(&self) -> Result<Vec<Learning>> {
+        let own = |learning: &tacit_store::Result<Learning>| {
+            learning.as_ref().map_or(true, |l| l.stream == StreamId::User(self.user))
+        };
+        Ok(self.views.read().store.lessons().filter(own).collect::<tacit_store::Result<_>>()?)
+    }
+
+    fn head(&self) -> Result<u64> {
+        Ok(Cursor::position_in(&self.views.read().store.cursors()?, StreamId::User(self.user)))
+    }
+}
+
+impl Pass<'_> {
+    fn read_observations(&mut self) -> Result<()> {
+        let engine = self.engine;
+        let (mut through, head) = (engine.curation()?.through, engine.head()?);
+        while through < head {
+            if engine.curator.is_interrupted() {
+                return Err(Error::Stopping);
+            }
+            engine.meaning.give_way();
+            let events = engine.log.after(StreamId::User(engine.user), through, STEP.min((head - through) as usize))?;
+            let (is_full, end) =
+                (events.len() == STEP, events.last().map_or(head, |last| last.envelope.cursor.position));
+            let threads = self.threads(events, through)?;
+            through = end;
+            // Recording that there was nothing would itself be something for the next pass to read.
+            if threads.is_empty() && !is_full {
+                continue;
+            }
+            let (known, machine) = (engine.lessons()?, engine.machine());
+            let assessment = assess(&engine.setting(&machine), &threads, &known);
+            let mut batch = Batch::default();
+            batch.observations.extend(threads.iter().flat_map(|thread| &thread.observations).map(|seen| seen.id));
+            batch.add_learnings(&known);
+            let queued = if engine.settings.curation.outside.is_some() { assessment.episodes } else { Vec::new() };
+            let progress = Progress { through: Some(through), queued, ..Progress::default() };
+            self.submit(assessment.proposals, batch, Some(progress), assessment.left_out)?;
+        }
+        Ok(())
+    }
+
+    /// Groups new observations by thread, each with what came just before `through`.
+    fn threads(&mut self, events: Vec<Recorded>, through: u64) -> Result<Vec<Thread>> {
+        let machine = self.engine.machine();
+        let (mut threads, mut places) = (Vec::<Thread>::new(), BTreeMap::new());
+        for seen in events
+            .into_iter()
+            .filter_map(Recorded::into_observation)
+            .filter(|seen| machine.privacy(seen.project) != Privacy::Off)
+        {
+            let place = *places.entry(seen.thread()).or_insert(threads.len());
+            if place == threads.len() {
+                let earlier = self.engine.log.latest_about(seen.thread(), through, LOOK_BACK)?;
+                let observations: Vec<_> = earlier.into_iter().rev().filter_map(Recorded::into_observation).collect();
+                threads.push(Thread { seen: observations.len(), observations });
+            }
+            threads[place].observations.push(seen);
+            self.report.observations += 1;
+        }
+        Ok(threads)
+    }
+
+    fn reflect(&mut self, night: Option<Time>) -> Result<()> {
+        let (engine, machine) = (self.engine, self.engine.machine());
+        let is_on = |project| machine.privacy(project) != Privacy::Off;
+        let mut learnings = Vec::new();
+        for learning in engine.views.read().store.with_prefix("") {
+            learnings.extend(
+                Some(learning?).filter(|l| {
+                    l.is_active() && engine.own_call().caller.may_read(l.stream) && is_on(l.origin.project)
+                }),
+            );
+        }
+        let events = engine.log.back_from(StreamId::User(engine.user), engine.head()?, HABITS)?;
+        let recent: Vec<_> = events
+            .into_iter()
+            .rev()
+            .filter_map(Recorded::into_observation)
+            .filter(|seen| is_on(seen.project))
+            .collect();
+        let mut batch = Batch { observations: recent.iter().map(|seen| seen.id).collect(), ..Batch::default() };
+        batch.add_learnings(&learnings);
+        let proposals = reflect(&engine.setting(&machine), &learnings, &recent);
+        // It proposes the same again each night for as long as it holds, which is not worth a line in the digest.
+        self.judge(proposals, batch, night.map(|night| Progress { night: Some(night), ..Progress::default() }))
+            .map(drop)
+    }
+
+    /// Puts proposals before the gate, and records what was refused along with what the assessor `left_out`.
+    pub fn submit(
+        &mut self,
+        proposals: Vec<Proposal>,
+        batch: Batch,
+        progress: Option<Progress>,
+        mut left_out: Vec<Refused>,
+    ) -> Result<()> {
+        // Meeting a known lesson again within one conversation is no news.
+        left_out.extend(
+            self.judge(proposals, batch, progress)?
+                .into_iter()
+                .filter(|refused| refused.objection != Objection::Repeats),
+        );
+        if !left_out.is_empty() && !self.is_dry {
+            let recorded = CurationEvent::Refused(left_out.iter().copied().take(MOST_LISTED).collect());
+            self.engine.submit(
+                &self.engine.assessor_call(),
+                Submission::new(Command::RecordCuration(self.engine.assessor(), recorded)),
+            )?;
+        }
+        self.refused.extend(left_out);
+        Ok(())
+    }
+
+    fn judge(&mut self, proposals: Vec<Proposal>, batch: Batch, progress: Option<Progress>) -> Result<Vec<Refused>> {
+        let (engine, batch) = (self.engine, Arc::new(batch));
+        let proposals: Vec<Proposal> = proposals.into_iter().map(masked).collect();
+        let mut submissions: Vec<Submission> =
+            proposals.iter().map(|proposal| self.submission(proposal.clone(), &batch)).collect();
+        submissions.extend(progress.map(|progress| {
+            Submission::new(Command::RecordCuration(engine.assessor(), CurationEvent::Progressed(progress)))
+        }));
+        let answers = if self.is_dry {
+            let earlier = self.rehearsed.len();
+            self.rehearsed.extend(submissions);
+            engine.rehearse(&engine.assessor_call(), &self.rehearsed)?.split_off(earlier)
+        } else {
+            engine.submit_all(&engine.assessor_call(), submissions)?
+        };
+        engine.meaning.wake();
+
+        let mut refused = Vec::new();
+        for (n, answer) in answers.into_iter().enumerate() {
+            match (answer, proposals.get(n)) {
+                (Ok(decided), Some(proposal)) => self.note(proposal, decided.subject, decided.outcome)?,
+                (Err(Error::Refused(Refusal::Gate(objection))), Some(proposal)) => {
+                    let first = if let Proposal::Learn(draft) = proposal { draft.evidence.first() } else { None };
+                    refused.push(Refused { objection, observation: first.and_then(|evidence| evidence.observation()) });
+                }
+                (answer, _) => drop(answer?),
+            }
+        }
+        Ok(refused)
+    }
+
+    fn submission(&self, proposal: Proposal, batch: &Arc<Batch>) -> Submission {
+        let digest = |text: &str| erasure_digest(self.engine.log.erasure_key(), text);
+        let erasure_digests = match &proposal {
+            Proposal::Learn(draft) => vec![digest(&draft.text), digest(&topic_text(draft.lesson.topic))],
+            _ => Vec::new(),
+        };
+        let submitted = Submitted { proposal, id: new_id(), batch: batch.clone(), erasure_digests };
+        Submission::new(Command::Propose(self.engine.assessor(), Box::new(submitted)))
+    }
+
+    fn note(&mut self, proposal: &Proposal, subject: Option<Id>, outcome: Outcome) -> Result<()> {
+        let happened = match proposal {
+            Proposal::Label(..) => return Ok(()),
+            Proposal::Raise(..) => Happened::Raised,
+            _ if outcome == Outcome::Added => Happened::Learned,
+            _ => Happened::Revised,
+        };
+        let Some(id) = subject.filter(|id| !self.report.changes.iter().any(|change| change.id == *id)) else {
+            return Ok(());
+        };
+        self.report.learned += usize::from(happened == Happened::Learned);
+        self.report.revised += usize::from(happened == Happened::Revised);
+        if self.report.changes.len() < MOST_LISTED {
+            let text = match proposal {
+                Proposal::Learn(draft) if draft.rewords || happened == Happened::Learned => Some(draft.text.clone()),
+                _ => self.engine.views.read().store.learning(id)?.map(|learning| learning.text),
+            };
+            self.report.changes.push(Change { happened, id, text: text.unwrap_or_default(), events: Vec::new() });
+        }
+        Ok(())
+    }
+}
+
+/// An assessor's words are a way in like any other.
+fn masked(mut proposal: Proposal) -> Proposal {
+    if let Proposal::Learn(draft) = &mut proposal {
+        for text in [&mut draft.text, &mut draft.lesson.cause, &mut draft.lesson.mechanism] {
+            *text = mask(text).text;
+        }
+    }
+    proposal
+}

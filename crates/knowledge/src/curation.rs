@@ -1,0 +1,189 @@
+//! What assessors propose, and what a stream records of its passes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::{Bank, Digest, Evidence, Form, Id, Kind, Label, Learning, Lesson, Reach, Review, Time};
+
+/// Episodes that may wait for an outside assessor. Beyond this the oldest give way.
+const QUEUE: usize = 500;
+
+#[derive(Clone, Debug)]
+pub enum Proposal {
+    /// A new learning, or more of one with the same topic.
+    Learn(Box<Draft>),
+    Weigh(Id, Vec<Evidence>),
+    Label(Id, Vec<Label>),
+    Raise(Id, Review),
+    /// The first is a twin of the second, which takes its evidence.
+    Merge(Id, Id),
+}
+
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub text: String,
+    pub kind: Kind,
+    pub form: Form,
+    pub reach: Reach,
+    pub bank: Bank,
+    /// The project that it was learned in.
+    pub project: Option<Id>,
+    pub lesson: Lesson,
+    pub labels: Vec<Label>,
+    pub evidence: Vec<Evidence>,
+    pub review: Option<Review>,
+    /// Whether it would help another task than the one that it came from.
+    pub helps_others: bool,
+    /// Whether its wording replaces that of a learning with the same topic.
+    pub rewords: bool,
+}
+
+impl Draft {
+    /// The learning as it is, with `lesson`, and with no evidence yet.
+    pub fn revising(learning: &Learning, lesson: Lesson) -> Self {
+        Self {
+            text: learning.text.clone(),
+            kind: learning.kind,
+            form: learning.form,
+            reach: learning.reach.clone(),
+            bank: learning.bank.clone(),
+            project: learning.origin.project,
+            lesson,
+            labels: learning.labels.clone(),
+            evidence: Vec::new(),
+            review: None,
+            helps_others: true,
+            rewords: true,
+        }
+    }
+}
+
+/// What an assessor was given. A proposal may rest on nothing else.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    pub observations: BTreeSet<Id>,
+    /// With the [`Learning::substance`] that each had.
+    pub learnings: BTreeMap<Id, Digest>,
+}
+
+impl Batch {
+    pub fn add_learnings<'a>(&mut self, learnings: impl IntoIterator<Item = &'a Learning>) {
+        self.learnings.extend(learnings.into_iter().map(|learning| (learning.id, learning.substance())));
+    }
+}
+
+/// Why something was not learned. The first six are the gate's; the rest are the built-in assessor's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Objection {
+    CitesNothing,
+    OutsideBatch,
+    EvidenceChanged,
+    Repeats,
+    RestatesForgotten,
+    OneTask,
+    Flaky,
+    OnlyEdits,
+    Unclear,
+    Unreadable,
+}
+
+impl Objection {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::CitesNothing => "it cited no evidence",
+            Self::OutsideBatch => "it cited something that the assessor was not given",
+            Self::EvidenceChanged => "its evidence had changed since",
+            Self::Repeats => "it was known already",
+            Self::RestatesForgotten => "it restated something that was forgotten",
+            Self::OneTask => "it was about one task's own bug, and would help no other",
+            Self::Flaky => "it passed on a retry, with nothing done",
+            Self::OnlyEdits => "it could only have said which file was edited",
+            Self::Unclear => "the error, or which step cured it, was not clear",
+            Self::Unreadable => "the assessor could not get through it",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Refused {
+    pub objection: Objection,
+    /// The failure that it was about. The proposal's own text is not kept.
+    pub observation: Option<Id>,
+}
+
+/// The observations from a failure to the success that ended it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Episode(pub Vec<Id>);
+
+/// One step of a pass. It is committed together with what that step learned, so a crash cannot double anything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The position up to which observations have been assessed.
+    pub through: Option<u64>,
+    /// When a nightly pass was completed.
+    pub night: Option<Time>,
+    /// Episodes for the outside assessor, and those that it is done with.
+    pub queued: Vec<Episode>,
+    pub done: Vec<Episode>,
+}
+
+/// The record of evidence going to an outside assessor. It is written before anything is sent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sending {
+    pub assessor: String,
+    pub destination: String,
+    pub observations: Vec<Id>,
+    pub learnings: Vec<Id>,
+    /// The most that it can cost: the prompt, and the longest answer allowed.
+    pub tokens: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CurationEvent {
+    Progressed(Progress),
+    Refused(Vec<Refused>),
+    Sent(Sending),
+}
+
+impl CurationEvent {
+    /// The subject under which all of these can be looked up.
+    pub const SUBJECT: Id = Id([0; 16]);
+}
+
+/// What a stream's curation events add up to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Curation {
+    pub through: u64,
+    pub night: Option<Time>,
+    pub queue: Vec<Episode>,
+    /// The day of the last sending, and that day's runs and tokens.
+    spent: (i64, u32, u64),
+}
+
+impl Curation {
+    pub fn apply(&mut self, time: Time, event: &CurationEvent) {
+        match event {
+            CurationEvent::Progressed(progress) => {
+                self.through = progress.through.unwrap_or(self.through);
+                self.night = progress.night.or(self.night);
+                self.queue.retain(|episode| !progress.done.contains(episode));
+                self.queue.extend(progress.queued.iter().cloned());
+                self.queue.drain(..self.queue.len().saturating_sub(QUEUE));
+            }
+            CurationEvent::Sent(sending) => {
+                let (runs, tokens) = self.spent_on(time);
+                self.spent = (time.day(), runs + 1, tokens + sending.tokens);
+            }
+            CurationEvent::Refused(_) => {}
+        }
+    }
+
+    /// The runs and tokens of the UTC day that holds `time`.
+    pub fn spent_on(&self, time: Time) -> (u32, u64) {
+        let (day, runs, tokens) = self.spent;
+        if day == time.day() { (runs, tokens) } else { (0, 0) }
+    }
+}

@@ -1,0 +1,196 @@
+//! The gate: every assessor's proposals pass through here, and nothing else lets one change what is known.
+//!
+//! Invariant: it never deletes, never makes a rule active, and never changes what a person stated.
+
+use super::edit::revised;
+use super::{Decision, State};
+use crate::{
+    Assessor, Batch, Caller, Concern, CurationEvent, Digest, Draft, Event, Evidence, Id, Kind, Learning, LearningEvent,
+    Objection, Proposal, Reach, Refusal, Remembered, Revision, Stance, Status, StreamId, Switch, Time, twin_digest,
+};
+
+/// A proposal, with what the gate needs to judge it.
+#[derive(Clone, Debug)]
+pub struct Submitted {
+    pub proposal: Proposal,
+    /// The id that a new learning gets.
+    pub id: Id,
+    pub batch: std::sync::Arc<Batch>,
+    /// The [`crate::erasure_digest`] of its text and of its topic.
+    pub erasure_digests: Vec<Digest>,
+}
+
+fn refuse<T, E: From<Refusal>>(objection: Objection) -> Result<T, E> {
+    Err(Refusal::Gate(objection).into())
+}
+
+pub fn record<S: State>(
+    state: &S,
+    caller: &Caller,
+    assessor: &Assessor,
+    event: CurationEvent,
+) -> Result<Decision, S::Error> {
+    state.machine().consent.require_for(Switch::Curate, assessor)?;
+    Ok(Decision::new(StreamId::User(caller.user), None, vec![Event::Curation(event)]))
+}
+
+pub fn judge<S: State>(
+    state: &S,
+    caller: &Caller,
+    now: Time,
+    assessor: &Assessor,
+    submitted: Submitted,
+) -> Result<Decision, S::Error> {
+    state.machine().consent.require_for(Switch::Curate, assessor)?;
+    let gate = Gate { state, batch: &submitted.batch };
+    let (learning, events) = match submitted.proposal {
+        Proposal::Learn(draft) => {
+            gate.check(&draft)?;
+            let stream = StreamId::User(caller.user);
+            match state.with_topic(stream, draft.lesson.topic)? {
+                Some(known) => (known.clone(), more_of(&known, *draft)?),
+                None => {
+                    gate.check_is_new(stream, &draft, &submitted.erasure_digests)?;
+                    let events = new(*draft, now).into_iter().map(|event| Event::Learning(submitted.id, event));
+                    return Ok(Decision::new(stream, Some(submitted.id), events.collect()));
+                }
+            }
+        }
+        Proposal::Weigh(id, evidence) => {
+            gate.check_observations(&evidence)?;
+            let learning = gate.given(id)?;
+            let weighed = weighed(&learning, &evidence);
+            (learning, Vec::from_iter(weighed))
+        }
+        Proposal::Label(id, labels) => {
+            let learning = gate.given(id)?;
+            let labelled = (learning.labels != labels).then_some(LearningEvent::Labelled(labels));
+            (learning, Vec::from_iter(labelled))
+        }
+        Proposal::Raise(id, review) => {
+            review.other.map(|other| gate.given(other)).transpose()?;
+            let learning = gate.given(id)?;
+            let raised = (!learning.was_asked(&review)).then_some(LearningEvent::Raised(review));
+            (learning, Vec::from_iter(raised))
+        }
+        Proposal::Merge(twin, kept) => return Ok(merge(&gate.given(twin)?, &gate.given(kept)?)?),
+    };
+    if events.is_empty() { refuse(Objection::Repeats) } else { Ok(Decision::about(&learning, events)) }
+}
+
+struct Gate<'a, S> {
+    state: &'a S,
+    batch: &'a Batch,
+}
+
+impl<S: State> Gate<'_, S> {
+    /// A learning that the assessor was given, if it still says what it said then.
+    fn given(&self, id: Id) -> Result<Learning, S::Error> {
+        let Some(then) = self.batch.learnings.get(&id) else { return refuse(Objection::OutsideBatch) };
+        self.state
+            .learning(id)?
+            .filter(|now| now.substance() == *then)
+            .map_or_else(|| refuse(Objection::EvidenceChanged), Ok)
+    }
+
+    fn check_observations(&self, evidence: &[Evidence]) -> Result<(), S::Error> {
+        for piece in evidence {
+            match piece.observation() {
+                Some(id) if !self.batch.observations.contains(&id) => return refuse(Objection::OutsideBatch),
+                Some(id) if piece.stance == Stance::Supports && self.state.is_disputed(id)? => {
+                    return refuse(Objection::EvidenceChanged);
+                }
+                Some(_) => {}
+                // An assessor cannot vouch for what someone said.
+                None => return refuse(Objection::OutsideBatch),
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&self, draft: &Draft) -> Result<(), S::Error> {
+        if draft.evidence.is_empty() && draft.lesson.drawn_from.is_empty() {
+            return refuse(Objection::CitesNothing);
+        }
+        self.check_observations(&draft.evidence)?;
+        for id in draft.lesson.drawn_from.iter().chain(draft.review.iter().flat_map(|review| &review.other)) {
+            self.given(*id)?;
+        }
+        if draft.helps_others { Ok(()) } else { refuse(Objection::OneTask) }
+    }
+
+    fn check_is_new(&self, stream: StreamId, draft: &Draft, erasure_digests: &[Digest]) -> Result<(), S::Error> {
+        for digest in erasure_digests {
+            if self.state.was_erased(*digest)? {
+                return refuse(Objection::RestatesForgotten);
+            }
+        }
+        for twin in self.state.twins(stream, twin_digest(&draft.text))? {
+            if twin.status == Status::Forgotten {
+                return refuse(Objection::RestatesForgotten);
+            }
+            if twin.reach == draft.reach || twin.reach == Reach::Everywhere {
+                return refuse(Objection::Repeats);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn new(draft: Draft, now: Time) -> Vec<LearningEvent> {
+    // A risky step with no project to stay in has nowhere to be served until it has been seen.
+    let waits = |concern| concern != Concern::Risk || draft.reach.project().is_none();
+    let is_proposed = draft.kind == Kind::Rule || draft.review.as_ref().is_some_and(|review| waits(review.concern));
+    let remembered = Remembered {
+        key: None,
+        text: draft.text,
+        kind: draft.kind,
+        form: draft.form,
+        status: if is_proposed { Status::Proposed } else { Status::Active },
+        reach: draft.reach,
+        bank: draft.bank,
+        project: draft.project,
+        at: draft.evidence.iter().map(|evidence| evidence.at).max().unwrap_or(now),
+    };
+    let mut events =
+        vec![LearningEvent::Remembered(Box::new(remembered)), LearningEvent::Described(Box::new(draft.lesson))];
+    events.extend((!draft.labels.is_empty()).then_some(LearningEvent::Labelled(draft.labels)));
+    events.extend((!draft.evidence.is_empty()).then_some(LearningEvent::Weighed(draft.evidence)));
+    events.extend(draft.review.map(LearningEvent::Raised));
+    events
+}
+
+fn more_of(known: &Learning, draft: Draft) -> Result<Vec<LearningEvent>, Refusal> {
+    match known.status {
+        Status::Forgotten => return refuse(Objection::RestatesForgotten),
+        Status::Superseded => return refuse(Objection::Repeats),
+        _ => {}
+    }
+    let mut events = Vec::from_iter(weighed(known, &draft.evidence));
+    // Words that need a review may not slip into a learning that has had none.
+    let is_cleared = draft.review.as_ref().is_none_or(|review| known.was_asked(review));
+    if draft.rewords && is_cleared && !known.is_stated() {
+        events.extend(revised(known, Revision { text: Some(draft.text), ..Revision::default() }));
+        events.extend(
+            (known.lesson.as_deref() != Some(&draft.lesson)).then(|| LearningEvent::Described(Box::new(draft.lesson))),
+        );
+        events.extend((known.labels != draft.labels).then_some(LearningEvent::Labelled(draft.labels)));
+    }
+    Ok(events)
+}
+
+fn weighed(learning: &Learning, evidence: &[Evidence]) -> Option<LearningEvent> {
+    Some(learning.weight.news_in(evidence)).filter(|news| !news.is_empty()).map(LearningEvent::Weighed)
+}
+
+fn merge(twin: &Learning, kept: &Learning) -> Result<Decision, Refusal> {
+    if twin.is_stated() || twin.stream != kept.stream || twin.id == kept.id {
+        return Err(Refusal::NeedsPerson { to: "merge these" });
+    }
+    let moved = weighed(kept, &twin.weight.evidence).map(|event| Event::Learning(kept.id, event));
+    let events = [Event::Learning(twin.id, LearningEvent::SupersededBy(kept.id))].into_iter().chain(moved);
+    Ok(Decision::new(twin.stream, Some(twin.id), events.collect()))
+}
+
+#[cfg(test)]
+mod tests;

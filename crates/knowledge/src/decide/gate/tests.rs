@@ -1,0 +1,140 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::{
+    Bank, Basis, Channel, Cursor, Envelope, Form, Lesson, Machine, MachineEvent, Role, Source, SourceChange, User,
+};
+
+const CALLER: Caller =
+    Caller { user: User { org: Id([1; 16]), id: Id([2; 16]) }, role: Role::Assessor, channel: Channel::Daemon };
+const KNOWN: Id = Id([3; 16]);
+
+#[derive(Default)]
+struct World {
+    machine: Machine,
+    learning: Option<Learning>,
+    disputed: Option<Id>,
+}
+
+impl State for World {
+    type Error = Refusal;
+
+    fn machine(&self) -> &Machine {
+        &self.machine
+    }
+    fn learning(&self, id: Id) -> Result<Option<Learning>, Refusal> {
+        Ok(self.learning.clone().filter(|learning| learning.id == id))
+    }
+    fn with_key(&self, _: StreamId, _: &str) -> Result<Option<Learning>, Refusal> {
+        Ok(None)
+    }
+    fn with_topic(&self, _: StreamId, topic: Digest) -> Result<Option<Learning>, Refusal> {
+        Ok(self.learning.clone().filter(|learning| learning.lesson.as_ref().is_some_and(|l| l.topic == topic)))
+    }
+    fn twins(&self, _: StreamId, digest: Digest) -> Result<Vec<Learning>, Refusal> {
+        Ok(self.learning.iter().filter(|learning| twin_digest(&learning.text) == digest).cloned().collect())
+    }
+    fn was_erased(&self, digest: Digest) -> Result<bool, Refusal> {
+        Ok(digest == Digest::of("Erased."))
+    }
+    fn is_disputed(&self, observation: Id) -> Result<bool, Refusal> {
+        Ok(self.disputed == Some(observation))
+    }
+    fn last_change(&self, _: &Source) -> Result<Option<SourceChange>, Refusal> {
+        Ok(None)
+    }
+}
+
+impl World {
+    /// With one learning, drawn from observation 1.
+    fn new() -> Self {
+        let mut world = Self::default();
+        world
+            .machine
+            .apply(&MachineEvent::Granted { switch: Switch::Curate, terms: Switch::Curate.terms(&Assessor::BuiltIn) });
+        new(draft("Known.", 1), Time(0)).iter().for_each(|event| world.apply(Role::Assessor, event));
+        world
+    }
+
+    fn apply(&mut self, role: Role, event: &LearningEvent) {
+        let cursor = Cursor { stream: StreamId::User(CALLER.user), epoch: 1, position: 1 };
+        let envelope = Envelope {
+            cursor,
+            id: KNOWN,
+            request: KNOWN,
+            caller: Caller { role, ..CALLER },
+            time: Time(0),
+            subjects: vec![],
+        };
+        self.learning = Learning::apply(self.learning.take(), KNOWN, &envelope, event);
+    }
+
+    /// The batch is observations 1 and 2, and the learning as it was at first.
+    fn judge(&self, draft: Draft) -> Result<Vec<Event>, Refusal> {
+        let mut batch = Batch { observations: [Id([1; 16]), Id([2; 16])].into(), ..Batch::default() };
+        batch.add_learnings(&Self::new().learning);
+        let erasure_digests = vec![Digest::of(&draft.text)];
+        let submitted = Submitted {
+            proposal: Proposal::Learn(Box::new(draft)),
+            id: Id([9; 16]),
+            batch: Arc::new(batch),
+            erasure_digests,
+        };
+        judge(self, &CALLER, Time(0), &Assessor::BuiltIn, submitted).map(|decision| decision.events)
+    }
+}
+
+fn draft(text: &str, observation: u8) -> Draft {
+    let basis = Basis::Observation { id: Id([observation; 16]), conversation: Id([observation; 16]) };
+    Draft {
+        text: text.into(),
+        kind: Kind::Fact,
+        form: Form::Fix,
+        reach: Reach::Everywhere,
+        bank: Bank::general(),
+        project: None,
+        lesson: Lesson { topic: Digest::of(text), ..Lesson::default() },
+        labels: Vec::new(),
+        evidence: vec![Evidence { stance: Stance::Supports, basis, at: Time(0) }],
+        review: None,
+        helps_others: true,
+        rewords: true,
+    }
+}
+
+#[test]
+fn the_gate_refuses_each_kind_of_bad_proposal() {
+    let drawn = |id| Draft { lesson: Lesson { drawn_from: vec![id], ..Lesson::default() }, ..draft("New.", 2) };
+    let mut forgotten = World::new();
+    forgotten.apply(Role::Person, &LearningEvent::StatusChanged(Status::Forgotten));
+    let (plain, disputed) = (World::new(), World { disputed: Some(Id([2; 16])), ..World::new() });
+    assert!(plain.judge(draft("New.", 2)).is_ok() && plain.judge(drawn(KNOWN)).is_ok());
+
+    for (world, draft, objection) in [
+        (&plain, Draft { evidence: Vec::new(), ..draft("New.", 2) }, Objection::CitesNothing),
+        (&plain, draft("New.", 7), Objection::OutsideBatch),
+        (&plain, drawn(Id([8; 16])), Objection::OutsideBatch),
+        (&forgotten, drawn(KNOWN), Objection::EvidenceChanged),
+        (&disputed, draft("New.", 2), Objection::EvidenceChanged),
+        (&plain, draft("Known.", 1), Objection::Repeats),
+        (&plain, draft("known", 2), Objection::Repeats),
+        (&forgotten, draft("Known.", 2), Objection::RestatesForgotten),
+        (&forgotten, draft("known", 2), Objection::RestatesForgotten),
+        (&plain, draft("Erased.", 2), Objection::RestatesForgotten),
+        (&plain, Draft { helps_others: false, ..draft("New.", 2) }, Objection::OneTask),
+    ] {
+        assert_eq!(world.judge(draft), Err(Refusal::Gate(objection)));
+    }
+}
+
+#[test]
+fn a_rule_is_only_proposed_and_a_persons_words_stay() {
+    let mut world = World::new();
+    let events = world.judge(Draft { kind: Kind::Rule, ..draft("New.", 2) }).unwrap();
+    assert!(matches!(&events[0], Event::Learning(_, LearningEvent::Remembered(new)) if new.status == Status::Proposed));
+
+    let reworded = || Draft { text: "Other words.".into(), ..draft("Known.", 2) };
+    assert_eq!(world.judge(reworded()).unwrap().len(), 2);
+    world.apply(Role::Person, &LearningEvent::Repeated);
+    assert!(matches!(world.judge(reworded()).unwrap()[..], [Event::Learning(KNOWN, LearningEvent::Weighed(_))]));
+}

@@ -1,0 +1,57 @@
+//! What a person's verdict on a review does.
+
+use super::{Decision, State, changeable};
+use crate::{
+    Caller, Concern, Event, Id, Learning, LearningEvent, Reach, Review, Revision, Status, Supersession, Verdict,
+};
+
+/// The other learning may be in another stream, which one command cannot reach. It is then set aside by a second one.
+pub fn settle<S: State>(
+    state: &S,
+    caller: &Caller,
+    id: Id,
+    review: Review,
+    verdict: Verdict,
+) -> Result<Decision, S::Error> {
+    let learning = changeable(state, caller, id, "settle a review")?;
+    let other =
+        review.other.map(|other| state.learning(other)).transpose()?.flatten().filter(|o| o.stream == learning.stream);
+    let own = |event| Event::Learning(id, event);
+    let mut events = vec![own(LearningEvent::Settled(review.clone()))];
+
+    match (verdict, other) {
+        (Verdict::Keep, _) if learning.status == Status::Proposed => {
+            events.push(own(LearningEvent::StatusChanged(Status::Paused)))
+        }
+        (Verdict::Keep, _) => {}
+        (Verdict::Accept, other) => {
+            if learning.status == Status::Proposed {
+                // Letting a step out is not stating it: its confidence still comes from how it fares.
+                events.extend((review.concern != Concern::Risk).then_some(own(LearningEvent::Repeated)));
+                events.push(own(LearningEvent::StatusChanged(Status::Active)));
+            }
+            if review.concern == Concern::Risk && learning.reach != Reach::Everywhere {
+                events.push(own(LearningEvent::Revised(Revision {
+                    reach: Some(Reach::Everywhere),
+                    ..Revision::default()
+                })));
+            }
+            events.extend(other.iter().flat_map(|other| supersede(&learning, other, &review)));
+        }
+        (Verdict::Reject, Some(other)) if learning.is_active() => events.extend(supersede(&other, &learning, &review)),
+        (Verdict::Reject, _) => events.push(own(LearningEvent::StatusChanged(Status::Forgotten))),
+    }
+    Ok(Decision::new(learning.stream, Some(id), events))
+}
+
+fn supersede(winner: &Learning, loser: &Learning, review: &Review) -> Vec<Event> {
+    let because = match review.concern {
+        Concern::Supersession => Some(review.reason.clone()),
+        Concern::Contradiction => Some("a person chose it when the two were found to conflict".into()),
+        // A twin is no change of mind, so there is nothing to tell an agent.
+        _ => None,
+    };
+    let reason = because.map(|because| LearningEvent::Supersedes(Supersession { earlier: loser.id, because }));
+    let events = reason.map(|event| Event::Learning(winner.id, event));
+    events.into_iter().chain([Event::Learning(loser.id, LearningEvent::SupersededBy(winner.id))]).collect()
+}

@@ -1,0 +1,110 @@
+//! What speaks for and against a learning, and the confidence that this amounts to.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::{Caller, Id, Time};
+
+/// Observations that a learning lists for each stance. Earlier ones still count, and are in its history.
+const LISTED: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stance {
+    Supports,
+    Disputes,
+}
+
+/// What a piece of evidence is. A learning's anchors, and those that a principle is drawn from, are kept apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Basis {
+    Statement(Caller),
+    Observation { id: Id, conversation: Id },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub stance: Stance,
+    pub basis: Basis,
+    pub at: Time,
+}
+
+impl Evidence {
+    /// Another observation of the same episode.
+    pub fn about(self, id: Id) -> Self {
+        let basis = self.conversation().map_or(self.basis, |conversation| Basis::Observation { id, conversation });
+        Self { basis, ..self }
+    }
+
+    pub fn observation(&self) -> Option<Id> {
+        if let Basis::Observation { id, .. } = self.basis { Some(id) } else { None }
+    }
+
+    pub fn conversation(&self) -> Option<Id> {
+        if let Basis::Observation { conversation, .. } = self.basis { Some(conversation) } else { None }
+    }
+}
+
+/// Ordered from the most to be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Confidence {
+    Stated,
+    Established,
+    Supported,
+    Anecdote,
+    Mixed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Weight {
+    pub evidence: Vec<Evidence>,
+    /// In how many conversations it held, and in how many it did not.
+    pub supports: u32,
+    pub disputes: u32,
+}
+
+impl Weight {
+    /// The part of `offered` that would count: a conversation speaks once for each stance.
+    pub fn news_in(&self, offered: &[Evidence]) -> Vec<Evidence> {
+        let is_heard = |new: &Evidence| {
+            self.evidence.iter().any(|e| (e.stance, e.conversation()) == (new.stance, new.conversation()))
+        };
+        offered.iter().filter(|new| new.observation().is_some() && !is_heard(new)).copied().collect()
+    }
+
+    /// Adds what [`Self::news_in`] gave.
+    pub fn add(&mut self, news: &[Evidence]) {
+        for (stance, count) in [(Stance::Supports, &mut self.supports), (Stance::Disputes, &mut self.disputes)] {
+            let of_stance = news.iter().filter(|evidence| evidence.stance == stance);
+            *count +=
+                of_stance.clone().filter_map(Evidence::conversation).collect::<std::collections::BTreeSet<_>>().len()
+                    as u32;
+            self.evidence.extend(of_stance);
+
+            let is_listed = |evidence: &Evidence| evidence.stance == stance && evidence.observation().is_some();
+            let mut excess = self.evidence.iter().filter(|evidence| is_listed(evidence)).count().saturating_sub(LISTED);
+            self.evidence.retain(|evidence| {
+                let goes = excess > 0 && is_listed(evidence);
+                excess -= usize::from(goes);
+                !goes
+            });
+        }
+    }
+
+    pub fn is_stated(&self) -> bool {
+        self.evidence.iter().any(|evidence| matches!(evidence.basis, Basis::Statement(by) if by.is_person()))
+    }
+
+    /// `more` is support that is not an observation: the learnings that a principle is drawn from.
+    pub fn confidence(&self, more: usize) -> Confidence {
+        match self.supports + more as u32 {
+            _ if self.is_stated() => Confidence::Stated,
+            // One miss in many is the world being untidy.
+            supports if supports < 5 * self.disputes => Confidence::Mixed,
+            0 | 1 => Confidence::Anecdote,
+            2..=4 => Confidence::Supported,
+            _ => Confidence::Established,
+        }
+    }
+}

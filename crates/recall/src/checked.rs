@@ -1,0 +1,68 @@
+//! A learning as it stands for one caller, in one place, now.
+
+use tacit_knowledge::{Anchor, Freshness, Id, Learning, Status};
+use tacit_store::Store;
+
+use crate::Result;
+
+/// Where a request is made.
+pub struct Viewpoint<'a> {
+    pub project: Option<Id>,
+    /// Checks an anchor against the disk.
+    pub freshness: Box<dyn Fn(&Anchor) -> Freshness + 'a>,
+}
+
+/// How a learning's error compares with the one that was asked about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    Same,
+    Similar,
+}
+
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub learning: Learning,
+    /// One for each of its anchors.
+    pub anchors: Vec<Freshness>,
+    /// Stale if a learning that it was drawn from is outdated, or no longer in use.
+    pub grounds: Freshness,
+    /// The text of the learning that it superseded, unless that is forgotten or erased.
+    pub earlier_text: Option<String>,
+    /// Whether this is the project that it came from.
+    pub is_home: bool,
+    pub matched: Option<Match>,
+}
+
+impl Checked {
+    pub fn new(learning: Learning, store: &Store, viewpoint: &Viewpoint) -> Result<Self> {
+        let earlier = learning.supersedes.as_ref().map(|s| store.learning(s.earlier)).transpose()?.flatten();
+        let earlier = earlier.filter(|e| e.superseded_by == Some(learning.id) && e.status == Status::Superseded);
+        let mut grounds = Freshness::Fresh;
+        // A principle is drawn from fixes, and those from no other learning.
+        for id in learning.drawn_from() {
+            let holds = |ground: Learning| {
+                ground.is_active() && !ground.anchors.iter().any(|a| (viewpoint.freshness)(a).is_outdated())
+            };
+            if !store.learning(*id)?.is_some_and(holds) {
+                grounds = Freshness::Stale;
+            }
+        }
+        Ok(Self {
+            anchors: learning.anchors.iter().map(&viewpoint.freshness).collect(),
+            grounds,
+            earlier_text: earlier.map(|earlier| earlier.text),
+            is_home: learning.origin.project == viewpoint.project,
+            matched: None,
+            learning,
+        })
+    }
+
+    pub fn freshness(&self) -> Freshness {
+        self.anchors.iter().copied().fold(self.grounds, Freshness::max)
+    }
+
+    /// As they were run if this is where they were run, and otherwise without that project's particulars.
+    pub fn steps(&self) -> &[String] {
+        self.learning.lesson.as_ref().map_or(&[], |lesson| if self.is_home { &lesson.own_steps } else { &lesson.steps })
+    }
+}

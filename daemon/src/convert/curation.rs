@@ -1,0 +1,67 @@
+//! What curation reports, as the API's messages.
+
+use tacit_api::v1;
+use tacit_engine::{Change, Finding, Happened, Objected, OpenReview};
+use tacit_knowledge::{Capture, Machine, Sending, Time};
+
+use super::event::{event, observed};
+use super::response::{learning, strings, time};
+
+pub fn changes(changes: &[Change], machine: &Machine) -> Vec<v1::Change> {
+    let convert = |change: &Change| {
+        let kind = match change.happened {
+            Happened::Learned => v1::ChangeKind::Learned,
+            Happened::Revised => v1::ChangeKind::Revised,
+            Happened::Raised => v1::ChangeKind::Raised,
+        };
+        let reasons: Vec<String> =
+            change.events.iter().map(|recorded| event(recorded, machine, None).summary).collect();
+        v1::Change {
+            kind: kind.into(),
+            id: change.id.to_string(),
+            text: change.text.clone(),
+            reason: reasons.join("; "),
+        }
+    };
+    changes.iter().map(convert).collect()
+}
+
+pub fn refused(refused: &[Objected]) -> Vec<v1::Refusal> {
+    let convert = |refused: &Objected| v1::Refusal {
+        objection: refused.objection.to_string(),
+        explanation: refused.objection.explanation().into(),
+        count: refused.count as u32,
+        examples: refused.examples.iter().map(observed).collect(),
+    };
+    refused.iter().map(convert).collect()
+}
+
+pub fn sending((at, sending): (Time, Sending)) -> v1::Sending {
+    v1::Sending {
+        time: time(at),
+        assessor: sending.assessor,
+        destination: sending.destination,
+        observations: strings(&sending.observations),
+        learnings: strings(&sending.learnings),
+        tokens: sending.tokens,
+    }
+}
+
+pub fn review(open: &OpenReview, machine: &Machine) -> v1::Review {
+    v1::Review {
+        id: open.id.to_string(),
+        concern: open.review.concern.to_string(),
+        reason: open.review.reason.clone(),
+        learning: Some(learning(&open.learning, machine)),
+        other: open.other.as_ref().map(|other| learning(other, machine)),
+    }
+}
+
+pub fn finding(finding: &Finding, machine: &Machine) -> v1::Finding {
+    v1::Finding { learning: Some(learning(&finding.checked, machine)), path: finding.path.clone() }
+}
+
+pub fn capture(capture: &Capture) -> v1::Capture {
+    let Capture { tool, input, attributes, errors, bank } = capture.clone();
+    v1::Capture { tool, input, attributes, errors, bank: bank.map(|bank| bank.to_string()) }
+}

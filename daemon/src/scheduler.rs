@@ -1,0 +1,90 @@
+//! Starts the passes that nobody asked for.
+//!
+//! The monotonic clock stops while a laptop sleeps, so one long timer would fire late. The wall clock is compared with
+//! the last nightly pass every minute instead.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, civil};
+use tacit_engine::{Engine, Trigger};
+use tacit_knowledge::Time;
+
+const LOOK_EVERY: Duration = Duration::from_secs(60);
+/// Commits can come by the thousand, and no pass is urgent.
+const REST: Duration = Duration::from_millis(250);
+/// For tests: a file whose RFC 3339 text stands in for the wall clock, here and nowhere else.
+const CLOCK_FILE: &str = "TACIT_SCHEDULER_CLOCK";
+
+pub async fn run(engine: Arc<Engine>, nightly_at: civil::Time) {
+    let mut commits = engine.commits();
+    let look_every = if std::env::var_os(CLOCK_FILE).is_some() { REST } else { LOOK_EVERY };
+    loop {
+        let engine = engine.clone();
+        let due = tokio::task::spawn_blocking(move || run_what_is_due(&engine, nightly_at)).await.ok().flatten();
+        tokio::time::sleep(REST).await;
+        let wake = due.into_iter().chain([Instant::now() + look_every]).min().unwrap_or_else(Instant::now);
+        let _ = tokio::time::timeout_at(wake.into(), commits.changed()).await;
+    }
+}
+
+/// Returns when the next pass for new observations is due.
+fn run_what_is_due(engine: &Engine, nightly_at: civil::Time) -> Option<Instant> {
+    if !engine.may_curate() {
+        return None;
+    }
+    let now = now()?;
+    let last = Timestamp::from_microsecond(engine.last_night().ok()?.0).ok()?;
+    if is_night_due(now, last, nightly_at, &TimeZone::system()) {
+        engine.curate_unasked(Trigger::Nightly(Time(now.as_microsecond())));
+    } else if engine.pass_due().is_some_and(|due| due <= Instant::now()) {
+        engine.curate_unasked(Trigger::Activity);
+    }
+    engine.pass_due()
+}
+
+fn now() -> Option<Timestamp> {
+    std::env::var_os(CLOCK_FILE)
+        .map_or_else(|| Some(Timestamp::now()), |file| std::fs::read_to_string(file).ok()?.trim().parse().ok())
+}
+
+/// Whether a night's time has come since the last pass. A time that the clocks skip comes just after the gap, and one
+/// that they repeat comes only the first time.
+fn is_night_due(now: Timestamp, last: Timestamp, at: civil::Time, zone: &TimeZone) -> bool {
+    let today = now.to_zoned_datetime(zone.clone()).date();
+    let nights = [Some(today), today.yesterday().ok()].into_iter().flatten();
+    let latest = nights
+        .filter_map(|day| Some(day.to_datetime(at).to_zoned_datetime(zone.clone()).ok()?.timestamp()))
+        .find(|time| *time <= now);
+    // A last pass that lies days ahead was made under a wrong clock, and must not put off every night until then.
+    latest.is_some_and(|latest| last < latest) || last.duration_since(now).as_hours() > 48
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::SignedDuration;
+
+    use super::*;
+
+    /// When the passes run, with the clock looked at every ten minutes for three days.
+    fn passes(start: &str, at: civil::Time) -> Vec<String> {
+        let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
+        let start: Timestamp = start.parse().unwrap();
+        let (mut last, mut passes) = (start, Vec::new());
+        for now in (0..3 * 144).map(|tick| start + SignedDuration::from_mins(10 * tick)) {
+            if is_night_due(now, last, at, &zone) {
+                last = now;
+                passes.push(now.to_zoned_datetime(zone.clone()).strftime("%d %H:%M%z").to_string());
+            }
+        }
+        passes
+    }
+
+    #[test]
+    fn each_night_has_one_pass_when_the_clocks_change() {
+        let half_past_two = civil::time(2, 30, 0, 0);
+        assert_eq!(passes("2026-03-27T12:00:00Z", half_past_two), ["28 02:30+0100", "29 03:30+0200", "30 02:30+0200"]);
+        assert_eq!(passes("2026-10-23T12:00:00Z", half_past_two), ["24 02:30+0200", "25 02:30+0200", "26 02:30+0100"]);
+    }
+}
