@@ -4,16 +4,16 @@
 //! The peer is what one would write in an afternoon: a process that asks SQLite's FTS5 for the best eight by keyword.
 //! Memory and processor time come from `/proc`, so those lines need Linux.
 
-use std::error::Error;
+mod support;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
-use serde_json::{Value, json};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use serde_json::json;
+use support::{Bench, Result, megabytes, output_of};
 
 const REQUESTS: usize = 300;
 const FILES: usize = 200;
@@ -48,30 +48,6 @@ impl Picker {
     fn request(&mut self) -> String {
         let [service, part, event] = [SERVICES, PARTS, EVENTS].map(|words| self.pick(words));
         format!("find out why the {part} in {service} sometimes {event} and fix it")
-    }
-}
-
-struct Bench(tempfile::TempDir);
-
-impl Bench {
-    fn project(&self) -> PathBuf {
-        self.0.path().join("project")
-    }
-
-    fn tacit(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
-        command.args(arguments).current_dir(self.project()).env("TACIT_HOME", self.0.path().join("home"));
-        command
-    }
-
-    fn json(&self, arguments: &[&str]) -> Result<Value> {
-        Ok(serde_json::from_slice(&output_of(self.tacit(arguments).arg("--json"))?)?)
-    }
-}
-
-impl Drop for Bench {
-    fn drop(&mut self) {
-        let _ = self.tacit(&["stop"]).output();
     }
 }
 
@@ -164,17 +140,6 @@ fn time(name: &str, requests: &[String], command: impl Fn(&str) -> Command) -> R
     let [p50, p95, p99] = [50, 95, 99].map(|share| times[times.len() * share / 100]);
     println!("{name}: p50 {p50:.1?}, p95 {p95:.1?}, p99 {p99:.1?}; {answered} of {} answered", times.len());
     Ok(())
-}
-
-fn output_of(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.output()?;
-    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
-}
-
-fn megabytes(process: &Path, field: &str) -> Result<u64> {
-    let status = fs::read_to_string(process.join("status"))?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()).ok_or(field)?;
-    Ok(kilobytes.parse::<u64>()? * 1024 / 1_000_000)
 }
 
 /// Summed over its threads, to the nanosecond.

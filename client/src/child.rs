@@ -70,15 +70,14 @@ impl Write for Ends {
 }
 
 pub fn run(program: &OsString, arguments: &[OsString]) -> io::Result<(ExitStatus, String)> {
-    let kept = Arc::new(Mutex::new(Ends::default()));
     let (stdout, stderr) = (io::stdout(), io::stderr());
-    let (out, to_out) = Relay::to(stdout.as_fd(), &kept)?;
+    let (out, to_out) = Relay::to(stdout.as_fd())?;
     let mut relays = vec![out];
     // Two relays to one place could swap lines.
     let to_err = if is_same_file(stdout.as_fd(), stderr.as_fd()) {
         to_out.try_clone()?
     } else {
-        let (err, to_err) = Relay::to(stderr.as_fd(), &kept)?;
+        let (err, to_err) = Relay::to(stderr.as_fd())?;
         relays.push(err);
         to_err
     };
@@ -100,7 +99,7 @@ pub fn run(program: &OsString, arguments: &[OsString]) -> io::Result<(ExitStatus
     signalling.close();
     let _ = forward.join();
 
-    let size = || kept.lock().map_or(0, |kept| kept.total);
+    let size = || relays.iter().map(|relay| relay.kept.lock().map_or(0, |kept| kept.total)).sum::<usize>();
     let mut heard = (size(), Instant::now());
     let is_open = |relay: &Relay| !relay.thread.is_finished();
     // A slow reader holds a relay in its write, and what the command printed must all reach it.
@@ -111,7 +110,10 @@ pub fn run(program: &OsString, arguments: &[OsString]) -> io::Result<(ExitStatus
         }
         std::thread::sleep(Duration::from_millis(1));
     }
-    Ok((status, kept.lock().map(|kept| kept.text()).unwrap_or_default()))
+    // One after the other, since the two can cut into each other's lines.
+    let outputs: Vec<String> =
+        relays.iter().filter_map(|relay| relay.kept.lock().ok().map(|kept| kept.text())).collect();
+    Ok((status, outputs.join("\n")))
 }
 
 /// Ends this process as the command ended: with its status, or by its signal.
@@ -125,23 +127,24 @@ pub fn end_like(status: ExitStatus) -> ! {
 struct Relay {
     thread: JoinHandle<()>,
     is_writing: Arc<AtomicBool>,
+    kept: Arc<Mutex<Ends>>,
 }
 
 impl Relay {
     /// Also returns the end that the command writes to.
-    fn to(destination: BorrowedFd, kept: &Arc<Mutex<Ends>>) -> io::Result<(Self, OwnedFd)> {
+    fn to(destination: BorrowedFd) -> io::Result<(Self, OwnedFd)> {
         let pipe = || io::pipe().map(|(reader, writer)| (reader.into(), writer.into()));
         let (source, end) =
             if destination.is_terminal() { terminal_like(destination).or_else(|_| pipe()) } else { pipe() }?;
         let (mut source, mut destination) = (File::from(source), File::from(destination.try_clone_to_owned()?));
-        let (kept, is_writing) = (kept.clone(), Arc::new(AtomicBool::new(false)));
-        let writing = is_writing.clone();
+        let (kept, is_writing) = (Arc::<Mutex<Ends>>::default(), Arc::<AtomicBool>::default());
+        let (keeping, writing) = (kept.clone(), is_writing.clone());
         // If the reader has gone, closing the source gives the command the broken pipe that it would have had.
         let thread = std::thread::spawn(move || {
             let mut buffer = vec![0; 64 << 10];
             while let Ok(count @ 1..) = source.read(&mut buffer) {
                 writing.store(true, Ordering::SeqCst);
-                let _ = kept.lock().map(|mut kept| kept.add(&buffer[..count]));
+                let _ = keeping.lock().map(|mut kept| kept.add(&buffer[..count]));
                 let written = destination.write_all(&buffer[..count]);
                 writing.store(false, Ordering::SeqCst);
                 if written.is_err() {
@@ -149,7 +152,7 @@ impl Relay {
                 }
             }
         });
-        Ok((Self { thread, is_writing }, end))
+        Ok((Self { thread, is_writing, kept }, end))
     }
 }
 

@@ -2,13 +2,18 @@
 #![allow(clippy::unwrap_used)]
 
 mod api;
+mod assessors;
 mod bad_input;
 mod consent;
+mod curation;
 mod daemon;
 mod erasure;
 mod freshness;
+mod graph;
 mod learnings;
 mod model;
+mod observing;
+mod passes;
 mod recall;
 mod replay;
 mod support;

@@ -48,10 +48,8 @@ pub fn disclose(session: &Session, consent: &Consent) -> Result<()> {
     aside(format_args!("{}\n{}", name(consent), disclosure(consent)));
     let sample = session.call(session.client.daemon().get_consent(GetConsentRequest {}))?.sample;
     if let Some(sample) = sample.filter(|_| consent.switch() == Switch::Curate) {
-        aside(format_args!(
-            "\n  This is what a sending looks like:\n{}\n",
-            paint(DIM, wrapped(inert(&sample).trim_end(), "  │ "))
-        ));
+        let lines: String = inert(&sample).trim().lines().map(|line| format!("  │ {line}\n")).collect();
+        aside(format_args!("\n  After fixed instructions, a sending has evidence like this:\n{}", paint(DIM, lines)));
     }
     Ok(())
 }

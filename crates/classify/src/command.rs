@@ -64,6 +64,12 @@ impl CommandLine {
         self.commands.iter().flatten().map(String::as_str)
     }
 
+    /// The words of its one command, if it has only one besides changes of folder.
+    pub fn sole_command(&self) -> Option<Vec<&str>> {
+        let mut commands = self.commands.iter().filter(|words| words[0] != "cd");
+        commands.next().filter(|_| commands.next().is_none()).map(|words| words.iter().map(String::as_str).collect())
+    }
+
     /// Each command without `sudo` and the variables before it.
     pub fn bare_commands(&self) -> impl Iterator<Item = String> {
         let is_prefix = |word: &&String| {

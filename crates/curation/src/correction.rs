@@ -41,32 +41,30 @@ pub fn find(failed: &Step, failure: &Failure, after: &[Step]) -> Option<(usize, 
 
 /// `pytest a.py` was not there, and `bin/test a.py` was.
 fn other_program(wrong: &CommandLine, failure: &Failure, right: &CommandLine) -> Option<Cure> {
-    let (wrong_words, right_words): (Vec<&str>, Vec<&str>) = (wrong.words().collect(), right.words().collect());
-    let shared = wrong_words.iter().rev().zip(right_words.iter().rev()).take_while(|(a, b)| a == b).count();
-    let (missing, instead) = (&wrong_words[..wrong_words.len() - shared], &right_words[..right_words.len() - shared]);
-    // `python -m pytest` in place of `pytest` has nothing to take out.
-    let (missing, instead) = if missing.is_empty() {
-        (wrong_words.get(..1)?, right_words.get(..instead.len() + 1)?)
-    } else {
-        (missing, instead)
+    let (wrong_words, right_words) = (wrong.sole_command()?, right.sole_command()?);
+    let absent = wrong_words.iter().position(|word| failure.line.split([' ', ':', '\'']).any(|said| said == *word))?;
+    let (missing, arguments) = wrong_words.split_at(absent + 1);
+    // The same program, reached another way, may be run on anything. Another has to be run on the same things.
+    let instead = match right_words.iter().position(|word| word.rsplit('/').next() == Some(missing[absent])) {
+        Some(at) => &right_words[..=at],
+        None => right_words.strip_suffix(arguments).filter(|_| !arguments.is_empty())?,
     };
-    let is_one_command = |line: &CommandLine| line.bare_commands().count() == 1;
-    let runs_it = right.action() == wrong.action() && is_one_command(wrong) && is_one_command(right);
-    let is_the_missing_one =
-        missing.iter().any(|word| failure.is_named_in(word) || failure.line.contains(&format!("{word}:")));
-    let only_mentions_it = right_words.iter().any(|word| ["install", "add", "i"].contains(word));
-    (shared > 0 && (1..=3).contains(&instead.len()) && runs_it && is_the_missing_one && !only_mentions_it).then(|| {
-        Cure::Instead { wrong: missing.join(" "), right: instead.join(" "), step: without_files(&right_words, instead) }
+    // `python a.py` in place of `python -m pytest a.py` succeeds by not running the tests.
+    let only_drops_it = missing.starts_with(instead);
+    let installs_it = instead.iter().any(|word| ["install", "add", "i"].contains(word));
+    (instead.len() <= 3 && right.action() == wrong.action() && !only_drops_it && !installs_it).then(|| Cure::Instead {
+        wrong: missing.join(" "),
+        right: instead.join(" "),
+        step: without_files(&[instead, arguments].concat(), instead),
     })
 }
 
 fn other_options(failed: &Step, failure: &Failure, wrong: &CommandLine, right: &CommandLine) -> Option<Cure> {
-    let (wrong_words, right_words): (Vec<&str>, Vec<&str>) = (wrong.words().collect(), right.words().collect());
+    let (wrong_words, right_words) = (wrong.sole_command()?, right.sole_command()?);
     let (dropped, added) = difference(&wrong_words, &right_words)?;
     let is_option = |word: &&str| word.starts_with('-') || word.contains('=') || *word == "sudo";
     let asks_for_help = right.action() == Action::Looks && wrong.action() != Action::Looks;
-    let is_several = right.bare_commands().count() > 1;
-    if wrong.program() != right.program() || asks_for_help || is_several || dropped.iter().any(|word| is_path(word)) {
+    if wrong.program() != right.program() || asks_for_help || dropped.iter().any(|word| is_path(word)) {
         return None;
     }
     let is_about_usage = failed.symptom_is("wrong-parameter");
@@ -75,10 +73,17 @@ fn other_options(failed: &Step, failure: &Failure, wrong: &CommandLine, right: &
     let only_adds = dropped.is_empty() && added.first().is_some_and(is_option);
     let suggests_added = added.iter().any(|word| is_option(word) && mentions(failed.error(), word));
     (blames_dropped || only_adds || suggests_added).then(|| Cure::Instead {
-        wrong: dropped.join(" "),
-        right: added.join(" "),
+        wrong: span_of(&dropped, &wrong_words),
+        right: span_of(&added, &right_words),
         step: without_files(&right_words, &[&added[..], &right_words[..1]].concat()),
     })
+}
+
+/// The words of a command from the first that changed to the last.
+fn span_of(changed: &[&str], words: &[&str]) -> String {
+    let is_changed = |word: &&str| changed.contains(word);
+    let span = words.iter().position(is_changed).zip(words.iter().rposition(is_changed));
+    span.map(|(first, last)| without_files(&words[first..=last], changed)).unwrap_or_default()
 }
 
 fn other_call(failed: &Step, failure: &Failure, success: &Step) -> Option<Cure> {

@@ -93,7 +93,7 @@ impl Claim {
         Self {
             words: words
                 .map(|word| {
-                    word.strip_suffix('s').filter(|stem| stem.len() > 3 && stem != &"http").unwrap_or(word).to_owned()
+                    word.strip_suffix('s').filter(|stem| stem.len() >= 3 && stem != &"http").unwrap_or(word).to_owned()
                 })
                 .collect(),
         }

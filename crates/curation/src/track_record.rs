@@ -102,10 +102,7 @@ impl Record {
     }
 
     fn add(&mut self, evidence: Evidence) {
-        let is_heard =
-            |earlier: &Evidence| (earlier.stance, earlier.conversation()) == (evidence.stance, evidence.conversation());
-        // A thread's steps come together, so a repeat is among the last few.
-        if !self.draft.evidence.iter().rev().take(64).any(is_heard) && !self.weight.news_in(&[evidence]).is_empty() {
+        if !self.weight.news_in(&[evidence]).is_empty() {
             self.weight.add(&[evidence]);
             self.draft.evidence.push(evidence);
         }

@@ -7,6 +7,8 @@ use crate::{Caller, Id, Time};
 
 /// Observations that a learning lists for each stance. Earlier ones still count, and are in its history.
 const LISTED: usize = 32;
+/// Conversations that it can tell it has heard from. It is more than one step of a pass can bring.
+const HEARD: usize = 4_096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -40,6 +42,12 @@ impl Evidence {
         if let Basis::Observation { id, .. } = self.basis { Some(id) } else { None }
     }
 
+    /// The same for what one conversation says on one side.
+    fn voice(&self) -> Option<u32> {
+        let [a, b, c, d, ..] = self.conversation()?.0;
+        Some(u32::from_le_bytes([a, b, c, d]) << 1 | u32::from(self.stance == Stance::Disputes))
+    }
+
     pub fn conversation(&self) -> Option<Id> {
         if let Basis::Observation { conversation, .. } = self.basis { Some(conversation) } else { None }
     }
@@ -62,24 +70,27 @@ pub struct Weight {
     /// In how many conversations it held, and in how many it did not.
     pub supports: u32,
     pub disputes: u32,
+    /// The latest [`Evidence::voice`]s, oldest first.
+    heard: Vec<u32>,
 }
 
 impl Weight {
     /// The part of `offered` that would count: a conversation speaks once for each stance.
     pub fn news_in(&self, offered: &[Evidence]) -> Vec<Evidence> {
-        let is_heard = |new: &Evidence| {
-            self.evidence.iter().any(|e| (e.stance, e.conversation()) == (new.stance, new.conversation()))
-        };
-        offered.iter().filter(|new| new.observation().is_some() && !is_heard(new)).copied().collect()
+        offered.iter().filter(|new| new.voice().is_some_and(|voice| !self.heard.contains(&voice))).copied().collect()
     }
 
     /// Adds what [`Self::news_in`] gave.
     pub fn add(&mut self, news: &[Evidence]) {
         for (stance, count) in [(Stance::Supports, &mut self.supports), (Stance::Disputes, &mut self.disputes)] {
             let of_stance = news.iter().filter(|evidence| evidence.stance == stance);
-            *count +=
-                of_stance.clone().filter_map(Evidence::conversation).collect::<std::collections::BTreeSet<_>>().len()
-                    as u32;
+            for voice in of_stance.clone().filter_map(Evidence::voice) {
+                if !self.heard.contains(&voice) {
+                    self.heard.push(voice);
+                    *count += 1;
+                }
+            }
+            self.heard.drain(..self.heard.len().saturating_sub(HEARD));
             self.evidence.extend(of_stance);
 
             let is_listed = |evidence: &Evidence| evidence.stance == stance && evidence.observation().is_some();

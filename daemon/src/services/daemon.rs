@@ -61,7 +61,7 @@ impl DaemonService for Services {
 
     async fn get_consent(&self, request: Request<GetConsentRequest>) -> Reply<GetConsentResponse> {
         self.answer("GetConsent", request, |engine, call, _| {
-            Ok(GetConsentResponse { consent: response::consent(engine), sample: engine.next_prompt(call)? })
+            Ok(GetConsentResponse { consent: response::consent(engine), sample: engine.next_sending(call)? })
         })
         .await
     }

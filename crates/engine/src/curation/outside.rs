@@ -28,6 +28,9 @@ const ANSWER_TOKENS: u32 = 1_000;
 /// Leaves room for the answer in a context of 4,096 tokens, which is what small local servers have.
 const PROMPT_BYTES: usize = 8_000;
 
+/// Episodes, and the observations of each.
+type Picked = (Vec<Episode>, Vec<Vec<Observation>>);
+
 /// Why a run gave nothing to use.
 pub(super) struct Setback {
     pub why: String,
@@ -103,7 +106,7 @@ impl Pass<'_> {
     }
 
     /// Episodes of one project, the least tried first. One that has been in a failed batch goes alone.
-    fn next_batch(&mut self) -> Result<Option<(Vec<Episode>, Vec<Vec<Observation>>)>> {
+    fn next_batch(&mut self) -> Result<Option<Picked>> {
         let (mut batch, withheld) = (Default::default(), &mut Vec::new());
         if self.engine.settings.curation.outside.is_some() {
             batch = self.engine.pick_batch(withheld)?;
@@ -121,7 +124,12 @@ impl Pass<'_> {
     ) -> Result<std::result::Result<(), Setback>> {
         let engine = self.engine;
         let ids: Vec<Id> = observations.iter().flatten().map(|seen| seen.id).collect();
-        let answer = match engine.send(&outside::prompt(&observations), &outside::schema(), ids.clone(), Vec::new())? {
+        let answer = match engine.send(
+            &outside::prompt(&observations),
+            &outside::schema(&observations),
+            ids.clone(),
+            Vec::new(),
+        )? {
             Ok(answer) => answer,
             Err(setback) => return Ok(Err(setback)),
         };
@@ -180,8 +188,8 @@ impl Curator {
 }
 
 impl Engine {
-    /// The prompt that the outside assessor would be sent next, for a person who is deciding whether to allow that.
-    pub fn next_prompt(&self, call: &Call) -> Result<Option<String>> {
+    /// The evidence that the outside assessor would be sent next, for a person who is deciding whether to allow that.
+    pub fn next_sending(&self, call: &Call) -> Result<Option<String>> {
         if self.settings.curation.outside.is_none() || !call.caller.is_person() {
             return Ok(None);
         }
@@ -197,11 +205,11 @@ impl Engine {
             let latest: Vec<_> = events.filter(|seen| machine.privacy(seen.project) == Privacy::On).take(3).collect();
             episodes.push(latest.into_iter().rev().collect());
         }
-        Ok(Some(outside::prompt(&episodes)))
+        Ok(Some(outside::evidence(&episodes)))
     }
 
     /// Episodes that may not be sent are added to `withheld`.
-    fn pick_batch(&self, withheld: &mut Vec<Episode>) -> Result<(Vec<Episode>, Vec<Vec<Observation>>)> {
+    fn pick_batch(&self, withheld: &mut Vec<Episode>) -> Result<Picked> {
         let (mut queue, machine, attempts) =
             (self.curation()?.queue, self.machine(), self.curator.trouble.lock().attempts.clone());
         let tried = |episode: &Episode| episode.0.first().and_then(|id| attempts.get(id)).copied().unwrap_or(0);

@@ -1,0 +1,45 @@
+//! A scratch home and project, and what `/proc` says of the daemon.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+pub struct Bench(pub tempfile::TempDir);
+
+impl Bench {
+    pub fn project(&self) -> PathBuf {
+        self.0.path().join("project")
+    }
+
+    pub fn tacit(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
+        command.args(arguments).current_dir(self.project()).env("TACIT_HOME", self.0.path().join("home"));
+        command
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Result<Value> {
+        Ok(serde_json::from_slice(&output_of(self.tacit(arguments).arg("--json"))?)?)
+    }
+}
+
+impl Drop for Bench {
+    fn drop(&mut self) {
+        let _ = self.tacit(&["stop"]).output();
+    }
+}
+
+pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output()?;
+    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+}
+
+pub fn megabytes(process: &Path, field: &str) -> Result<u64> {
+    let status = fs::read_to_string(process.join("status"))?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()).ok_or(field)?;
+    Ok(kilobytes.parse::<u64>()? * 1024 / 1_000_000)
+}
