@@ -11,6 +11,7 @@ use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
 
+use crate::support::episodes::episode;
 use crate::support::{NONE, Tacit};
 
 fn saying(text: &str) -> RememberRequest {
@@ -208,4 +209,36 @@ async fn an_agent_gets_and_keeps_nothing_once_the_switches_are_off() {
         reason(tacit.client(Identity::PERSON).await.daemon().grant_consent(unseen).await),
         Some(Reason::OtherTerms)
     );
+}
+
+#[tokio::test]
+async fn an_agent_elsewhere_sees_nothing_of_a_private_project() {
+    let mut tacit = Tacit::by_keyword();
+    tacit.text(&["project", "private"]);
+    tacit.observe("c", episode("node a.js", "Error: Cannot find module 'tapir'", "npm i tapir"));
+    let agent = tacit.client(Identity::AGENT).await;
+    let pass = agent.curation().curate(CurateRequest::default()).await.unwrap();
+    let (id, home) = (tacit.listed(&[]).remove(0), tacit.cwd.display().to_string());
+    tacit.enter("elsewhere");
+
+    for (folder, sees) in [(home, true), (tacit.cwd.display().to_string(), false)] {
+        let (mut knowledge, query) = (agent.knowledge(), "cannot find module tapir".to_owned());
+        let answers = [
+            format!(
+                "{:?}",
+                knowledge.list_learnings(ListLearningsRequest { folder: folder.clone(), ..Default::default() }).await
+            ),
+            format!("{:?}", knowledge.why(WhyRequest { folder: folder.clone(), id: id.clone() }).await),
+            format!(
+                "{:?}",
+                knowledge
+                    .search(SearchRequest { folder: folder.clone(), query: query.clone(), ..Default::default() })
+                    .await
+            ),
+            format!("{:?}", agent.curation().ask(AskRequest { folder, question: query }).await),
+        ];
+        assert_eq!(answers.map(|answer| answer.contains("tapir")), [sees; 4]);
+    }
+    let events = agent.events().list_events(ListEventsRequest::default()).await.unwrap();
+    assert!(!format!("{pass:?} {events:?}").contains("tapir"));
 }

@@ -160,7 +160,7 @@ fn a_successor_takes_the_place_and_names_the_reason() {
 fn observations_are_stored_once_and_are_not_learnings() {
     let tacit = Tacit::by_keyword();
     let long = format!("first{}last", "é".repeat(100_000));
-    let line = json!({"tool": "shell", "ok": false, "id": "7", "conversation": "c", "error": long, "attributes": {"status": 2}});
+    let line = json!({"tool": "shell", "ok": false, "id": "7", "conversation": "c", "note": long, "attributes": {"status": 2}});
     let input = format!("{line}\n{line}\n{{\"tool\": \"render\"}}\n{{\"ok\": true}}\n");
     let report = tacit.json_with(&["observe"], input);
     assert_eq!(
@@ -172,8 +172,8 @@ fn observations_are_stored_once_and_are_not_learnings() {
     assert_eq!((&status["observations"], &status["learnings"]), (&json!(2), &json!(0)));
     let events = tacit.events();
     let [.., failed, unknown] = &events[..] else { panic!() };
-    let error = failed["observation"]["error"].as_str().unwrap();
-    assert!(error.starts_with("first") && error.ends_with("last") && error.len() < 9_000);
+    let note = failed["observation"]["note"].as_str().unwrap();
+    assert!(note.starts_with("first") && note.ends_with("last") && note.len() < 9_000);
     assert_eq!(
         (&failed["observation"]["attributes"]["status"], &unknown["observation"]["ok"]),
         (&json!("2"), &json!(null))

@@ -6,6 +6,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::support::Tacit;
+use crate::support::episodes::{episode, with};
 
 /// Few enough that twins, keys and revivals collide often.
 const TEXTS: &[&str] =
@@ -41,7 +42,7 @@ enum Step {
     Supersede(&'static str, Index),
     Change(&'static [&'static str], Index),
     Load(Vec<(&'static str, Option<u8>)>),
-    Observe,
+    Observe(u8, u8),
     Save(&'static str, Option<u8>),
     Run(&'static [&'static str]),
     Restart,
@@ -60,7 +61,7 @@ fn step() -> impl Strategy<Value = Step> {
         1 => (select(TEXTS), any::<Index>()).prop_map(|(text, pick)| Step::Supersede(text, pick)),
         8 => (select(CHANGES), any::<Index>()).prop_map(|(change, pick)| Step::Change(change, pick)),
         2 => prop::collection::vec((select(TEXTS), prop::option::of(0..2u8)), 1..5).prop_map(Step::Load),
-        1 => Just(Step::Observe),
+        3 => (0..3u8, 0..3u8).prop_map(|(module, conversation)| Step::Observe(module, conversation)),
         2 => (select(&["a.txt", "b.txt"][..]), prop::option::of(0..2u8)).prop_map(|(file, content)| Step::Save(file, content)),
         2 => select(others).prop_map(Step::Run),
         1 => Just(Step::Restart),
@@ -107,7 +108,14 @@ fn take(step: Step, tacit: &Tacit, ids: &mut Vec<String>) {
                 lines.iter().map(|(text, key)| format!("{}\n", json!({"text": text, "key": key}))).collect();
             attempt(tacit, &["remember", "--jsonl", "-"], &lines)
         }
-        Step::Observe => attempt(tacit, &["observe"], r#"{"tool": "saw", "ok": true}"#),
+        Step::Observe(module, conversation) => {
+            let steps = episode("saw", &format!("Cannot find module 'blade{module}'"), &format!("npm i blade{module}"));
+            let lines: String =
+                with(json!({"conversation": conversation}), steps).iter().map(|line| format!("{line}\n")).collect();
+            attempt(tacit, &["observe"], &lines);
+            attempt(tacit, &["curate"], "")
+                .map(|mut pass| pass["changes"].get_mut(0).map(Value::take).unwrap_or_default())
+        }
         Step::Run(arguments) => attempt(tacit, arguments, ""),
         Step::Save(file, Some(content)) => return tacit.write(file, content.to_string()),
         Step::Save(file, None) => return drop(std::fs::remove_file(tacit.cwd.join(file))),

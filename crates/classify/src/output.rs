@@ -51,7 +51,7 @@ pub fn error_lines(output: &str) -> String {
 pub fn shows_crash(output: &str) -> bool {
     static CRASH: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r"Traceback \(most recent call last\):$|^Exception (?:in thread|while processing file)|^Segmentation fault|^Unhandled exception|^panic: ",
+            r"Traceback \(most recent call last\):$|^Error: Python: |^Exception (?:in thread|while processing file)|^Segmentation fault|^Unhandled exception|^panic: ",
         )
     });
     // A test runner prints the tracebacks that its tests expect, and then its verdict.

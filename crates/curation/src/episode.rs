@@ -35,7 +35,7 @@ pub fn find(setting: &Setting, thread: &[Step], explained: &mut HashSet<Id>, ass
         if !success.is_new {
             continue;
         }
-        if !matches!(cure, Err(Objection::Flaky)) {
+        if !matches!(cure, Err(Objection::Flaky | Objection::OneTask)) {
             let done = after[..end]
                 .iter()
                 .filter(|step| step.action != Action::Looks)

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tacit_knowledge::{Cursor, Recorded};
+use tacit_knowledge::{Cursor, Event, Recorded};
 
 use crate::views::is_in;
 use crate::{Call, Engine, Error, Result};
@@ -37,6 +37,24 @@ impl Engine {
         }
         cursors.retain(|cursor| cursor.position > 0);
         Ok(events)
+    }
+
+    /// Whether the caller may know only that the event took place. Observations stay with the person, and so does what
+    /// was learned in a private project.
+    pub fn withholds(&self, call: &Call, event: &Recorded) -> bool {
+        let is_private = |id| {
+            let store = &self.views.read().store;
+            let origin = store.learning(id).map(|learning| learning.map(|learning| learning.origin));
+            origin.map_or(true, |origin| {
+                origin.is_some_and(|o| !o.caller.is_person() && !store.machine().may_cross(o.project, None))
+            })
+        };
+        !call.caller.is_person()
+            && match event.body {
+                Some(Event::Observed(_)) => true,
+                Some(Event::Learning(id, _)) => is_private(id),
+                _ => false,
+            }
     }
 
     fn heads_for(&self, call: &Call, cursors: &[Cursor]) -> Result<Vec<Cursor>> {

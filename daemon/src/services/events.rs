@@ -3,9 +3,9 @@ use std::sync::Arc;
 use prost::Message;
 use tacit_api::Reason;
 use tacit_api::v1::event_service_server::EventService;
-use tacit_api::v1::{ListEventsRequest, ListEventsResponse, SubscribeRequest, SubscribeResponse};
+use tacit_api::v1::{Event, ListEventsRequest, ListEventsResponse, SubscribeRequest, SubscribeResponse};
 use tacit_engine::{Call, Engine};
-use tacit_knowledge::Cursor;
+use tacit_knowledge::{Cursor, Machine, Recorded};
 use tokio::sync::mpsc;
 use tonic::{Request, Response, Status};
 
@@ -32,7 +32,7 @@ impl EventService for Services {
                 if events.is_empty() {
                     return Ok(page);
                 }
-                page.events.extend(events.iter().map(|recorded| event::event(recorded, &machine, None)));
+                page.events.extend(events.iter().map(|recorded| shown(engine, call, recorded, &machine)));
             }
             Ok(ListEventsResponse { next_page_token: response::events_token(&cursors), ..page })
         })
@@ -68,6 +68,15 @@ impl EventService for Services {
     }
 }
 
+fn shown(engine: &Engine, call: &Call, recorded: &Recorded, machine: &Machine) -> Event {
+    let event = event::event(recorded, machine, None);
+    if engine.withholds(call, recorded) {
+        Event { summary: "(for a person only)".into(), detail: None, ..event }
+    } else {
+        event
+    }
+}
+
 /// Reads from the log at the subscriber's own pace, so a slow one holds nobody up and misses nothing.
 async fn follow(
     engine: Arc<Engine>,
@@ -90,9 +99,9 @@ async fn follow(
         }
         let read = run("Subscribe", engine.clone(), call, move |engine, call| {
             let (events, machine) = (engine.events_after(call, &cursors, READ)?, engine.machine());
-            let respond = |recorded: &tacit_knowledge::Recorded| {
+            let respond = |recorded: &Recorded| {
                 recorded.envelope.cursor.advance(&mut cursors);
-                let event = Some(event::event(recorded, &machine, None));
+                let event = Some(shown(engine, call, recorded, &machine));
                 SubscribeResponse { event, cursors: cursors.iter().map(response::cursor).collect() }
             };
             Ok((events.iter().map(respond).collect(), cursors))

@@ -76,7 +76,12 @@ impl Tacit {
         ] {
             command.env_remove(inherited);
         }
-        command.current_dir(&self.cwd).env("TACIT_HOME", &self.home).envs(&self.env).stdin(Stdio::null());
+        command
+            .current_dir(&self.cwd)
+            .env("PWD", &self.cwd)
+            .env("TACIT_HOME", &self.home)
+            .envs(&self.env)
+            .stdin(Stdio::null());
         command
     }
 

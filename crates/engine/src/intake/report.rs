@@ -1,0 +1,142 @@
+//! Turns a report of what happened into an observation, keeping only what its tool has opted in.
+
+use super::{Intake, bank};
+use crate::engine::{new_id, now};
+use crate::writer::Submission;
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use tacit_curation::capture::{self, RawCall};
+use tacit_knowledge::{Command, Ending, Id, Observation, Time, ToolClass, limits};
+use tacit_redact::{mask, mask_named};
+
+/// What happened, as a caller reported it.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub tool: String,
+    pub ending: Ending,
+    pub call: Option<String>,
+    pub conversation: Option<String>,
+    pub subagent: Option<String>,
+    pub at: Option<Time>,
+    pub bank: Option<String>,
+    pub input: Option<String>,
+    pub error: Option<String>,
+    pub note: Option<String>,
+    pub attributes: BTreeMap<String, String>,
+    /// The id of an earlier call, whose success this shows not to have been one.
+    pub disputes: Option<String>,
+    /// The call as an agent saw it. The tool's capture profile decides what is kept of it.
+    pub raw: Option<RawCall>,
+    pub exit_status: Option<i32>,
+}
+
+/// Keeps both ends of a long detail: a compiler's first error, and a traceback's last line.
+fn shortened(detail: String) -> String {
+    if detail.len() <= limits::DETAIL {
+        return detail;
+    }
+    let (head, tail) =
+        (detail.floor_char_boundary(limits::DETAIL / 2), detail.ceil_char_boundary(detail.len() - limits::DETAIL / 2));
+    format!("{}\n[{} bytes left out]\n{}", &detail[..head], tail - head, &detail[tail..])
+}
+
+impl Intake<'_> {
+    pub fn report(&mut self, mut report: Report) -> Result<Submission> {
+        // The caller's id makes it safe to send a report twice.
+        let id_of = |call: &String| {
+            let within =
+                [&report.conversation, &report.subagent].map(|name| name.as_deref().unwrap_or_default().as_bytes());
+            Id::derive(&[b"observation", &self.call.caller.user.id.0, within[0], within[1], call.as_bytes()])
+        };
+        let request = report.call.as_ref().map(id_of);
+        let disputes = report
+            .disputes
+            .as_ref()
+            .map(|earlier| self.earlier_observation([Id::parse(earlier), Some(id_of(earlier))], earlier))
+            .transpose()?;
+        let (class, inferred) = self.capture(&mut report);
+        limits::count("attributes", report.attributes.len(), limits::ATTRIBUTES)?;
+        let mut attributes = BTreeMap::new();
+        for (name, value) in report.attributes {
+            let masked = mask_named(&name, &value);
+            self.secrets += masked.secrets;
+            attributes.insert(self.label("an attribute's name", &name)?, shortened(masked.text));
+        }
+        let mut observation = Observation {
+            id: request.unwrap_or_else(new_id),
+            tool: self.label("the tool's name", &report.tool)?,
+            class,
+            ending: report.ending,
+            inferred,
+            disputes,
+            at: report.at.unwrap_or_else(now),
+            call: report.call.map(|call| self.label("the id", &call)).transpose()?,
+            conversation: report.conversation.map(|id| self.label("the conversation", &id)).transpose()?,
+            subagent: report.subagent.map(|id| self.label("the subagent", &id)).transpose()?,
+            project: None,
+            checkout: None,
+            bank: report.bank.map(bank).transpose()?,
+            input: report.input.map(|input| shortened(self.masked(&input))),
+            // Masked before it is trimmed, while a private key is whole, and after, when no colour splits a token.
+            error: report
+                .error
+                .and_then(|error| capture::trimmed(&self.masked(&error)))
+                .map(|e| shortened(self.masked(&e))),
+            note: report.note.map(|note| shortened(self.masked(&note))),
+            attributes,
+        };
+        self.watch_if_repository()?;
+        (observation.project, observation.checkout) = self.place.checkout.as_ref().map(|c| (c.project, c.id)).unzip();
+        self.reported.push(observation.id);
+        Ok(Submission { command: Command::Observe(Box::new(observation)), request })
+    }
+
+    /// Settles how the call ended, and leaves in the report only what may be kept. Also says whether it was inferred.
+    fn capture(&self, report: &mut Report) -> (ToolClass, bool) {
+        let machine = &self.place.machine;
+        let mut class = capture::profile_of(&report.tool).map(|profile| profile.class).unwrap_or_default();
+        let is_turned_off =
+            machine.captures.get(&report.tool.to_lowercase()).is_some_and(|chosen| chosen.keeps_nothing());
+        let (mut output, mut keeps_errors) = (None, true);
+        if let Some(raw) = report.raw.take() {
+            let script = |path: &str| {
+                tacit_sources::text_of(path, self.place.folder.as_ref()?, &self.place.root_or_folder().ok()?.path)
+            };
+            let kept = capture::keep(&report.tool, &raw, machine, script);
+            report.tool = kept.tool.unwrap_or(std::mem::take(&mut report.tool));
+            report.input = report.input.take().or(kept.input);
+            report.bank = report.bank.take().or(kept.bank);
+            report.attributes.extend(kept.attributes);
+            (class, keeps_errors, output) = (kept.class, kept.keeps_errors, raw.output);
+        }
+        if let Some(status) = report.exit_status.filter(|_| report.ending == Ending::Unknown) {
+            report.ending = if status == 0 { Ending::Succeeded } else { Ending::Failed };
+        }
+        let failing_status = report.exit_status.filter(|status| *status != 0 && class == ToolClass::Shell);
+        report.attributes.extend(failing_status.map(|status| ("exit_status".into(), status.to_string())));
+
+        let said = output.as_deref().or(report.error.as_deref());
+        let inferred;
+        (report.ending, inferred) = capture::ending(report.ending, class, report.input.as_deref(), said);
+        report.error = report.error.take().or(output.filter(|_| keeps_errors && report.ending == Ending::Failed));
+        if is_turned_off {
+            (report.input, report.error, report.note, report.attributes) = Default::default();
+        }
+        (class, inferred)
+    }
+
+    /// The observation that a finding disputes, by Tacit's id for it or by the caller's.
+    fn earlier_observation(&self, ids: [Option<Id>; 2], named: &str) -> Result<Id> {
+        let is_kept = |id: &Id| self.engine.log.about(*id).is_ok_and(|events| !events.is_empty());
+        // The caller's id may be that of an earlier line of this same request, which is not in the log yet.
+        ids[0]
+            .filter(is_kept)
+            .or(ids[1].filter(|id| is_kept(id) || self.reported.contains(id)))
+            .ok_or_else(|| Error::UnknownObservation(mask(named).text))
+    }
+
+    fn label(&mut self, what: &'static str, label: &str) -> Result<String> {
+        limits::text(what, label, limits::NAME)?;
+        Ok(self.masked(label))
+    }
+}
