@@ -14,7 +14,7 @@ fn call(input: &str, error: Option<&str>) -> Value {
 #[test]
 fn a_fix_has_only_the_steps_that_mattered() {
     let tacit = Tacit::by_keyword();
-    let cases: [(&str, Vec<Value>, &[&str]); 7] = [
+    let cases: [(&str, Vec<Value>, &[&str]); 8] = [
         (
             NO_ZOD,
             vec![
@@ -39,6 +39,11 @@ fn a_fix_has_only_the_steps_that_mattered() {
             &["source .venv/bin/activate", "pip install attrs"],
         ),
         ("sh: ./up.sh: /bin/sh^M: bad interpreter", vec![ran("sed -i 's/\\r$//' up.sh")], &["sed -i 's/\\r$//' up.sh"]),
+        (
+            "the lockfile is of an unknown layout",
+            vec![ran("echo layout=2 >> .widgetrc")],
+            &["echo layout=2 >> .widgetrc"],
+        ),
         ("the widget index needs rebuilding", vec![ran("widgetctl reindex")], &["widgetctl reindex"]),
         (
             "error: relation \"users\" does not exist",
@@ -54,7 +59,7 @@ fn a_fix_has_only_the_steps_that_mattered() {
     for (error, _, steps) in cases {
         assert_eq!(tacit.fixes(error).first().map(|fix| &fix["steps"]), Some(&json!(steps)), "{error}");
     }
-    assert_eq!(tacit.texts().len(), 7);
+    assert_eq!(tacit.texts().len(), 8);
 }
 
 #[test]

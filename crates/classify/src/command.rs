@@ -138,6 +138,8 @@ mod tests {
             ("ls -la && git diff | head -5", Action::Looks),
             ("grep 'a > b; rm x' notes.txt 2>/dev/null", Action::Looks),
             ("git config user.name", Action::Looks),
+            ("git config --unset core.hooksPath", Action::Acts),
+            ("docker compose down -v", Action::Acts),
             ("git config user.name Build", Action::Acts),
             ("cd web && sudo npm ci", Action::Acts),
             ("lsof -ti:3000 | xargs kill", Action::Acts),

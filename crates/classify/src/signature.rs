@@ -30,7 +30,7 @@ impl Failure {
         static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
             regex(concat!(
                 r"^(?:\s+|E\s{2,}|INTERNALERROR> |\[?\d{4}-\d\d-\d\d\S*(?: \d\d:\S+)?\s*|\[?\d\d:\d\d:\d\d\S*\s*|(?:\S*/)?(?:ba|z|da)?sh: (?:line )?(?:\d+: ?)?",
-                r"|\S+:\d+(?::\d+)?(?::| -) |\S+\(\d+,\d+\): |\S+: line \d+: |\S*/\S+: |(?:FAILED|ERROR) \S+::\S+ - )+",
+                r"|\S+:\d+(?::\d+)?(?::| -) |\S+\(\d+,\d+\): |\S+:\(\S+\): |\S+: line \d+: |\S*/\S+: |(?:FAILED|ERROR) \S+::\S+ - )+",
             ))
         });
         let lines = plain_lines(output);
@@ -100,7 +100,7 @@ pub(crate) fn key_line(lines: &[String]) -> Option<usize> {
     static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
         regex(concat!(
             r#"^\s+(?:at |File "|raise |throw |except |\d+ \||\||= )|^\s*\d+: 0x|(?i:^\W*(?:\S+ )?(?:warning|warn|hint|note|help)\b)|^Traceback|Python: Traceback"#,
-            r"|aborting due to|could not compile|ld returned|\*\*\* \[|^npm (?:error|ERR!)(?:$| code| errno| syscall| path| A complete)|^[=_-]{3}|^Node\.js v|script failed, check",
+            r"|aborting due to|[Ee]xiting (?:now|with)|returned status|could not compile|ld returned|\*\*\* \[|^npm (?:error|ERR!)(?:$| code| errno| syscall| path| A complete)|^[=_-]{3}|^Node\.js v|script failed, check",
         ))
     });
     let sign = |at: &usize| SIGNS.matches(&lines[*at]).iter().next();
@@ -118,7 +118,7 @@ fn signature(line: &str) -> Vec<String> {
         regex(concat!(
             r"\d{4}-\d\d-\d\d[t _][\d:_.,]+z?(?:[+-]\d\d:?\d\d)?|\d{4}-\d\d-\d\d|\b\d\d:\d\d:\d\d\S*|\b0x[0-9a-f]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
             r"|\b(?:current branch|container|pod|job|task|request|trace|session|thread|worker)[ _]?(?:id)?[ :=#]+\S*\d\S*|\bcurrent branch \S+|\bid[ :=]+\S+",
-            r"|\.[a-z]{1,4}:\d+(?::\d+)+|\b\d+(?:\.\d+)? ?(?:ms|s|sec|seconds|[kmgt]i?b|bytes)\b",
+            r"|\b(?:at|in|from|by) (?:file://)?[\w./~\\-]+\.[a-z]{1,4}(?: line \d+|:\d+|\.?$)|\.[a-z]{1,4}:\d+(?::\d+)+|\b\d+(?:\.\d+)? ?(?:ms|s|sec|seconds|[kmgt]i?b|bytes)\b",
         ))
     });
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -197,6 +197,12 @@ mod tests {
                 "error: object 3f2a9c1d is corrupt (request id: ab-12)",
                 "error: object 77e0b4aa is corrupt (request id: zz-9)",
             ),
+            ("a.c:(.text+0x1f): undefined reference to `cos'", "b.c:(.text+0x9): undefined reference to `cos'"),
+            (
+                "Cannot find package 'ora' imported from /srv/a.mjs",
+                "Cannot find package 'ora' imported from /x/y/b.mjs",
+            ),
+            ("Can't locate DBI.pm in @INC at a.pl line 3.", "Can't locate DBI.pm in @INC at bin/b.pl line 90."),
             ("bash: line 1: just: command not found", "/bin/sh: 4: just: command not found"),
             (
                 "E   ImportError: libGL.so.1: cannot open shared object file\n=== 1 error in 0.2s ===",

@@ -1,7 +1,9 @@
 //! Finds episodes, and in each the steps that mattered.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use tacit_classify::{Action, Failure, Resolution};
 use tacit_knowledge::{Episode, Id, Objection, Proposal, Refused};
 
@@ -112,9 +114,14 @@ impl<'a> Tried<'a> {
     fn of(setting: &Setting<'a>, step: &Step, failed: &Step, failure: &Failure) -> Option<Self> {
         let could_matter = step.action != Action::Looks && step.ending != tacit_knowledge::Ending::Failed;
         let tried = Self::new(setting, step.as_step().filter(|_| could_matter)?, step, failed, failure);
-        let is_small_edit = tried.treats
-            && step.line.as_ref().is_some_and(|line| line.bare_commands().count() == 1)
-            && !step.text.contains("<<");
+        // One short command that changes a setting says what was changed, and not only where.
+        static SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
+            crate::regex(r"[ /](?:\.\w+rc|\.env\S*|\S+\.(?:json|ya?ml|toml|ini|cfg|conf|properties))$")
+        });
+        let is_short = step.line.as_ref().is_some_and(|line| line.sole_command().is_some())
+            && !step.text.contains("<<")
+            && step.text.len() <= 160;
+        let is_small_edit = is_short && (tried.treats || (SETTINGS.is_match(&step.text) && !failed.is_own_bug()));
         (step.action == Action::Acts || is_small_edit).then_some(tried)
     }
 

@@ -9,6 +9,21 @@ use crate::regex;
 
 /// The text as it may be shown outside the project in which `seen` happened.
 pub fn scrubbed(text: &str, seen: &Observation, machine: &Machine) -> String {
+    let mut text = text.to_owned();
+    let checkout = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
+    if let Some(root) = checkout.and_then(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
+        text = text.replace(&format!("{root}/"), "").replace(root, ".");
+    }
+
+    let project = seen.project.and_then(|project| machine.projects.get(&project));
+    let names = project
+        .map(|project| project.name.as_str())
+        .into_iter()
+        .chain(checkout.and_then(|c| c.root.file_name()?.to_str()));
+    names.filter(|name| name.len() >= 3).fold(without_places(&text), |text, name| without_name(&text, name))
+}
+
+fn without_places(text: &str) -> String {
     static PERSONAL_PATH: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r#"(^|[\s'"`=(:])(?:(?:/(?:home|Users|root|tmp|private|var/folders|mnt|media|srv|work\w*)|[A-Z]:\\Users)[/\\][^\s'"`:)]*)"#,
@@ -16,37 +31,27 @@ pub fn scrubbed(text: &str, seen: &Observation, machine: &Machine) -> String {
     });
     static HOST: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r"(://(?:[^\s/@]*@)?)([\w.-]+)|([\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,})|\b((?:\d{1,3}\.){3}\d{1,3}|(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|cloud|internal|local|lan|corp|test|example))\b([.\w]?)",
+            r"(://(?:[^\s/@]*@)?)([\w.-]+)|([\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,})|\b((?:\d{1,3}\.){3}\d{1,3}|(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|cloud|internal|local|lan|corp|test|example))\b(\.\w)?",
         )
     });
 
-    let mut text = text.to_owned();
-    let checkout = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
-    if let Some(root) = checkout.and_then(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
-        text = text.replace(&format!("{root}/"), "").replace(root, ".");
-    }
-    let text = PERSONAL_PATH.replace_all(&text, "$1<path>");
+    let text = PERSONAL_PATH.replace_all(text, "$1<path>");
     let is_local = |host: &str| ["localhost", "127.0.0.1", "0.0.0.0"].contains(&host);
-    // `java.net`, `.env.local` and `socket.io` are names of other things.
+    // `java.net`, `.env.local`, `config.example` and `app.test.js` are names of other things.
     let is_name = |found: &Captures| {
-        !found[5].is_empty() && &found[5] != "."
-            || ["java.", "env.", "socket."].iter().any(|start| found[4].starts_with(start))
+        let is_short = found[4].matches('.').count() == 1
+            && [".example", ".test", ".dev", ".io"].iter().any(|end| found[4].ends_with(end));
+        found.get(5).is_some() || is_short || ["java.", "env."].iter().any(|start| found[4].starts_with(start))
     };
     let text = HOST.replace_all(&text, |found: &Captures| match (found.get(2), found.get(3), found.get(4)) {
         (Some(host), ..) if !is_local(host.as_str()) => {
             format!("{}<host>", if found[1].contains('@') { "://<user>@" } else { "://" })
         }
         (_, Some(_), _) => "<address>".into(),
-        (.., Some(host)) if !is_local(host.as_str()) && !is_name(found) => format!("<host>{}", &found[5]),
+        (.., Some(host)) if !is_local(host.as_str()) && !is_name(found) => "<host>".into(),
         _ => found[0].to_owned(),
     });
-
-    let project = seen.project.and_then(|project| machine.projects.get(&project));
-    let names = project
-        .map(|project| project.name.as_str())
-        .into_iter()
-        .chain(checkout.and_then(|c| c.root.file_name()?.to_str()));
-    names.filter(|name| name.len() >= 3).fold(text.into_owned(), |text, name| without_name(&text, name))
+    text.into_owned()
 }
 
 fn without_name(text: &str, name: &str) -> String {
@@ -60,4 +65,31 @@ fn without_name(text: &str, name: &str) -> String {
         }
     }
     scrubbed + &text[copied..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hosts_and_personal_paths_go_and_names_that_look_like_them_stay() {
+        for (text, expected) in [
+            ("ssh ci@build.acme.com -i /home/me/key", "ssh <address> -i <path>"),
+            ("nc db.internal 5432; nc 10.1.2.3 80; nc 127.0.0.1 80", "nc <host> 5432; nc <host> 80; nc 127.0.0.1 80"),
+            (
+                "pip install -i https://me:[masked]@pkg.acme.io/simple x",
+                "pip install -i https://<user>@<host>/simple x",
+            ),
+        ] {
+            assert_eq!(without_places(text), expected);
+        }
+        for kept in [
+            "cp settings.example.toml .env.local",
+            "npm i socket.io react@18.2.0",
+            "java.net.BindException in /etc/hosts",
+        ] {
+            assert_eq!(without_places(kept), kept);
+        }
+        assert_eq!(without_name("Acme_db, acme-api and acmeist", "acme"), "<project>_db, <project>-api and acmeist");
+    }
 }
