@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     let file = bench.project().join("observations.jsonl");
     fs::write(&file, (0..size).map(line).collect::<String>())?;
 
-    let status = bench.json(&["init", "--yes", "--enable", "remember", "--model", "default"])?;
+    bench.json(&["init", "--yes", "--enable", "remember", "--model", "default"])?;
     let started = Instant::now();
     output_of(bench.tacit(&["observe"]).stdin(File::open(file)?))?;
     println!("{size} observations stored in {:.1?}", started.elapsed());
@@ -59,6 +59,9 @@ fn main() -> Result<()> {
     bench.json(&["stop"])?;
     let process = PathBuf::from(format!("/proc/{}", bench.json(&["start"])?["pid"]));
     bench.json(&["consent", "grant", "curate", "--yes"])?;
+    let at_start = megabytes(&process, "VmHWM:")?;
+    // Resets the peak, which loading the model has just set.
+    fs::write(process.join("clear_refs"), "5")?;
     let (started, before) = (Instant::now(), megabytes(&process, "VmRSS:")?);
     let pass = bench.json(&["curate"])?;
     println!(
@@ -67,10 +70,7 @@ fn main() -> Result<()> {
         started.elapsed(),
         bench.json(&["status"])?["learnings"]
     );
-    println!(
-        "daemon resident with {}: {before} MB before, peak {} MB",
-        status["model"],
-        megabytes(&process, "VmHWM:")?
-    );
+    let peak = megabytes(&process, "VmHWM:")?;
+    println!("daemon resident: {before} MB before, at most {peak} MB during the pass ({at_start} MB while starting)");
     Ok(())
 }
