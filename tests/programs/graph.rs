@@ -47,6 +47,10 @@ fn three_independent_failures_of_preparation_make_a_principle_that_goes_stale_wi
     assert_eq!((field(&why["evidence"], "id"), &why["confidence"]), (fixes.clone(), &json!("supported")));
     assert!(field(&tacit.json(&["why", &fixes[0]])["edges"], "through").contains(&"cause:unprepared-input".into()));
 
+    let found = tacit.json(&["ask", "why is my CSG going wrong?"]);
+    assert_eq!(found["citations"][0]["path"], json!(["question", "operation:boolean", id]));
+    assert_eq!(found["citations"].as_array().unwrap().len(), 4);
+
     tacit.write("cut.py", "one");
     tacit.text(&["edit", &fixes[1], "--cite", "cut.py"]);
     tacit.write("cut.py", "two");
@@ -65,7 +69,7 @@ fn deep_search_finds_one_applications_lesson_from_anothers_error() {
     tacit.learn("b", episode("node a.js", "Error: Cannot find module 'zod'", "npm i zod"));
     let fix = tacit.listed(&["--bank", "blender"]).remove(0);
     let error = "Part.OCCError: BRep_API: command not done";
-    assert!(tacit.fixes(error).is_empty());
+    assert!(tacit.fixes(error).is_empty() && tacit.json(&["status"])["pending"] == 0);
 
     let found = tacit.json(&["ask", error]);
     assert_eq!(found["citations"].as_array().unwrap().len(), 1);

@@ -22,7 +22,7 @@ pub fn find(failed: &Step, failure: &Failure, after: &[Step]) -> Option<(usize, 
     if let Some(line) = failed.line.as_ref().filter(|_| failed.symptom_is("missing-program")) {
         return successes().find_map(|(at, step)| Some((at, other_program(line, failure, step.line.as_ref()?)?)));
     }
-    if failed.is_transient() || failed.symptom_is("missing-file") {
+    if failed.is_transient() || (failed.line.is_some() && failed.symptom_is("missing-file")) {
         return None;
     }
     let is_try =
@@ -68,8 +68,8 @@ fn other_options(failed: &Step, failure: &Failure, wrong: &CommandLine, right: &
         return None;
     }
     let is_about_usage = failed.symptom_is("wrong-parameter");
-    let blames_dropped =
-        dropped.iter().any(|word| mentions(&failure.line, word) && (is_option(word) || is_about_usage));
+    let signs = |word: &&str| [mentions(&failure.line, word), is_option(word), is_about_usage];
+    let blames_dropped = dropped.iter().any(|word| signs(word).into_iter().filter(|sign| *sign).count() >= 2);
     let only_adds = dropped.is_empty() && added.first().is_some_and(is_option);
     let suggests_added = added.iter().any(|word| is_option(word) && mentions(failed.error(), word));
     (blames_dropped || only_adds || suggests_added).then(|| Cure::Instead {
@@ -107,7 +107,10 @@ fn other_call(failed: &Step, failure: &Failure, success: &Step) -> Option<Cure> 
         let (dropped, added) = difference(&wrong_words, &right_words)?;
         let blames =
             |word: &&str| word.split(['=', '.']).any(|part| mentions(&failure.line, part.trim_matches(['"', '\''])));
-        let is_blamed = if callee(wrong) == callee(right) {
+        let is_blamed = if failed.symptom_is("missing-file") {
+            // Naming another file is the task's business. Naming one at all is the call's.
+            callee(wrong) == callee(right) && dropped.is_empty()
+        } else if callee(wrong) == callee(right) {
             dropped.iter().chain(&added).any(blames)
                 || failed.symptom_is("wrong-parameter")
                 || (dropped.is_empty() && !failed.is_own_bug())
@@ -144,10 +147,11 @@ pub fn callee(call: &str) -> Option<&str> {
 
 /// The name of a call and each `name=value` in it, whether it is written as code or as JSON.
 fn arguments(call: &str) -> Vec<String> {
-    static PART: LazyLock<Regex> =
-        LazyLock::new(|| regex(r#"(?:"?([\w.]+)"?\s*[:=]\s*)?("[^"]*"|'[^']*'|\([^()=]*\)|[\w.+-]+)"#));
+    static PART: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r#""?([\w.]+)"?\s*[:=]\s*("[^"]*"|'[^']*'|\([^()]*\)|[\w.+-]+)|"[^"]*"|'[^']*'|[\w.+-]+"#)
+    });
     let part = |found: regex::Captures| {
-        found.get(1).map_or_else(|| found[2].to_owned(), |name| format!("{}={}", name.as_str(), &found[2]))
+        found.get(1).map_or_else(|| found[0].to_owned(), |name| format!("{}={}", name.as_str(), &found[2]))
     };
     PART.captures_iter(call).map(part).collect()
 }

@@ -10,7 +10,7 @@ use crate::{Checked, Match, Recurrence, Result, Search};
 
 const MOST_FINDINGS: usize = 8;
 const MOST_DIRECT: usize = 3;
-const MOST_FROM_A_NODE: usize = 3;
+const MOST_FROM_A_NODE: usize = 4;
 /// Learnings of one node that are looked at.
 const NODE_WIDTH: usize = 500;
 /// Nodes in a path: the question, a learning, its cause, another learning, a resolution, one more.
@@ -80,6 +80,15 @@ impl Search<'_> {
                 && let Some(learning) = self.store.learning(id)?
             {
                 walk.reach(learning, &start)?;
+            }
+        }
+
+        // An operation alone is too broad to lead to a fix, but a principle is about all of it.
+        for operation in labels.iter().filter(|label| label.facet == Facet::Operation) {
+            for learning in self.store.labelled(operation).take(if walk.nodes.is_empty() { NODE_WIDTH } else { 0 }) {
+                if let Some(principle) = Some(learning?).filter(|learning| !learning.drawn_from().is_empty()) {
+                    walk.reach(principle, &[start[0].clone(), operation.to_string()])?;
+                }
             }
         }
 

@@ -50,7 +50,7 @@ impl Engine {
                 Err(why) => notices.push(format!("answered without the outside assessor: {why}")),
             }
         }
-        Ok(Answer { text: self.compose(&findings), findings, is_reasoned: false, notices })
+        Ok(Answer { text: Self::compose(&findings), findings, is_reasoned: false, notices })
     }
 
     fn explore(&self, call: &Call, place: &Place, question: &str) -> Result<(Vec<Finding>, Vec<String>)> {
@@ -74,22 +74,16 @@ impl Engine {
     }
 
     /// Each finding in its own words, led in by how it was reached.
-    fn compose(&self, findings: &[Finding]) -> Option<String> {
-        let taxonomy = &self.settings.curation.taxonomy;
+    fn compose(findings: &[Finding]) -> Option<String> {
         let paragraph = |Finding { checked, path }: &Finding| {
             let learning = &checked.learning;
             let source = if learning.bank.is_general() { String::new() } else { format!(" in {}", learning.bank) };
-            let lead = match path.iter().rev().find_map(|node| Label::parse(node)) {
-                Some(Label { facet: Facet::Cause, name }) => {
-                    format!(
-                        "With the same root cause{source} ({})",
-                        taxonomy.cause(&name).map_or(name.as_str(), |cause| &cause.about)
-                    )
-                }
-                Some(_) => format!("Cured in the same way{source}"),
-                None => format!("Known{source}"),
+            let lead = match path.iter().rev().find_map(|node| Label::parse(node)).map(|label| label.facet) {
+                Some(Facet::Cause) => "With the same root cause",
+                Some(Facet::Resolution) => "Cured in the same way",
+                _ => "Known",
             };
-            format!("{lead}: {} [{}]", learning.text, learning.id.short())
+            format!("{lead}{source}: {} [{}]", learning.text, learning.id.short())
         };
         (!findings.is_empty()).then(|| findings.iter().map(paragraph).collect::<Vec<_>>().join("\n\n"))
     }

@@ -26,6 +26,7 @@ const LOOK_BACK: usize = 64;
 const HABITS: usize = 5_000;
 /// Refusals that one step records, and changes that a report lists. The counts are of all.
 const MOST_LISTED: usize = 200;
+const FEW: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trigger {
@@ -127,6 +128,10 @@ impl Engine {
         }
         if trigger != Trigger::Activity {
             pass.reflect(if let Trigger::Nightly(night) = trigger { Some(night) } else { None })?;
+        }
+        // A few learnings are found by meaning as soon as the pass ends. Many are a bulk write, and wait their turn.
+        if !is_dry && pass.report.changes.len() <= FEW {
+            pass.report.changes.iter().for_each(|change| self.embed_now(change.id));
         }
         pass.report.refused = self.objections(&pass.refused)?;
         Ok(pass.report)
