@@ -98,6 +98,7 @@ fn a_failing_assessor_leaves_the_batch_queued_and_status_says_why() {
     tacit.text(&["curate"]);
     let status = tacit.json(&["status"]);
     assert_eq!((&status["problems"], &status["queued"]), (&json!([]), &json!(0)));
+    tacit.text(&["verify"]);
 }
 
 #[test]

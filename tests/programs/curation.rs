@@ -274,6 +274,7 @@ fn a_workflow_is_the_order_that_worked_and_when_to_choose_it() {
     tacit.learn("b", walls("thick", &[("shell()", None), ("fillet()", None)]));
     assert_eq!(tacit.texts(), [format!("{first} That order works when wall is thick.")]);
     let workflow = &tacit.fixes("fillet radius is too large")[0];
+    tacit.text(&["verify"]);
     assert_eq!(
         (&workflow["form"], &workflow["labels"]),
         (&json!("workflow"), &json!(["operation:mesh-editing", "condition:wall=thin"]))
@@ -324,6 +325,7 @@ fn a_fix_travels_without_its_project_and_a_private_or_risky_one_stays() {
     assert!(tacit.fixes(errors[0]).is_empty() && !tacit.run_with(&["observe"], ran("ls").to_string()).status.success());
     tacit.enter("app");
     assert!(errors.iter().all(|error| tacit.fixes(error).is_empty()));
+    tacit.text(&["verify"]);
 }
 
 #[test]

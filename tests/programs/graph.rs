@@ -59,6 +59,7 @@ fn three_independent_failures_of_preparation_make_a_principle_that_goes_stale_wi
     tacit.write("cut.py", "one");
     assert_eq!(tacit.freshness(&id), "fresh");
     tacit.text(&["forget", &fixes[2], "--yes"]);
+    tacit.text(&["verify"]);
     assert_eq!(tacit.freshness(&id), "stale");
 }
 
@@ -140,6 +141,7 @@ async fn twins_merge_and_contradictions_go_to_the_person() {
     assert_eq!(kept, [(false, true), (true, false), (true, true)]);
     tacit.text(&["curate"]);
     assert_eq!(tacit.json(&["review"])["reviews"], json!([]));
+    tacit.text(&["verify"]);
 }
 
 #[test]

@@ -59,6 +59,7 @@ fn a_profile_decides_what_is_kept_of_a_raw_call() {
     tacit.text(&["capture", "shell", "--yes"]);
     assert_eq!(kept(&tacit, json!({"tool": "Bash", "arguments": "make"}))["input"], "make");
     assert!(tacit.files_holding("okapi").is_empty());
+    tacit.text(&["verify"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tacit_api::v1::{Match, Observation, ObserveRequest, RawCall, RecallRequest};
@@ -16,8 +16,8 @@ use crate::output::{DIM, Report, WARN, aside, inert, paint};
 use crate::session::{Session, request_id};
 use crate::show::text;
 
-/// The most that each of its two calls may add to the command's time.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// How long it waits for a daemon that is slow. One that does not answer the first call gets no second.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 pub fn run(command: &[OsString], conversation: Option<String>, options: Options) -> Result<Report> {
     let (program, arguments) =
@@ -54,12 +54,14 @@ fn report(session: &Session, line: String, conversation: String, status: ExitSta
     };
     let folder = session.folder.clone();
     // With a switch off, each of these is refused, which is as it should be.
+    let asked = Instant::now();
     let _ = session.call(client.knowledge().observe(ObserveRequest {
         folder: folder.clone(),
         request_id: request_id(),
         observations: vec![observation],
     }));
-    if status.success() && !output.contains("Traceback (most recent call last)") {
+    let went_well = status.success() && !output.contains("Traceback (most recent call last)");
+    if went_well || asked.elapsed() > PATIENCE / 2 {
         return;
     }
     let request = RecallRequest { folder, query: output, failed_input: Some(line), ..RecallRequest::default() };
