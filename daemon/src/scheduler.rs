@@ -24,7 +24,7 @@ pub async fn run(engine: Arc<Engine>, nightly_at: civil::Time) {
         let engine = engine.clone();
         let due = tokio::task::spawn_blocking(move || run_what_is_due(&engine, nightly_at)).await.ok().flatten();
         tokio::time::sleep(REST).await;
-        let wake = due.into_iter().chain([Instant::now() + look_every]).min().unwrap_or_else(Instant::now);
+        let wake = due.into_iter().fold(Instant::now() + look_every, Instant::min);
         let _ = tokio::time::timeout_at(wake.into(), commits.changed()).await;
     }
 }

@@ -44,10 +44,7 @@ impl Engine {
     pub fn withholds(&self, call: &Call, event: &Recorded) -> bool {
         let is_private = |id| {
             let store = &self.views.read().store;
-            let origin = store.learning(id).map(|learning| learning.map(|learning| learning.origin));
-            origin.map_or(true, |origin| {
-                origin.is_some_and(|o| !o.caller.is_person() && !store.machine().may_cross(o.project, None))
-            })
+            store.learning(id).map_or(true, |found| found.is_some_and(|l| !store.machine().may_cross(&l.origin, None)))
         };
         !call.caller.is_person()
             && match event.body {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bank, Consent, Id, MachineEvent, User};
+use crate::{Bank, Consent, Id, MachineEvent, Origin, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
@@ -85,9 +85,10 @@ impl Machine {
         project.and_then(|project| self.privacy.get(&project)).copied().unwrap_or_default()
     }
 
-    /// Whether what came from `origin` may be used in `here`.
-    pub fn may_cross(&self, origin: Option<Id>, here: Option<Id>) -> bool {
-        origin == here || self.privacy(origin) == Privacy::On
+    /// Whether a learning may be used in the project `here`. What was learned in a private project stays in it, but
+    /// what a person said goes where they sent it.
+    pub fn may_cross(&self, origin: &Origin, here: Option<Id>) -> bool {
+        origin.caller.is_person() || origin.project == here || self.privacy(origin.project) == Privacy::On
     }
 
     pub fn checkout_at(&self, root: &Path) -> Option<&Checkout> {

@@ -133,36 +133,20 @@ fn observation(stored: stored::Observed) -> Option<Observation> {
 }
 
 fn lesson(stored: stored::Lesson) -> Option<Lesson> {
-    let stored::Lesson {
-        topic,
-        tool,
-        version,
-        error,
-        signature,
-        steps,
-        own_steps,
-        cause,
-        mechanism,
-        when,
-        other_order,
-        other_when,
-        drawn_from,
-    } = stored;
-    let (topic, drawn_from) = (digest(topic)?, each(drawn_from, id)?);
     Some(Lesson {
-        topic,
-        tool,
-        version,
-        error,
-        signature,
-        steps,
-        own_steps,
-        cause,
-        mechanism,
-        when,
-        other_order,
-        other_when,
-        drawn_from,
+        topic: digest(stored.topic)?,
+        tool: stored.tool,
+        version: stored.version,
+        error: stored.error,
+        signature: stored.signature,
+        steps: stored.steps,
+        own_steps: stored.own_steps,
+        cause: stored.cause,
+        mechanism: stored.mechanism,
+        when: stored.when,
+        other_order: stored.other_order,
+        other_when: stored.other_when,
+        drawn_from: each(stored.drawn_from, id)?,
     })
 }
 

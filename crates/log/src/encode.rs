@@ -149,36 +149,20 @@ fn curation_event(event: CurationEvent) -> Stored {
 }
 
 fn lesson(lesson: Lesson) -> stored::Lesson {
-    let Lesson {
-        topic,
-        tool,
-        version,
-        error,
-        signature,
-        steps,
-        own_steps,
-        cause,
-        mechanism,
-        when,
-        other_order,
-        other_when,
-        drawn_from,
-    } = lesson;
-    let (topic, drawn_from) = (topic.0.to_vec(), ids(&drawn_from));
     stored::Lesson {
-        topic,
-        tool,
-        version,
-        error,
-        signature,
-        steps,
-        own_steps,
-        cause,
-        mechanism,
-        when,
-        other_order,
-        other_when,
-        drawn_from,
+        topic: lesson.topic.0.to_vec(),
+        tool: lesson.tool,
+        version: lesson.version,
+        error: lesson.error,
+        signature: lesson.signature,
+        steps: lesson.steps,
+        own_steps: lesson.own_steps,
+        cause: lesson.cause,
+        mechanism: lesson.mechanism,
+        when: lesson.when,
+        other_order: lesson.other_order,
+        other_when: lesson.other_when,
+        drawn_from: ids(&lesson.drawn_from),
     }
 }
 

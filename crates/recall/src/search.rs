@@ -42,18 +42,17 @@ impl Search<'_> {
     }
 
     pub(crate) fn may_serve(&self, learning: &Learning) -> bool {
-        let may_see = self.caller.is_person()
-            || self.store.machine().may_cross(learning.origin.project, self.viewpoint.project)
-            || learning.origin.caller.is_person();
+        let may_see =
+            self.caller.is_person() || self.store.machine().may_cross(&learning.origin, self.viewpoint.project);
         learning.is_active() && self.caller.may_read(learning.stream) && may_see
     }
 
-    /// Whether an agent here may be given it. What a person said goes where they sent it, private project or not.
+    /// Whether an agent here may be given it.
     pub(crate) fn may_give(&self, learning: &Learning) -> bool {
         let here = self.viewpoint.project;
         self.may_serve(learning)
             && learning.reach.project().is_none_or(|project| here == Some(project))
-            && (self.store.machine().may_cross(learning.origin.project, here) || learning.origin.caller.is_person())
+            && self.store.machine().may_cross(&learning.origin, here)
     }
 
     pub(crate) fn check(&self, learning: Learning) -> Result<Checked> {

@@ -159,9 +159,8 @@ impl Engine {
 
     /// Treats observations that no pass had reached before the start as if they had just come.
     pub(crate) fn notice_backlog(&self) -> Result<()> {
-        let stream = StreamId::User(self.user);
-        let (curation, head) = (self.curation()?, tacit_knowledge::Cursor::position_in(&self.log.heads()?, stream));
-        if head > curation.through || !curation.queue.is_empty() {
+        let curation = self.curation()?;
+        if self.head()? > curation.through || !curation.queue.is_empty() {
             self.curator.activity.lock().first_and_last = Some((Instant::now(), Instant::now()));
         }
         Ok(())

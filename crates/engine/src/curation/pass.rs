@@ -157,7 +157,7 @@ impl Engine {
         Ok(self.views.read().store.lessons().filter(own).collect::<tacit_store::Result<_>>()?)
     }
 
-    fn head(&self) -> Result<u64> {
+    pub(super) fn head(&self) -> Result<u64> {
         Ok(Cursor::position_in(&self.views.read().store.cursors()?, StreamId::User(self.user)))
     }
 }
