@@ -2,8 +2,20 @@ use prost::Message;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=../../proto/tacit");
-    let files = ["bank", "conversation", "curation", "daemon", "events", "knowledge", "source", "usage"]
-        .map(|name| format!("tacit/v1/{name}.proto"));
+    let files = [
+        "bank",
+        "conversation",
+        "curation",
+        "daemon",
+        "events",
+        "knowledge",
+        "pack",
+        "server",
+        "source",
+        "sync",
+        "usage",
+    ]
+    .map(|name| format!("tacit/v1/{name}.proto"));
     let descriptors = protox::compile(files, ["../../proto"])?;
     let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use tacit_api::{CALLER_HEADER, CHANNEL_HEADER, Reason};
 use tacit_engine::{Call, Engine};
-use tacit_knowledge::{Caller, Channel, Role};
-use tonic::metadata::MetadataMap;
+use tacit_knowledge::{Bearer, Caller, Channel, Refusal, Role, Seat};
 use tonic::{Request, Response, Status};
 
 use crate::convert::Failure;
+use crate::node::Entry;
 use crate::services::Services;
 
 /// tonic also enforces a call's deadline, but reports it as a cancellation. Being early gets the right code in first.
@@ -23,11 +23,9 @@ impl Services {
         request: Request<In>,
         work: impl FnOnce(&Engine, &Call, In) -> Result<Out, Failure> + Send + 'static,
     ) -> Result<Response<Out>, Status> {
-        let mut call = self.call(request.metadata())?;
+        let (engine, mut call) = self.enter(&request)?;
         call.deadline.get_or_insert_with(|| Instant::now() + self.default_deadline);
-        run(name, self.engine.clone(), call, |engine, call| work(engine, call, request.into_inner()))
-            .await
-            .map(Response::new)
+        run(name, engine, call, |engine, call| work(engine, call, request.into_inner())).await.map(Response::new)
     }
 
     /// The same for work that grows with the data, which has no deadline unless the caller names one.
@@ -37,14 +35,27 @@ impl Services {
         request: Request<In>,
         work: impl FnOnce(&Engine, &Call, In) -> Result<Out, Failure> + Send + 'static,
     ) -> Result<Response<Out>, Status> {
-        let call = self.call(request.metadata())?;
-        run(name, self.engine.clone(), call, |engine, call| work(engine, call, request.into_inner()))
-            .await
-            .map(Response::new)
+        let (engine, call) = self.enter(&request)?;
+        run(name, engine, call, |engine, call| work(engine, call, request.into_inner())).await.map(Response::new)
     }
 
-    pub fn call(&self, headers: &MetadataMap) -> Result<Call, Status> {
-        let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    /// The engine that a call goes to: the home's on its socket, and on a node's port only the one that its token opened.
+    pub fn enter<In>(&self, request: &Request<In>) -> Result<(Arc<Engine>, Call), Status> {
+        let call = self.call(request)?;
+        let opened = || request.extensions().get::<Entry>()?.engine.clone();
+        let engine = if self.is_remote { opened() } else { Some(self.engine.clone()) };
+        Ok((engine.ok_or_else(|| Failure::from(tacit_team::Error::BadToken))?, call))
+    }
+
+    /// The call, if a person made it.
+    pub fn persons_call<In>(&self, request: &Request<In>, to: &'static str) -> Result<Call, Status> {
+        let call = self.call(request)?;
+        call.caller.must_be_person(to).map_err(Failure::from)?;
+        Ok(call)
+    }
+
+    fn call<In>(&self, request: &Request<In>) -> Result<Call, Status> {
+        let header = |name| request.metadata().get(name).map(|value| value.to_str().unwrap_or_default());
         let role = match header(CALLER_HEADER) {
             None | Some("agent") => Role::Agent,
             Some("person") => Role::Person,
@@ -61,7 +72,15 @@ impl Services {
         };
         let deadline =
             header("grpc-timeout").and_then(timeout).and_then(|t| Instant::now().checked_add(t.saturating_sub(EARLY)));
-        Ok(Call { caller: Caller { user: self.engine.user(), role, channel }, deadline })
+        if !self.is_remote {
+            return Ok(Call { caller: self.engine.caller(role, channel), deadline });
+        }
+        let Entry { admitted, is_read_only, .. } = Entry::of(request)?;
+        if role == Role::Person && admitted.token.bearer == Bearer::Agent {
+            return Err(Failure::from(Refusal::NeedsPerson { to: "call as one, and this token is an agent's" }).into());
+        }
+        let seat = Some(Seat { is_read_only, ..admitted.seat });
+        Ok(Call { caller: Caller { user: admitted.seat.user, role, channel, seat }, deadline })
     }
 }
 
@@ -79,12 +98,22 @@ pub async fn run<Out: Send + 'static>(
         Some(deadline) => tokio::time::timeout_at(deadline.into(), task).await.unwrap_or_else(|_| Ok(Err(late()))),
         None => task.await,
     };
-    let result =
-        finished.unwrap_or_else(|_| Err(Failure::new(Reason::Internal, "the daemon hit a bug in this request")));
+    let result = finished.unwrap_or_else(|_| Err(bug()));
     // A failure's message can quote the request, so only its reason is logged.
     let reason = result.as_ref().err().map(|failure| failure.reason.to_string());
     tracing::debug!(name, caller = %call.caller.role, reason, took = ?started.elapsed(), "call");
     result.map_err(Status::from)
+}
+
+/// For blocking work that needs no engine.
+pub async fn apart<Out: Send + 'static>(
+    work: impl FnOnce() -> Result<Out, Failure> + Send + 'static,
+) -> Result<Out, Status> {
+    Ok(tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(bug()))?)
+}
+
+fn bug() -> Failure {
+    Failure::new(Reason::Internal, "the daemon hit a bug in this request")
 }
 
 /// gRPC's form: up to eight digits and a unit.

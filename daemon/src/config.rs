@@ -10,6 +10,9 @@ use tacit_engine::{Model, Settings};
 use toml::Table;
 
 mod curation;
+mod server;
+
+pub use server::Server;
 
 pub const DEFAULTS: &str = include_str!("../../config/default.toml");
 const NEW_FILE: &str = "# Tacit's configuration. `tacitd --defaults` prints every key, with what it does.\n[model]\n";
@@ -27,7 +30,7 @@ pub struct Config {
     recall: Recall,
     hooks: Hooks,
     receipts: Receipts,
-    server: Server,
+    pub server: Server,
     curation: curation::Curation,
     #[serde(skip)]
     taxonomy: tacit_engine::Taxonomy,
@@ -54,11 +57,6 @@ struct Hooks {
 #[derive(Deserialize)]
 struct Receipts {
     keep_days: NonZeroU16,
-}
-
-#[derive(Deserialize)]
-struct Server {
-    deadline_seconds: NonZeroU32,
 }
 
 #[derive(Deserialize)]
@@ -93,12 +91,11 @@ impl Config {
         if !(1..=4_000).contains(&config.hooks.deadline_milliseconds) {
             return Err("hooks.deadline_milliseconds is from 1 to 4000".into());
         }
-        config.curation.check().map(|()| config)
+        config.curation.check().and(config.server.check()).map(|()| config)
     }
 
-    pub fn settings(&self, data: PathBuf) -> Settings {
+    pub fn settings(&self) -> Settings {
         Settings {
-            data,
             curation: self.curation.settings(self.taxonomy.clone()),
             model: self.model.name.clone(),
             budget: self.recall.budget.get() as usize,
@@ -115,14 +112,14 @@ impl Config {
     }
 }
 
-/// Sets `model.name`, and keeps the rest of the file as its owner wrote it.
-pub fn save_model(path: &Path, name: &str) -> Result<(), Error> {
+/// Sets one key, and keeps the rest of the file as its owner wrote it.
+pub fn save(path: &Path, [table, key]: [&str; 2], value: &str) -> Result<(), Error> {
     let save = || -> Result<(), Box<dyn std::error::Error>> {
         let text = text_of(path)?.unwrap_or_else(|| NEW_FILE.into());
         Config::parse(&text)?;
         let mut document: toml_edit::DocumentMut = text.parse()?;
-        let mut value = toml_edit::Value::from(name);
-        let item = &mut document.entry("model").or_insert_with(toml_edit::table)["name"];
+        let mut value = toml_edit::Value::from(value);
+        let item = &mut document.entry(table).or_insert_with(toml_edit::table)[key];
         if let Some(earlier) = item.as_value() {
             *value.decor_mut() = earlier.decor().clone();
         }
@@ -210,6 +207,11 @@ mod tests {
             ("[curation]\nnightly_at = '25:00'", "curation.nightly_at"),
             ("[curation]\nassessor = 'openai'", "needs curation.url"),
             ("\n[logs", "line 2"),
+            ("[server]\nlisten = '7420'", "server.listen"),
+            ("[server]\nlisten = '0.0.0.0:7420'", "server.urls has to say"),
+            ("[server]\nlisten = '[::]:7420'\ntls = false", "will not listen beyond loopback"),
+            ("[server]\nlisten = '[::1]:7420'\ntls = false\nmonitor = '0.0.0.0:9420'", "beyond loopback"),
+            ("[server]\nlisten = '[::1]:7420'\nurls = ['host:7420']", "not like https://HOST:PORT"),
         ] {
             let error = Config::parse(text).err().unwrap();
             assert!(error.contains(expected), "{error}");
@@ -221,7 +223,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("config.toml");
         std::fs::write(&path, "# mine\n[model]\nname = 'none' # for now\n\n[recall]\nbudget = 500\n").unwrap();
-        save_model(&path, "default").unwrap();
+        save(&path, ["model", "name"], "default").unwrap();
         let saved = std::fs::read_to_string(&path).unwrap();
         assert_eq!(saved, "# mine\n[model]\nname = \"default\" # for now\n\n[recall]\nbudget = 500\n");
     }

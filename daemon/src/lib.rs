@@ -1,10 +1,11 @@
-//! `tacitd`: configuration, the socket, the gRPC services and the web page. The logic is in `tacit-engine`.
+//! `tacitd`: configuration, the socket, the gRPC services, the web page, and a team server's port. The logic is in `tacit-engine`.
 
 mod call;
 mod config;
 mod convert;
 mod instance;
 mod logging;
+mod node;
 mod notify;
 mod page;
 mod scheduler;
@@ -19,6 +20,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tacit_api::Home;
 use tacit_engine::{Engine, LogError, pdf};
+use tacit_team::Link;
 
 use crate::config::Config;
 use crate::instance::Instance;
@@ -49,10 +51,22 @@ enum Error {
     AlreadyRunning,
     #[error(transparent)]
     Engine(#[from] tacit_engine::Error),
+    #[error(transparent)]
+    Team(tacit_team::Error),
+    #[error("cannot listen on {0}: {1}")]
+    Listen(std::net::SocketAddr, std::io::Error),
+    #[error("the certificate or its key cannot be used: {0}")]
+    Tls(String),
     #[error("cannot set up the home or its socket: {0}")]
     Io(#[from] std::io::Error),
     #[error("the server failed: {0}")]
     Server(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl From<tacit_team::Error> for Error {
+    fn from(error: tacit_team::Error) -> Self {
+        if let tacit_team::Error::Engine(error) = error { Self::Engine(error) } else { Self::Team(error) }
+    }
 }
 
 impl Error {
@@ -63,6 +77,14 @@ impl Error {
             Self::Engine(tacit_engine::Error::Log(LogError::Newer { .. } | LogError::NewerEvent { .. })) => {
                 "nothing was changed; upgrade Tacit, or set TACIT_HOME to another folder"
             }
+            Self::Engine(tacit_engine::Error::Log(LogError::Unavailable(_) | LogError::BadDatabase)) => {
+                "check server.database in the configuration, and that PostgreSQL is running"
+            }
+            Self::Engine(tacit_engine::Error::Log(LogError::NotMoved)) => {
+                "nothing was changed; take server.database out of the configuration, start, and run `tacit server move-to`"
+            }
+            Self::Listen(..) => "stop what has that port, or choose another in the [server] table",
+            Self::Tls(_) => "server.certificate and server.key name PEM files of a certificate chain and its key",
             Self::Engine(tacit_engine::Error::Log(_)) => "the log was left as it is; restore data/log.db from a backup",
             _ => "check that the home is yours and the disk has room, or set TACIT_HOME to another folder",
         }
@@ -115,8 +137,11 @@ fn run() -> Result<(), Error> {
     logging::start(&home.logs_folder(), &config.logs);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "starting");
 
-    let running = notify::while_starting(|| Engine::start(config.settings(home.data_folder())))?;
-    let served = server::serve(running.engine.clone(), home, &config, &instance);
+    let running = notify::while_starting(|| Engine::start(config.settings(), home.data_folder()))?;
+    let link = Link::open(running.engine.clone(), home.team_file())?;
+    let host = node::Host::open(&running.engine, &home, &config.server)?;
+    let served = server::serve(running.engine.clone(), link, host.as_ref(), home, &config, &instance);
+    host.inspect(|host| host.node.close_all());
     drop(running);
     tracing::info!("stopped");
     instance.hold_until_exit();

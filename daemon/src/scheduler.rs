@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, civil};
 use tacit_engine::{Engine, Trigger};
 use tacit_knowledge::Time;
+use tacit_team::Node;
 
 const LOOK_EVERY: Duration = Duration::from_secs(60);
 /// Commits can come by the thousand, and no pass is urgent.
@@ -19,14 +20,41 @@ const CLOCK_FILE: &str = "TACIT_SCHEDULER_CLOCK";
 
 pub async fn run(engine: Arc<Engine>, nightly_at: civil::Time) {
     let mut commits = engine.commits();
-    let look_every = if std::env::var_os(CLOCK_FILE).is_some() { REST } else { LOOK_EVERY };
     loop {
         let engine = engine.clone();
         let due = tokio::task::spawn_blocking(move || run_what_is_due(&engine, nightly_at)).await.ok().flatten();
         tokio::time::sleep(REST).await;
-        let wake = due.into_iter().fold(Instant::now() + look_every, Instant::min);
+        let wake = due.into_iter().fold(Instant::now() + look_every(), Instant::min);
         let _ = tokio::time::timeout_at(wake.into(), commits.changed()).await;
     }
+}
+
+/// The same for every open organisation of a node and each of its members, whose know-how is then shared.
+pub async fn run_for_node(node: Arc<Node>, nightly_at: civil::Time) {
+    let mut looked: Option<Instant> = None;
+    loop {
+        let looks_at_nights = looked.is_none_or(|then| then.elapsed() >= look_every());
+        looked = if looks_at_nights { Some(Instant::now()) } else { looked };
+        let node = node.clone();
+        let round = move || {
+            for (engine, may_curate) in node.open_engines() {
+                let is_due = looks_at_nights || engine.pass_due().is_some_and(|due| due <= Instant::now());
+                // Another node may have had the pass.
+                if may_curate && is_due && engine.refresh().is_ok() {
+                    run_what_is_due(&engine, nightly_at);
+                }
+                if let Err(error) = engine.share() {
+                    tracing::warn!(%error, "cannot share a member's know-how");
+                }
+            }
+        };
+        let _ = tokio::task::spawn_blocking(round).await;
+        tokio::time::sleep(REST).await;
+    }
+}
+
+fn look_every() -> Duration {
+    if std::env::var_os(CLOCK_FILE).is_some() { REST } else { LOOK_EVERY }
 }
 
 /// Returns when the next pass for new observations is due.

@@ -1,11 +1,13 @@
-//! Serves the API on the home's socket until told to stop.
+//! Serves the API on the home's socket, and on a node also on its port, until told to stop.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_api::Home;
 use tacit_engine::Engine;
+use tacit_team::Link;
 use tokio::net::UnixStream;
+use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnixListenerStream;
@@ -14,6 +16,7 @@ use tonic::transport::Server;
 
 use crate::config::Config;
 use crate::instance::Instance;
+use crate::node::Host;
 use crate::page::{self, Orders, Page};
 use crate::services::Services;
 use crate::{Error, notify, scheduler};
@@ -23,13 +26,23 @@ const GRACE: Duration = Duration::from_secs(5);
 /// Calls beyond this many wait for a thread.
 const BLOCKING_THREADS: usize = 64;
 
-pub fn serve(engine: Arc<Engine>, home: Home, config: &Config, instance: &Instance) -> Result<(), Error> {
-    // It only moves bytes. A second thread would add hand-overs to every hook, and save nothing.
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().max_blocking_threads(BLOCKING_THREADS).enable_all().build()?;
+pub fn serve(
+    engine: Arc<Engine>,
+    link: Arc<Link>,
+    host: Option<&Host>,
+    home: Home,
+    config: &Config,
+    instance: &Instance,
+) -> Result<(), Error> {
+    // On a laptop it only moves bytes, and a second thread would add hand-overs to every hook. A node also does TLS.
+    let mut builder = if host.is_some() { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    let runtime = builder.max_blocking_threads(BLOCKING_THREADS).enable_all().build()?;
     let (page, orders) = Page::new();
     let services = Services {
         engine,
+        link,
+        node: host.map(|host| host.node.clone()),
+        is_remote: false,
         home,
         page,
         socket: instance.socket().into(),
@@ -37,7 +50,14 @@ pub fn serve(engine: Arc<Engine>, home: Home, config: &Config, instance: &Instan
         stopping: CancellationToken::new(),
     };
     runtime.spawn(scheduler::run(services.engine.clone(), config.nightly_at()));
-    let served = runtime.block_on(listen(Arc::new(services), orders, instance));
+    let served = runtime.block_on(async {
+        services.link.start().await;
+        let Some(host) = host else { return listen(Arc::new(services), orders, instance).await };
+        let port = host.start(services.clone(), config).await?;
+        let served = listen(Arc::new(services), orders, instance).await;
+        let _ = tokio::time::timeout(GRACE, port).await;
+        served
+    });
     instance.remove_socket()?;
     runtime.shutdown_timeout(Duration::from_secs(1));
     served
@@ -57,7 +77,7 @@ async fn listen(services: Arc<Services>, orders: Orders, instance: &Instance) ->
         notify::stopping();
     };
     let server = Server::builder()
-        .add_routes(routes.add_service(health_service))
+        .add_routes(services.clone().with_own_routes(routes).add_service(health_service))
         .serve_with_incoming_shutdown(connections, shutdown);
     tracing::info!("ready");
     // This start went well, so clients may wake it again should it die.

@@ -1,11 +1,11 @@
-//! A connection to the daemon of one home.
+//! A connection to the daemon of one home, or to a team's server.
 
 use std::time::Duration;
 
-use tonic::metadata::MetadataValue;
+use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Request, Status};
 
 use crate::v1::bank_service_client::BankServiceClient;
@@ -14,12 +14,20 @@ use crate::v1::curation_service_client::CurationServiceClient;
 use crate::v1::daemon_service_client::DaemonServiceClient;
 use crate::v1::event_service_client::EventServiceClient;
 use crate::v1::knowledge_service_client::KnowledgeServiceClient;
+use crate::v1::pack_service_client::PackServiceClient;
+use crate::v1::roster_service_client::RosterServiceClient;
+use crate::v1::server_service_client::ServerServiceClient;
 use crate::v1::source_service_client::SourceServiceClient;
+use crate::v1::sync_service_client::SyncServiceClient;
+use crate::v1::team_service_client::TeamServiceClient;
 use crate::v1::usage_service_client::UsageServiceClient;
 use crate::{CALLER_HEADER, CHANNEL_HEADER, Home};
 
 /// Pages are small, but a thousand search results or one long history need not be.
 const MOST_RESPONSE_BYTES: usize = 64 << 20;
+/// How long a server has to take a connection or answer a ping, and how often it is pinged during a call.
+const CONNECT: Duration = Duration::from_secs(5);
+const PING: Duration = Duration::from_secs(15);
 
 /// Who the calls are from. Use [`Self::PERSON`] only for what a person has asked for in so many words.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +60,9 @@ impl Identity {
 }
 
 /// Puts the caller and the deadline on each request.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Headers {
+    authorization: Option<MetadataValue<Ascii>>,
     identity: Identity,
     timeout: Option<Duration>,
 }
@@ -62,6 +71,9 @@ impl Interceptor for Headers {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
         request.metadata_mut().insert(CALLER_HEADER, MetadataValue::from_static(self.identity.caller));
         request.metadata_mut().insert(CHANNEL_HEADER, MetadataValue::from_static(self.identity.channel));
+        if let Some(authorization) = &self.authorization {
+            request.metadata_mut().insert("authorization", authorization.clone());
+        }
         if let Some(timeout) = self.timeout {
             request.set_timeout(timeout);
         }
@@ -83,17 +95,44 @@ impl Client {
         let endpoint =
             Endpoint::from_shared(format!("unix://{}", home.socket()?.display())).map_err(std::io::Error::other)?;
         let channel = endpoint.connect().await.map_err(std::io::Error::other)?;
-        Ok(Self { channel, headers: Headers { identity, timeout: None } })
+        Ok(Self { channel, headers: Headers { authorization: None, identity, timeout: None } })
+    }
+
+    /// For an agent without a daemon. `authority` is the certificate to trust, in PEM, in place of the system's roots.
+    /// A token is not sent without TLS, except over loopback.
+    pub async fn connect_to_server(
+        url: &str,
+        authority: Option<&str>,
+        token: &str,
+        identity: Identity,
+    ) -> std::io::Result<Self> {
+        let mut endpoint = Endpoint::from_shared(url.to_owned()).map_err(std::io::Error::other)?;
+        if endpoint.uri().scheme_str() == Some("https") {
+            let tls = ClientTlsConfig::new().domain_name(host_of(endpoint.uri())).timeout(CONNECT);
+            let tls = authority.map_or_else(
+                || tls.clone().with_native_roots(),
+                |pem| tls.clone().ca_certificate(Certificate::from_pem(pem)),
+            );
+            endpoint = endpoint.tls_config(tls).map_err(std::io::Error::other)?;
+        } else if !is_loopback(host_of(endpoint.uri())) {
+            return Err(std::io::Error::other("a server beyond loopback needs an https:// address"));
+        }
+        let mut authorization: MetadataValue<Ascii> =
+            format!("Bearer {token}").parse().map_err(std::io::Error::other)?;
+        authorization.set_sensitive(true);
+        let endpoint = endpoint.connect_timeout(CONNECT).http2_keep_alive_interval(PING).keep_alive_timeout(CONNECT);
+        let channel = endpoint.connect().await.map_err(std::io::Error::other)?;
+        Ok(Self { channel, headers: Headers { authorization: Some(authorization), identity, timeout: None } })
     }
 
     /// A client whose calls each give up after `timeout`. With `None`, the daemon's own default applies.
     pub fn with_timeout(&self, timeout: Option<Duration>) -> Self {
-        Self { channel: self.channel.clone(), headers: Headers { timeout, ..self.headers } }
+        Self { channel: self.channel.clone(), headers: Headers { timeout, ..self.headers.clone() } }
     }
 
     /// A client on the same connection whose calls are from someone else.
     pub fn with_identity(&self, identity: Identity) -> Self {
-        Self { channel: self.channel.clone(), headers: Headers { identity, ..self.headers } }
+        Self { channel: self.channel.clone(), headers: Headers { identity, ..self.headers.clone() } }
     }
 
     pub fn knowledge(&self) -> KnowledgeServiceClient<Transport> {
@@ -128,8 +167,37 @@ impl Client {
         DaemonServiceClient::new(self.transport())
     }
 
+    pub fn packs(&self) -> PackServiceClient<Transport> {
+        PackServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
+    }
+
+    pub fn team(&self) -> TeamServiceClient<Transport> {
+        TeamServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
+    }
+
+    pub fn roster(&self) -> RosterServiceClient<Transport> {
+        RosterServiceClient::new(self.transport())
+    }
+
+    pub fn sync(&self) -> SyncServiceClient<Transport> {
+        SyncServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
+    }
+
+    pub fn server(&self) -> ServerServiceClient<Transport> {
+        ServerServiceClient::new(self.transport())
+    }
+
     /// For the standard services, such as health and reflection.
     pub fn transport(&self) -> Transport {
-        InterceptedService::new(self.channel.clone(), self.headers)
+        InterceptedService::new(self.channel.clone(), self.headers.clone())
     }
+}
+
+/// Without the brackets of an IPv6 address.
+pub fn host_of(url: &Uri) -> &str {
+    url.host().unwrap_or_default().trim_matches(['[', ']'])
+}
+
+fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -80,6 +80,11 @@ impl Home {
         self.state.join("page.toml")
     }
 
+    /// The team's servers and this laptop's token, while it is in a team.
+    pub fn team_file(&self) -> PathBuf {
+        self.state.join("team.json")
+    }
+
     /// Whether a daemon has ever been started here.
     pub fn is_set_up(&self) -> bool {
         self.data_folder().exists()

@@ -14,7 +14,7 @@ pub mod v1 {
     tonic::include_proto!("tacit.v1");
 }
 
-pub use client::{Client, Identity, Transport};
+pub use client::{Client, Identity, Transport, host_of};
 pub use home::Home;
 pub use reason::Reason;
 pub use words::Word;

@@ -60,6 +60,33 @@ pub enum Reason {
     DamagedLog,
     DamagedView,
     Internal,
+    /// The token is missing, expired, revoked or another server's. Which, it does not say.
+    BadToken,
+    NeedsScope,
+    NeedsAdmin,
+    NotOnServer,
+    RateLimited,
+    OverAllowance,
+    UnknownMember,
+    UnknownToken,
+    UnknownOrganisation,
+    UnknownQueued,
+    NameTaken,
+    LastAdmin,
+    Overtaken,
+    NotContributing,
+    BadInvitation,
+    NotInTeam,
+    InTeam,
+    OutboxNotEmpty,
+    OutboxFull,
+    ServerUnreachable,
+    DatabaseUnavailable,
+    BadDatabase,
+    NotAServer,
+    BadPack,
+    UnknownPack,
+    PackInstalled,
 }
 
 impl Reason {
@@ -88,6 +115,17 @@ impl Reason {
             Deadline => Code::DeadlineExceeded,
             Busy => Code::ResourceExhausted,
             DownloadFailed | Stopping => Code::Unavailable,
+            BadToken => Code::Unauthenticated,
+            NeedsScope | NeedsAdmin => Code::PermissionDenied,
+            NotOnServer | LastAdmin | NotContributing | NotInTeam | InTeam | OutboxNotEmpty | NotAServer => {
+                Code::FailedPrecondition
+            }
+            RateLimited | OverAllowance | OutboxFull => Code::ResourceExhausted,
+            UnknownMember | UnknownToken | UnknownOrganisation | UnknownQueued | UnknownPack => Code::NotFound,
+            NameTaken | PackInstalled => Code::AlreadyExists,
+            Overtaken => Code::Aborted,
+            BadInvitation | BadDatabase | BadPack => Code::InvalidArgument,
+            ServerUnreachable | DatabaseUnavailable => Code::Unavailable,
             DamagedLog => Code::DataLoss,
             WriteFailed | DamagedView | Internal => Code::Internal,
         }

@@ -41,6 +41,7 @@ words! {
     Outcome "OUTCOME_",
     Precision "PRECISION_",
     ReachKind "REACH_KIND_",
+    Role "ROLE_",
     Scope "SCOPE_",
     Stance "STANCE_",
     Status "STATUS_",

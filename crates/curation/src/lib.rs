@@ -17,6 +17,7 @@ mod scrub;
 mod shift;
 mod step;
 mod track_record;
+pub mod trim;
 mod workflow;
 
 use std::collections::HashMap;
@@ -24,7 +25,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jiff::tz::TimeZone;
 use tacit_classify::Taxonomy;
-use tacit_knowledge::{Episode, Learning, Machine, Objection, Observation, Proposal, Refused, ToolClass};
+use tacit_knowledge::{Episode, Evidence, Id, Learning, Machine, Objection, Observation, Proposal, Refused, ToolClass};
 
 pub use crate::draft::bank_of;
 pub use crate::episode::{Closed, closed_by_last};
@@ -79,6 +80,16 @@ pub fn assess(setting: &Setting, threads: &[Thread], known: &[Learning]) -> Asse
     let verdicts = verdicts.iter().flat_map(|thread| &thread.observations[thread.seen..]);
     assessment.proposals.extend(feedback::find(setting, verdicts, known));
     assessment
+}
+
+/// How fixes that others learned have fared in these threads: the evidence for and against each.
+pub fn outcomes(setting: &Setting, threads: &[Thread], others: &[Learning]) -> Vec<(Id, Vec<Evidence>)> {
+    let (fixes, mut assessment) = (outcome::Fixes::new(others), Assessment::default());
+    for thread in threads.iter().filter(|_| !others.is_empty()) {
+        fixes.weigh(setting, &Step::all_of(thread, setting), &mut assessment);
+    }
+    let weighed = |proposal| if let Proposal::Weigh(id, evidence) = proposal { Some((id, evidence)) } else { None };
+    assessment.proposals.into_iter().filter_map(weighed).collect()
 }
 
 /// The built-in assessor's reading of what is known: principles, twins, contradictions, contexts and changes of habit.

@@ -3,23 +3,28 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use tacit_knowledge::{Machine, Observation};
+use tacit_knowledge::{Checkout, Id, Machine, Observation};
 
 use crate::regex;
 
 /// The text as it may be shown outside the project in which `seen` happened.
 pub fn scrubbed(text: &str, seen: &Observation, machine: &Machine) -> String {
+    scrubbed_of(text, seen.project, machine.checkouts.iter().filter(|c| Some(c.id) == seen.checkout), machine)
+}
+
+pub fn scrubbed_of<'a>(
+    text: &str,
+    project: Option<Id>,
+    checkouts: impl Iterator<Item = &'a Checkout> + Clone,
+    machine: &'a Machine,
+) -> String {
     let mut text = text.to_owned();
-    let checkout = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
-    if let Some(root) = checkout.and_then(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
+    for root in checkouts.clone().filter_map(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
         text = text.replace(&format!("{root}/"), "").replace(root, ".");
     }
 
-    let project = seen.project.and_then(|project| machine.projects.get(&project));
-    let names = project
-        .map(|project| project.name.as_str())
-        .into_iter()
-        .chain(checkout.and_then(|c| c.root.file_name()?.to_str()));
+    let project = project.and_then(|project| machine.project(project)).map(|project| project.name.as_str());
+    let names = project.into_iter().chain(checkouts.filter_map(|checkout| checkout.root.file_name()?.to_str()));
     names.filter(|name| name.len() >= 3).fold(without_places(&text), |text, name| without_name(&text, name))
 }
 

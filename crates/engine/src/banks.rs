@@ -77,7 +77,7 @@ impl Engine {
         let mut ids = Vec::new();
         for learning in self.views.read().store.with_prefix("") {
             let learning = learning?;
-            let is_own = call.caller.stream(learning.scope()).is_ok_and(|own| own == learning.stream);
+            let is_own = call.caller.may_read(learning.stream) && !call.caller.shares(learning.stream);
             let is_editable = is_own && !matches!(learning.status, Status::Forgotten | Status::Superseded);
             ids.extend((is_editable && learning.bank == from).then_some(learning.id));
         }

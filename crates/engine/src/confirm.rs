@@ -75,7 +75,7 @@ impl Engine {
         learning: &Learning,
         vouching: Vouching,
     ) -> Result<Confirmation> {
-        let (mut confirmation, history) = (Confirmation::default(), self.log.about(learning.id)?);
+        let (mut confirmation, history) = (Confirmation::default(), self.history(learning.id)?);
         if vouching == Vouching::NewWords && intake.may_infer_for(learning) {
             confirmation.dropped.extend(learning.anchors.iter().filter(|anchor| anchor.tie.is_inferred()).cloned());
             confirmation.added = intake.inferred(&learning.text, learning.kind, &learning.reach)?;

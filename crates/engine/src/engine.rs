@@ -1,5 +1,6 @@
-//! Opens a home's data, and starts and stops the threads that work on it.
+//! Opens a home's data, or an organisation's on a server, and starts and stops the threads that work on it.
 
+use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -15,12 +16,16 @@ use tacit_sources::{Inspector, WatcherHandle};
 use crate::meaning::Meaning;
 use crate::place::AliasCache;
 use crate::receipts::ReceiptKeeper;
-use crate::views::Views;
+use crate::team::{Relay, Sharer};
+use crate::views::{Site, Views};
 use crate::writer::{Submission, Writer};
-use crate::{Result, study, watching};
+use crate::{Result, Team, study, watching};
+
+/// For the knowledge view. sled's own default is a gigabyte, and a server has a view for each organisation.
+const HOME_CACHE: u64 = 32 << 20;
+const ORGANISATION_CACHE: u64 = 1 << 20;
 
 pub struct Settings {
-    pub data: PathBuf,
     pub model: Option<Model>,
     /// Characters in a context, for a request that names no budget.
     pub budget: usize,
@@ -35,10 +40,29 @@ pub struct Call {
     pub deadline: Option<Instant>,
 }
 
+/// One user's way in. A home has one; on a server, an organisation's members each have theirs over one [`Core`].
 pub struct Engine {
-    pub(crate) settings: Settings,
+    core: Arc<Core>,
     pub(crate) user: User,
-    pub(crate) log: Log,
+    pub(crate) team: RwLock<Option<Team>>,
+    pub(crate) sharer: Sharer,
+    pub(crate) curator: crate::curation::Curator,
+    pub(crate) tallies: crate::conversation::Tallies,
+    /// Prompts that are being read for statements, and checkouts whose documents are being studied again.
+    pub(crate) pending: AtomicU64,
+}
+
+/// One log, with its views and the threads that keep them.
+pub struct Core {
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) data: PathBuf,
+    pub(crate) site: Site,
+    /// Other nodes may append to the log, and no request's folder is on this machine.
+    pub(crate) is_server: bool,
+    pub(crate) log: Arc<Log>,
+    pub(crate) relay: Relay,
+    /// Counts the commits that changed a lesson.
+    pub(crate) lesson_changes: AtomicU64,
     /// Held while a group commits, and by maintenance that needs the log to stand still.
     pub(crate) gate: Mutex<()>,
     /// Locked for writing only to swap in rebuilt views.
@@ -46,17 +70,21 @@ pub struct Engine {
     pub(crate) writer: Writer,
     pub(crate) meaning: Meaning,
     pub(crate) positions: tacit_recall::Positions,
-    pub(crate) curator: crate::curation::Curator,
     pub(crate) inspector: Inspector,
     pub(crate) watcher: WatcherHandle,
     pub(crate) document_watcher: WatcherHandle,
     pub(crate) studied: study::Studied,
     pub(crate) aliases: AliasCache,
     pub(crate) receipts: ReceiptKeeper,
-    pub(crate) tallies: crate::conversation::Tallies,
-    /// Prompts that are being read for statements, and checkouts whose documents are being studied again.
-    pub(crate) pending: AtomicU64,
     pub(crate) commits: tokio::sync::watch::Sender<()>,
+}
+
+impl Deref for Engine {
+    type Target = Core;
+
+    fn deref(&self) -> &Core {
+        &self.core
+    }
 }
 
 /// An engine and its threads. Dropping it finishes the queued writes and stops them.
@@ -68,52 +96,42 @@ pub struct Running {
 impl Engine {
     /// Returns once the views have caught up. The model loads meanwhile, and one that fails to is not an error:
     /// search goes on by keyword, and [`Self::summary`] says why.
-    pub fn start(settings: Settings) -> Result<Running> {
-        std::fs::create_dir_all(&settings.data)?;
-        let log = Log::open(&settings.data.join("log.db"))?;
-        let (receipts, keep_receipts) =
-            ReceiptKeeper::open(&settings.data.join("receipts.db"), settings.receipts_kept)?;
-        let views = Views::open(&settings.data.join("views"), &log)?;
-        let user = views.store.machine().user.unwrap_or_else(|| User { org: new_id(), id: new_id() });
-        let ((watcher, watcher_handle), (documents, document_watcher)) = (watching::watcher(), study::again::watcher());
-        let engine = Arc::new(Self {
-            meaning: Meaning::new(settings.data.join("vectors"), settings.model.is_some()),
-            positions: Default::default(),
-            curator: Default::default(),
-            settings,
-            user,
-            log,
-            gate: Mutex::default(),
-            views: RwLock::new(views),
-            writer: Writer::new(),
-            inspector: Inspector::default(),
-            watcher: watcher_handle,
-            document_watcher,
-            studied: Default::default(),
-            aliases: AliasCache::default(),
-            receipts,
-            tallies: Default::default(),
-            pending: AtomicU64::default(),
-            commits: tokio::sync::watch::Sender::new(()),
-        });
-
-        let mut running = Running { engine: engine.clone(), threads: Vec::new() };
-        running.spawn("writer", Self::write_until_stopped)?;
-        running.spawn("receipts", |_| keep_receipts())?;
-        engine.submit(&engine.own_call(), Submission::new(Command::Start(user)))?;
+    pub fn start(settings: Settings, data: PathBuf) -> Result<Running> {
+        std::fs::create_dir_all(&data)?;
+        let log = Arc::new(Log::open(&data.join("log.db"))?);
+        let ((watcher, sources), (documents, studied)) = (watching::watcher(), study::again::watcher());
+        let mut running = Running::open(Arc::new(settings), data, log, None, [sources, studied])?;
         running.spawn("model", Self::load_chosen_model)?;
-        engine.warm_up();
-        engine.notice_backlog()?;
-        // A full disk must not keep the daemon from answering reads. The summary reports it until it is done.
-        if let Err(error) = engine.finish_erasure() {
-            tracing::error!(%error, "cannot finish an erasure");
-        }
-        for worker in 0..engine.meaning.workers() {
-            running.spawn("embedder", move |engine| engine.embed_until_stopped(worker))?;
-        }
+        running.engine.warm_up();
+        running.engine.notice_backlog()?;
+        running.finish_starting()?;
         running.spawn("watcher", move |engine| watching::run(engine, watcher))?;
         running.spawn("study", move |engine| study::again::run(engine, documents))?;
         Ok(running)
+    }
+
+    /// Opens an organisation's views on a server, with this home's settings and model.
+    pub fn start_organisation(&self, org: Id, log: Arc<Log>, data: PathBuf) -> Result<Running> {
+        std::fs::create_dir_all(&data)?;
+        let watchers = [WatcherHandle::idle(), WatcherHandle::idle()];
+        let mut running = Running::open(self.settings.clone(), data, log, Some(org), watchers)?;
+        running.engine.use_model_of(self)?;
+        running.finish_starting()?;
+        Ok(running)
+    }
+
+    /// The engine of one of this organisation's members. Their stream is read into the views from now on.
+    pub fn for_member(&self, user: User) -> Result<Self> {
+        self.log.open_streams([user.stream()]);
+        let engine = Self::over(self.core.clone(), user, self.curator.sibling());
+        engine.refresh()?;
+        engine.notice_backlog()?;
+        Ok(engine)
+    }
+
+    fn over(core: Arc<Core>, user: User, curator: crate::curation::Curator) -> Self {
+        let (team, sharer, tallies, pending) = Default::default();
+        Self { core, user, team, sharer, curator, tallies, pending }
     }
 
     /// Patterns are compiled on first use, which would otherwise come out of the first hook's deadline.
@@ -127,7 +145,7 @@ impl Engine {
         tacit_curation::capture::profiles();
     }
 
-    /// The owner of this home, whom every caller on its socket is or works for.
+    /// Whom every caller is or works for.
     pub fn user(&self) -> User {
         self.user
     }
@@ -142,11 +160,73 @@ impl Engine {
     }
 
     pub(crate) fn own_call(&self) -> Call {
-        Call { caller: Caller { user: self.user, role: Role::Tool, channel: Channel::Daemon }, deadline: None }
+        Call { caller: self.caller(Role::Tool, Channel::Daemon), deadline: None }
+    }
+
+    /// This engine's user, with their place in a team as it is now.
+    pub fn caller(&self, role: Role, channel: Channel) -> Caller {
+        Caller { seat: self.seat(), ..Caller::new(self.user, role, channel) }
     }
 }
 
 impl Running {
+    fn open(
+        settings: Arc<Settings>,
+        data: PathBuf,
+        log: Arc<Log>,
+        org: Option<Id>,
+        [watcher, document_watcher]: [WatcherHandle; 2],
+    ) -> Result<Self> {
+        let (receipts, keep_receipts) = ReceiptKeeper::open(&data.join("receipts.db"), settings.receipts_kept)?;
+        let site = Site { root: data.join("views"), cache_bytes: org.map_or(HOME_CACHE, |_| ORGANISATION_CACHE) };
+        let views = Views::open(&site, &log)?;
+        let user = org.map(User::organisation).or(views.store.machine().user);
+        let user = user.unwrap_or_else(|| User { org: new_id(), id: new_id() });
+        let core = Core {
+            meaning: Meaning::new(data.join("vectors"), org.is_none() && settings.model.is_some()),
+            positions: Default::default(),
+            is_server: org.is_some(),
+            settings,
+            data,
+            site,
+            log,
+            relay: Relay::default(),
+            lesson_changes: AtomicU64::default(),
+            gate: Mutex::default(),
+            views: RwLock::new(views),
+            writer: Writer::new(),
+            inspector: Inspector::default(),
+            watcher,
+            document_watcher,
+            studied: Default::default(),
+            aliases: AliasCache::default(),
+            receipts,
+            commits: tokio::sync::watch::Sender::new(()),
+        };
+        let engine = Arc::new(Engine::over(Arc::new(core), user, Default::default()));
+        let mut running = Self { engine: engine.clone(), threads: Vec::new() };
+        running.spawn("writer", Engine::write_until_stopped)?;
+        running.spawn("receipts", |_| keep_receipts())?;
+        engine.submit(&engine.own_call(), Submission::new(Command::Start(user)))?;
+        Ok(running)
+    }
+
+    fn finish_starting(&mut self) -> Result<()> {
+        // A full disk must not keep the daemon from answering reads. The summary reports it until it is done.
+        if let Err(error) = self.engine.finish_erasure() {
+            tracing::error!(%error, "cannot finish an erasure");
+        }
+        for worker in 0..self.engine.meaning.workers() {
+            self.spawn("embedder", move |engine| engine.embed_until_stopped(worker))?;
+        }
+        Ok(())
+    }
+
+    /// Whether anything but its own threads holds the organisation's engine.
+    pub fn is_held(&self) -> bool {
+        Arc::strong_count(&self.engine) > self.threads.len() + 1
+    }
+
     fn spawn(&mut self, name: &str, work: impl FnOnce(&Engine) + Send + 'static) -> Result<()> {
         let engine = self.engine.clone();
         let thread = std::thread::Builder::new().name(name.into()).spawn(move || {
@@ -175,11 +255,11 @@ impl Drop for Running {
     }
 }
 
-pub(crate) fn new_id() -> Id {
+pub fn new_id() -> Id {
     // A UUID has six fixed bits, which the hash spreads out.
     Id::derive(&[uuid::Uuid::new_v4().as_bytes()])
 }
 
-pub(crate) fn now() -> Time {
+pub fn now() -> Time {
     Time(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_micros() as i64))
 }

@@ -18,6 +18,10 @@ pub enum Error {
     Folder { path: PathBuf, why: String },
     #[error("the request does not say which folder it was made in")]
     NoFolder,
+    #[error(
+        "a server has no checkouts: it cites no files, and knows a project only by a remote or a name of the team's"
+    )]
+    NoCheckouts,
     #[error("no project is called `{0}`")]
     UnknownProject(String),
     #[error("no observation in that conversation has the id `{0}`")]
@@ -42,6 +46,17 @@ pub enum Error {
     Busy,
     #[error("the daemon is stopping")]
     Stopping,
+    #[error("{0} commands already wait for the team's server")]
+    OutboxFull(usize),
+    #[error("the command is not one that a laptop sends: {0}")]
+    BadCommand(&'static str),
+    /// The team's server turned a command down, with the API's word for the reason.
+    #[error("{message}")]
+    TurnedDown { reason: String, message: String },
+    #[error("the pack has a step that {0}")]
+    RiskyPack(&'static str),
+    #[error("no pack called `{0}` is installed")]
+    UnknownPack(String),
     #[error("the write failed: {0}")]
     WriteFailed(String),
     #[error(transparent)]
@@ -59,6 +74,17 @@ pub enum Error {
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// What each caller of a group hears when the whole group has failed.
+    pub(crate) fn for_each_caller(&self) -> Self {
+        match self {
+            Self::Log(tacit_log::Error::Unavailable(why)) => tacit_log::Error::Unavailable(why.clone()).into(),
+            Self::Busy => Self::Busy,
+            other => Self::WriteFailed(other.to_string()),
+        }
+    }
+}
 
 impl From<tacit_store::Error> for Error {
     fn from(error: tacit_store::Error) -> Self {

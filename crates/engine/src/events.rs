@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use tacit_knowledge::{Cursor, Event, Recorded};
 
-use crate::views::is_in;
 use crate::{Call, Engine, Error, Result};
 
 impl Engine {
@@ -58,7 +57,7 @@ impl Engine {
         let heads = self.heads(call)?;
         cursors
             .iter()
-            .find(|cursor| !is_in(cursor, &heads))
+            .find(|cursor| !cursor.is_within(&heads))
             .map_or(Ok(heads), |cursor| Err(Error::ForeignCursor(cursor.stream)))
     }
 }

@@ -155,7 +155,10 @@ impl<'a> Intake<'a> {
     }
 
     fn project(&mut self) -> Result<Id> {
-        Ok(self.engine.watch_place(self.call, &mut self.place)?.project)
+        match self.place.project().filter(|_| self.engine.is_server) {
+            Some(named) => Ok(named),
+            None => Ok(self.engine.watch_place(self.call, &mut self.place)?.project),
+        }
     }
 
     /// So that the origin can name the project. A plain folder is one only when someone says so.

@@ -116,7 +116,7 @@ impl Engine {
         for at in anchors_in(&checked, place, names) {
             let (anchor, now) = (&checked.learning.anchors[at], &checked.anchors[at]);
             let is_changed_span = matches!(anchor.part, Part::Span(_)) && now.freshness.is_outdated();
-            let history = if is_changed_span { self.log.about(checked.learning.id)? } else { Vec::new() };
+            let history = if is_changed_span { self.history(checked.learning.id)? } else { Vec::new() };
             let text = citation_of(anchor, &history).map(|(_, citation)| citation.text.as_str());
             placements.push((at, look.placement(anchor, now, text.unwrap_or_default())));
         }

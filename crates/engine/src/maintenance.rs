@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use tacit_knowledge::StreamId;
 use tacit_store::Store;
 
 use crate::views::{self, Views};
@@ -28,37 +29,48 @@ impl Engine {
     }
 
     /// Removes the last copies of any text that was erased from the log.
-    pub(crate) fn finish_erasure(&self) -> Result<()> {
+    pub fn finish_erasure(&self) -> Result<()> {
+        if self.log.unfinished_erasure()?.is_none() {
+            return Ok(());
+        }
         let _gate = self.gate.lock();
-        if self.log.erasure_is_unfinished()? { self.replace_views() } else { Ok(()) }
+        if self.log.unfinished_erasure()?.is_some() { self.replace_views() } else { Ok(()) }
     }
 
-    /// sled and tantivy keep removed values in their files, so erasing is rebuilding.
-    fn replace_views(&self) -> Result<()> {
-        let root = self.settings.data.join("views");
-        let new = Views::build(&root, &self.log)?;
+    /// Drops copies of others' streams, and every trace of them in this home.
+    pub(crate) fn remove_streams(&self, streams: &[StreamId]) -> Result<()> {
+        let _gate = self.gate.lock();
+        streams.iter().try_for_each(|stream| self.log.remove(*stream))?;
+        if self.log.unfinished_erasure()?.is_some() { self.replace_views() } else { Ok(()) }
+    }
+
+    /// sled and tantivy keep removed values in their files, so erasing is rebuilding. Call it holding the gate.
+    pub(crate) fn replace_views(&self) -> Result<()> {
+        let erasure = self.log.unfinished_erasure()?;
+        let new = Views::build(&self.site, &self.log)?;
         let folder = new.folder.clone();
         let old = std::mem::replace(&mut *self.views.write(), new);
         old.close();
         self.watcher.refresh();
-        views::remove_all_but(&root, &[&folder])?;
+        views::remove_all_but(&self.site.root, &[&folder])?;
         self.drop_unused_vectors()?;
-        if self.log.erasure_is_unfinished()? {
-            self.log.finish_erasure()?;
-        }
-        Ok(())
+        self.commits.send_replace(());
+        Ok(erasure.map_or(Ok(()), |erasure| self.log.finish_erasure(erasure))?)
     }
 
     /// Checks the log's checksums, and compares the views with a replay of it.
     pub fn verify(&self, call: &Call) -> Result<Verification> {
         call.caller.must_be_person("verify the data")?;
         let _gate = self.gate.lock();
+        self.catch_up()?;
         let mut verification =
             Verification { events: self.event_count()?, log_faults: self.log.verify()?, view_faults: Vec::new() };
         if verification.log_faults.is_empty() {
             // Beside the views and not in a temporary folder, so that an erasure reaches what a crash leaves of it.
-            let scratch = self.settings.data.join("views/replay");
-            let faults = Store::open(&scratch).map_err(Error::from).and_then(|replay| self.compare_with(&replay));
+            let scratch = self.site.root.join("replay");
+            let faults = Store::open(&scratch, self.site.cache_bytes)
+                .map_err(Error::from)
+                .and_then(|replay| self.compare_with(&replay));
             fs::remove_dir_all(scratch)?;
             verification.view_faults = faults?;
             verification.view_faults.extend(self.verify_vectors()?);

@@ -29,13 +29,18 @@ const IN_A_HURRY: Duration = Duration::from_secs(5);
 const TIME_TO_EMBED: Duration = Duration::from_millis(60);
 const TIME_TO_RERANK: Duration = Duration::from_millis(150);
 
-/// One model with its vectors.
-pub struct Space {
+/// A model in memory. On a server, every organisation uses the same one.
+pub struct Loaded {
     title: String,
     pub embedder: Embedder,
     /// The error says why one that the model should have is not there.
     reranker: std::result::Result<Option<Reranker>, String>,
     pub calibration: Calibration,
+}
+
+/// One model with its vectors.
+pub struct Space {
+    pub model: Arc<Loaded>,
     pub vectors: Vectors,
     /// The learnings that have no vector yet, with their texts' digests.
     waiting: Mutex<BTreeMap<Id, Digest>>,
@@ -87,7 +92,7 @@ impl Drop for Searching<'_> {
 
 impl Space {
     pub fn can_rerank(&self) -> bool {
-        !matches!(self.reranker, Ok(None))
+        !matches!(self.model.reranker, Ok(None))
     }
 
     /// How well each text answers the question, or why that is not known.
@@ -97,7 +102,7 @@ impl Space {
         texts: &[&str],
         deadline: Option<Instant>,
     ) -> std::result::Result<Vec<f32>, String> {
-        match &self.reranker {
+        match &self.model.reranker {
             Ok(Some(_)) if !has_time(deadline, TIME_TO_RERANK) => Err("time ran out".into()),
             Ok(Some(reranker)) => reranker.scores(question, texts).map_err(|error| error.to_string()),
             Ok(None) => Err("the model has no reranker".into()),
@@ -153,11 +158,11 @@ impl Meaning {
 
     pub fn state(&self) -> ModelState {
         let Spaces { serving, next, problem, is_loading } = self.spaces.lock().clone();
-        let problem = problem.or_else(|| serving.as_ref()?.reranker.as_ref().err().cloned());
+        let problem = problem.or_else(|| serving.as_ref()?.model.reranker.as_ref().err().cloned());
         let waiting = |space: &Arc<Space>| space.waiting.lock().len() as u64;
         // Taking over is work too, so a change of model is pending until it is complete.
         let pending = serving.as_ref().map_or(0, waiting) + next.as_ref().map_or(0, |next| waiting(next).max(1));
-        let title = |space: Arc<Space>| space.title.clone();
+        let title = |space: Arc<Space>| space.model.title.clone();
         ModelState {
             serving: serving.map(title),
             next: next.map(title),
@@ -199,13 +204,13 @@ impl Meaning {
         if !query.contains(char::is_alphabetic) {
             return Understood { vector: None, notices: Vec::new() };
         }
-        if !space.embedder.reads(query) {
+        if !space.model.embedder.reads(query) {
             return by_keyword("the model does not read this script");
         }
         if !has_time(deadline, TIME_TO_EMBED) {
             return by_keyword("time ran out");
         }
-        let vector = space.embedder.embed_query(query);
+        let vector = space.model.embedder.embed_query(query);
         let waiting = space.waiting.lock().len();
         let notices =
             Vec::from_iter((waiting > 0).then(|| format!("{waiting} learning(s) can only be found by keyword so far")));
@@ -223,7 +228,7 @@ impl Meaning {
             Spaces { problem: Some(problem), .. } => Err(problem),
             Spaces { serving: None, .. } => Ok(()),
             Spaces { serving: Some(space), .. } => {
-                space.embedder.embed_query("a test").map_err(|error| error.to_string())?;
+                space.model.embedder.embed_query("a test").map_err(|error| error.to_string())?;
                 if space.can_rerank() { space.rerank("a test", &["a test"], None).map(drop) } else { Ok(()) }
             }
         }
@@ -234,6 +239,7 @@ impl Meaning {
         let (space, query) = self.of_query(text, None).vector?;
         let cosine = |vector: &Vec<f32>| vector.iter().zip(&query).map(|(a, b)| a * b).sum::<f32>();
         space
+            .model
             .embedder
             .embed(candidates, Emphasis::Topic)
             .ok()?

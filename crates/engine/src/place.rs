@@ -8,7 +8,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use tacit_knowledge::{Anchor, Checkout, Command, Freshness, Id, Machine, Project, Standing};
 use tacit_recall::Viewpoint;
-use tacit_sources::{Root, is_present};
+use tacit_sources::{Root, is_present, remote_name};
 
 use crate::engine::new_id;
 use crate::writer::Submission;
@@ -49,13 +49,15 @@ pub struct Place {
     pub root: Option<Root>,
     /// `None` until the project is known.
     pub checkout: Option<Checkout>,
+    /// On a server, where there are no checkouts: the project that the request named.
+    named: Option<Id>,
     pub machine: Arc<Machine>,
     pub began: Instant,
 }
 
 impl Place {
     pub fn project(&self) -> Option<Id> {
-        self.checkout.as_ref().map(|checkout| checkout.project)
+        self.checkout.as_ref().map(|checkout| checkout.project).or(self.named)
     }
 
     /// Where a project's anchors are checked: here if this is it, and otherwise in its oldest checkout that still exists.
@@ -98,17 +100,23 @@ impl Engine {
     /// Finds the place without waiting for a write. A new checkout of a known project starts being watched.
     pub(crate) fn place(&self, folder: Option<&Path>) -> Result<Place> {
         let machine = self.machine();
+        if self.is_server {
+            let named = folder.and_then(|name| team_project(name.to_str()?, &machine));
+            return Ok(Place { folder: None, root: None, checkout: None, named, machine, began: Instant::now() });
+        }
         let folder = folder.map(canonical).transpose()?;
         let root = folder.as_ref().and_then(|folder| Root::holding(folder, &machine));
         let checkout = root.as_ref().and_then(|root| self.recognise(root, &machine));
-        Ok(Place { folder, root, checkout, machine, began: Instant::now() })
+        Ok(Place { folder, root, checkout, named: None, machine, began: Instant::now() })
     }
 
     fn recognise(&self, root: &Root, machine: &Machine) -> Option<Checkout> {
         let known = machine.checkout_at(&root.path).filter(|checkout| checkout.mark == root.mark);
         let project = known.and_then(|checkout| machine.projects.get(&checkout.project));
         // A repository that was watched before its first commit still has an alias to gain.
-        if machine.projects.is_empty() || project.is_some_and(|p| root.mark.is_none() || has_root_commit(&p.aliases)) {
+        if machine.all_projects().next().is_none()
+            || project.is_some_and(|p| root.mark.is_none() || has_root_commit(&p.aliases))
+        {
             return known.cloned();
         }
         let (mut checkout, found) = self.describe(root);
@@ -124,6 +132,9 @@ impl Engine {
 
     /// Makes the place's checkout a watched one, of a new project if need be.
     pub(crate) fn watch_place(&self, call: &Call, place: &mut Place) -> Result<Checkout> {
+        if self.is_server {
+            return Err(Error::NoCheckouts);
+        }
         let root = place.root_or_folder()?;
         let watched = |machine: &Machine| machine.checkout_at(&root.path).filter(|c| c.mark == root.mark).cloned();
         if watched(&place.machine).is_none() {
@@ -153,8 +164,15 @@ impl Engine {
             root.is_some_and(|root| self.inspector.look(&root, place.began).is_unmerged(anchor))
         };
         let standing = Box::new(move |anchor: &Anchor| self.standing(place, anchor));
-        Viewpoint { project: place.project(), standing, is_unmerged: Box::new(is_unmerged) }
+        Viewpoint { user: self.user, project: place.project(), standing, is_unmerged: Box::new(is_unmerged) }
     }
+}
+
+/// By its Git remote, its name or its id.
+fn team_project(name: &str, machine: &Machine) -> Option<Id> {
+    let remote = Vec::from_iter(remote_name(name).map(|remote| format!("remote:{remote}")));
+    let is_it = |project: &&Project| project.has_any(&remote) || project.name == name || project.id.to_string() == name;
+    machine.team_projects.values().find(is_it).map(|project| project.id)
 }
 
 fn canonical(folder: &Path) -> Result<PathBuf> {

@@ -36,12 +36,13 @@ impl Engine {
     pub fn why(&self, call: &Call, folder: Option<&Path>, id: &str) -> Result<Why> {
         let place = self.place(folder)?;
         let learning = self.visible(call, &place, id)?;
-        let mut history = self.log.about(learning.id)?;
-        history.retain(|event| call.caller.may_read(event.envelope.cursor.stream));
+        let history = self.history(learning.id)?;
         let mut observations =
             self.observations(learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()))?;
-        // A fix travels without its evidence.
-        observations.retain(|seen| call.caller.is_person() || seen.project == place.project());
+        // A fix travels without its evidence, unless that was trimmed for the journey.
+        observations.retain(|seen| {
+            call.caller.is_person() || call.caller.shares(learning.stream) || seen.project == place.project()
+        });
         let (edges, _) = self.searching(call, &place, &Query::of(""), |search| search.edges(&learning))?;
         let learning = Checked::new(learning, &self.views.read().store, &self.viewpoint(&place))?;
         let mut cited = self.cited(&learning, &history, &place);
@@ -64,10 +65,17 @@ impl Engine {
         call.caller.is_person() || place.machine.may_cross(&learning.origin, place.project())
     }
 
+    /// The events about a learning or an observation that this engine's user may read, oldest first.
+    pub(crate) fn history(&self, subject: Id) -> Result<Vec<Recorded>> {
+        let (mut events, caller) = (self.log.about(subject)?, self.own_call().caller);
+        events.retain(|event| caller.may_read(event.envelope.cursor.stream));
+        Ok(events)
+    }
+
     pub(crate) fn observations(&self, ids: impl IntoIterator<Item = Id>) -> Result<Vec<Observation>> {
         let mut observations = Vec::new();
         for id in ids {
-            observations.extend(self.log.about(id)?.into_iter().find_map(tacit_knowledge::Recorded::into_observation));
+            observations.extend(self.history(id)?.into_iter().find_map(tacit_knowledge::Recorded::into_observation));
         }
         Ok(observations)
     }

@@ -17,6 +17,12 @@ use crate::{Error, Result};
 /// Events read and projected at a time.
 const PAGE: usize = 1_000;
 
+/// Where the builds are kept, and the memory that each may use for its cache.
+pub struct Site {
+    pub root: PathBuf,
+    pub cache_bytes: u64,
+}
+
 pub struct Views {
     pub store: Store,
     pub index: Index,
@@ -24,34 +30,37 @@ pub struct Views {
 }
 
 impl Views {
-    /// Opens the newest build under `root`, or makes one if that cannot be used.
-    pub fn open(root: &Path, log: &Log) -> Result<Self> {
+    /// Opens the newest build, or makes one if that cannot be used.
+    pub fn open(site: &Site, log: &Log) -> Result<Self> {
+        let root = &site.root;
         fs::create_dir_all(root)?;
-        let views = match newest(root)?.map(|number| Self::load(root.join(number.to_string()), log)) {
+        let views = match newest(root)?.map(|number| Self::load(site, root.join(number.to_string()), log)) {
             Some(Ok(views)) => views,
             Some(Err(Error::Log(error))) => return Err(error.into()),
             Some(Err(error)) => {
                 tracing::warn!(%error, "rebuilding the views");
-                Self::build(root, log)?
+                Self::build(site, log)?
             }
-            None => Self::build(root, log)?,
+            None => Self::build(site, log)?,
         };
         remove_all_but(root, &[&views.folder])?;
         Ok(views)
     }
 
     /// Replays the whole log into a new folder.
-    pub fn build(root: &Path, log: &Log) -> Result<Self> {
-        let folder = root.join((newest(root)?.unwrap_or(0) + 1).to_string());
+    pub fn build(site: &Site, log: &Log) -> Result<Self> {
+        let folder = site.root.join((newest(&site.root)?.unwrap_or(0) + 1).to_string());
         // Left there, an unfinished build would be taken for the newest.
-        Self::load(folder.clone(), log).inspect_err(|_| drop(fs::remove_dir_all(folder)))
+        Self::load(site, folder.clone(), log).inspect_err(|_| drop(fs::remove_dir_all(folder)))
     }
 
-    fn load(folder: PathBuf, log: &Log) -> Result<Self> {
-        let store = Store::open(&folder.join("knowledge"))?;
+    fn load(site: &Site, folder: PathBuf, log: &Log) -> Result<Self> {
+        let store = Store::open(&folder.join("knowledge"), site.cache_bytes)?;
+        log.open_streams(store.cursors()?.iter().map(|cursor| cursor.stream));
         catch_up(&store, log, |_| Ok(()))?;
 
         let index = Index::open(&folder.join("keywords"))?;
+        log.open_streams(index.cursors().iter().map(|cursor| cursor.stream));
         let mut changed = BTreeSet::new();
         for_each_page(log, &index.cursors(), |events| {
             changed.extend(events.iter().filter_map(|event| match event.body {
@@ -97,7 +106,7 @@ pub fn catch_up(store: &Store, log: &Log, mut then: impl FnMut(Changes) -> Resul
 
 fn for_each_page(log: &Log, cursors: &[Cursor], mut visit: impl FnMut(&[Recorded]) -> Result<()>) -> Result<()> {
     let heads = log.heads()?;
-    if !cursors.iter().all(|cursor| is_in(cursor, &heads)) {
+    if !cursors.iter().all(|cursor| cursor.is_within(&heads)) {
         return Err(Error::ViewAhead);
     }
     for head in heads {
@@ -114,13 +123,6 @@ fn for_each_page(log: &Log, cursors: &[Cursor], mut visit: impl FnMut(&[Recorded
         }
     }
     Ok(())
-}
-
-/// Whether the log that ends at `heads` has passed through `cursor`.
-pub fn is_in(cursor: &Cursor, heads: &[Cursor]) -> bool {
-    heads
-        .iter()
-        .any(|head| (head.stream, head.epoch) == (cursor.stream, cursor.epoch) && cursor.position <= head.position)
 }
 
 fn newest(root: &Path) -> Result<Option<u64>> {

@@ -3,16 +3,18 @@
 //!
 //! Invariant: a caller is answered only after its events are in the log and in the views.
 
-use std::collections::HashMap;
+mod group;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
 use parking_lot::Mutex;
-use tacit_knowledge::{Caller, Command, Envelope, Event, Id, Outcome, Time, decide};
-use tacit_log::{Batch, Log};
-use tacit_store::{Changes, Draft};
+use tacit_knowledge::{Command, Id, Learning, Outcome};
+use tacit_store::Changes;
 
-use crate::engine::{new_id, now};
+use self::group::Group;
 use crate::views::{self, Views};
 use crate::{Call, Engine, Error, Result};
 
@@ -20,6 +22,8 @@ use crate::{Call, Engine, Error, Result};
 const QUEUE: usize = 1_024;
 /// A group stops growing at this many commands, so that its first caller is not kept long.
 const GROUP: usize = 1_000;
+/// How often a group is decided again, because another node appended first, before its callers hear that it is busy.
+const ATTEMPTS: usize = 50;
 /// The views are saved after this long without a write, or after `SAVE_AT_LEAST` of steady writing.
 const PAUSE: Duration = Duration::from_millis(100);
 const SAVE_AT_LEAST: Duration = Duration::from_secs(5);
@@ -37,15 +41,24 @@ impl Submission {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Decided {
     pub subject: Option<Id>,
     pub outcome: Outcome,
     /// The answer is that of an earlier command with the same key.
     pub is_retry: bool,
+    pub queued: Option<Arc<Queued>>,
 }
 
-type Answers = Vec<Result<Decided>>;
+/// A command in the outbox.
+#[derive(Debug)]
+pub struct Queued {
+    pub request: Id,
+    /// As it will be, if the server decides as this laptop did.
+    pub learning: Option<Learning>,
+}
+
+pub type Answers = Vec<Result<Decided>>;
 
 struct Job {
     call: Call,
@@ -87,13 +100,24 @@ impl Engine {
 
     /// Each command is decided by itself, so a refusal does not affect the others.
     pub(crate) fn submit_all(&self, call: &Call, submissions: Vec<Submission>) -> Result<Answers> {
-        self.writer.enqueue(call, submissions)?.recv().unwrap_or(Err(Error::Stopping))
+        let answers = self.writer.enqueue(call, submissions)?.recv().unwrap_or(Err(Error::Stopping))?;
+        Ok(self.relay.await_server(call, answers))
+    }
+
+    /// Brings the views up to what another node, or the follower, has appended.
+    pub fn refresh(&self) -> Result<()> {
+        let (heads, cursors) = (self.log.heads()?, self.views.read().store.cursors()?);
+        if heads.len() != cursors.len() || heads.iter().any(|head| !cursors.contains(head)) {
+            self.submit_all(&self.own_call(), Vec::new())?;
+            self.embed_latest();
+        }
+        Ok(())
     }
 
     /// The answers that [`Self::submit_all`] would give. Nothing is written.
     pub(crate) fn rehearse(&self, call: &Call, submissions: &[Submission]) -> Result<Answers> {
         let views = self.views.read();
-        let mut group = Group::new(&self.log, &views);
+        let mut group = Group::new(self, &views);
         submissions.iter().map(|submission| group.add(&call.caller, submission)).collect()
     }
 
@@ -128,31 +152,55 @@ impl Engine {
 
     fn write(&self, group: Vec<Job>) {
         let _gate = self.gate.lock();
-        let views = self.views.read();
         let is_late = |job: &Job| job.call.deadline.is_some_and(|deadline| deadline <= Instant::now());
         let (late, group): (Vec<Job>, Vec<Job>) = group.into_iter().partition(is_late);
-
-        // A conflict means that the views are behind the log, as they are after a projection that failed.
-        let answers = match self.commit(&views, &group) {
-            Err(Error::Log(tacit_log::Error::Conflict(_))) => {
-                views::catch_up(&views.store, &self.log, |changes| self.publish(&views, changes))
-                    .and_then(|()| self.commit(&views, &group))
-            }
-            answers => answers,
-        };
+        let answers = self.commit_in_turn(&group);
         // A caller that has gone needs no answer, so these sends may fail.
         late.iter().for_each(|job| drop(job.reply.send(Err(Error::Deadline))));
         match answers {
             Ok(answers) => group.iter().zip(answers).for_each(|(job, answers)| drop(job.reply.send(Ok(answers)))),
             Err(error) => {
                 tracing::error!(%error, "a write failed");
-                group.iter().for_each(|job| drop(job.reply.send(Err(Error::WriteFailed(error.to_string())))));
+                group.iter().for_each(|job| drop(job.reply.send(Err(error.for_each_caller()))));
             }
         }
     }
 
+    /// A conflict means that the views are behind the log: another node has appended, or a projection has failed.
+    fn commit_in_turn(&self, jobs: &[Job]) -> Result<Vec<Answers>> {
+        // A refusal appends nothing, so no conflict would show that it was decided on an old state.
+        if self.is_server || jobs.iter().any(|job| job.submissions.is_empty()) {
+            self.catch_up()?;
+        }
+        for _ in 0..ATTEMPTS {
+            let committed = self.commit(&self.views.read(), jobs);
+            match committed {
+                Err(Error::Log(tacit_log::Error::Conflict(_))) => self.catch_up()?,
+                // The first attempt may have been made on another node, a moment ago.
+                Ok(answers) if self.is_server && answers.iter().flatten().flatten().any(|one| one.is_retry) => {
+                    return self.catch_up().map(|()| answers);
+                }
+                answers => return answers,
+            }
+        }
+        Err(Error::Busy)
+    }
+
+    /// Call it holding the gate.
+    pub(crate) fn catch_up(&self) -> Result<()> {
+        let caught_up = {
+            let views = self.views.read();
+            views::catch_up(&views.store, &self.log, |changes| self.publish(&views, changes))
+        };
+        match caught_up {
+            // The log was restored, or another node has removed a pack.
+            Err(Error::ViewAhead) => self.replace_views(),
+            other => other,
+        }
+    }
+
     fn commit(&self, views: &Views, jobs: &[Job]) -> Result<Vec<Answers>> {
-        let mut group = Group::new(&self.log, views);
+        let mut group = Group::new(self, views);
         let mut answers = Vec::new();
         for job in jobs {
             answers.push(
@@ -162,8 +210,12 @@ impl Engine {
                     .collect::<Result<_>>()?,
             );
         }
-        if !group.batches.is_empty() {
-            self.log.append(&group.batches)?;
+        if !group.letters.is_empty() {
+            self.relay.post(group.letters)?;
+            self.commits.send_replace(());
+        }
+        if !group.events.is_empty() {
+            self.log.append(&group.events)?;
             self.publish(views, group.draft.commit()?)?;
         }
         Ok(answers)
@@ -173,69 +225,14 @@ impl Engine {
     fn publish(&self, views: &Views, changes: Changes) -> Result<()> {
         let indexed = views.index.update(&changes.learnings, views.store.cursors()?);
         self.meaning.note(&changes);
+        if changes.learnings.values().flatten().any(|learning| learning.lesson.is_some()) {
+            self.lesson_changes.fetch_add(1, Ordering::SeqCst);
+        }
         if changes.sources {
             self.watcher.refresh();
             self.document_watcher.refresh();
         }
         self.commits.send_replace(());
         Ok(indexed?)
-    }
-}
-
-struct Group<'a> {
-    log: &'a Log,
-    draft: Draft<'a>,
-    batches: Vec<Batch>,
-    answered: HashMap<Id, Decided>,
-    time: Time,
-}
-
-impl<'a> Group<'a> {
-    fn new(log: &'a Log, views: &'a Views) -> Self {
-        Self { log, draft: views.store.draft(), batches: Vec::new(), answered: HashMap::new(), time: Time(0) }
-    }
-
-    /// The inner error refuses this command; the outer one fails the whole group.
-    fn add(&mut self, caller: &Caller, submission: &Submission) -> Result<Result<Decided>> {
-        if let Some(earlier) = submission.request.map(|request| self.earlier_answer(request)).transpose()?.flatten() {
-            return Ok(Ok(Decided { is_retry: true, ..earlier }));
-        }
-        // Distinct times keep the order of a file's lines.
-        self.time = now().max(Time(self.time.0 + 1));
-        let decision = match decide(&self.draft, caller, self.time, submission.command.clone()).map_err(Error::from) {
-            Err(refusal @ Error::Refused(_)) => return Ok(Err(refusal)),
-            decision => decision?,
-        };
-
-        let request = submission.request.unwrap_or_else(new_id);
-        let mut cursor = self.draft.cursor(decision.stream)?.unwrap_or_else(|| Log::new_stream(decision.stream));
-        let mut batch = Batch::new();
-        for event in decision.events {
-            cursor.position += 1;
-            let envelope = Envelope {
-                cursor,
-                id: new_id(),
-                request,
-                caller: *caller,
-                time: self.time,
-                subjects: event.subjects(),
-            };
-            self.draft.apply(&envelope, Some(&event))?;
-            batch.push((envelope, event));
-        }
-        self.batches.extend((!batch.is_empty()).then_some(batch));
-        let decided = Decided { subject: decision.subject, outcome: decision.outcome, is_retry: false };
-        self.answered.insert(request, decided);
-        Ok(Ok(decided))
-    }
-
-    fn earlier_answer(&self, request: Id) -> Result<Option<Decided>> {
-        if let Some(decided) = self.answered.get(&request) {
-            return Ok(Some(*decided));
-        }
-        let recorded = self.log.of_request(request)?;
-        let bodies: Vec<Event> = recorded.iter().filter_map(|event| event.body.clone()).collect();
-        let subject = recorded.first().map(|first| first.envelope.subjects.first().copied());
-        Ok(subject.map(|subject| Decided { subject, outcome: Outcome::of(&bodies), is_retry: true }))
     }
 }

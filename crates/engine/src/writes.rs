@@ -4,10 +4,11 @@ use std::path::Path;
 
 use tacit_knowledge::{
     Capture, Checkout, Command, Concern, Erasure, Event, Id, Learning, LearningEvent, Outcome, Privacy, Refusal,
-    Restating, Switch, ToolClass, Wish, erasure_digest,
+    Restating, Scope, Switch, ToolClass, Wish, erasure_digest,
 };
 
 use crate::intake::Intake;
+use crate::place::Place;
 use crate::writer::{Decided, Submission};
 use crate::{Amendment, Call, Checked, Engine, Report, Result, Statement};
 
@@ -17,6 +18,14 @@ pub struct Written {
     pub outcome: Outcome,
     /// How many secrets were masked in what was said.
     pub secrets: usize,
+}
+
+pub struct Erased {
+    pub learning: Learning,
+    /// The team's server has not heard of it yet.
+    pub is_queued: bool,
+    /// The team's copy of it, which stays.
+    pub shared_as: Option<Id>,
 }
 
 impl Engine {
@@ -94,8 +103,10 @@ impl Engine {
             Some(amendment) => Wish::Revise(intake.edit(&learning, amendment)?.revision),
             None => Wish::Forget,
         };
-        self.submit(call, Submission::new(Command::Request(id, wish)))?;
-        let reviews = self.checked(id, &intake.place)?.learning.reviews;
+        let reviews = self
+            .after(&self.submit(call, Submission::new(Command::Request(id, wish)))?, &intake.place)?
+            .learning
+            .reviews;
         Ok(reviews.iter().find(|review| review.concern == Concern::Request).map(|review| review.id(id)))
     }
 
@@ -109,22 +120,34 @@ impl Engine {
     }
 
     /// Returns once no file of the home holds the learning's text, in any wording that it had.
-    pub fn erase(&self, call: &Call, id: &str) -> Result<Learning> {
+    pub fn erase(&self, call: &Call, id: &str) -> Result<Erased> {
         call.caller.must_be_person("erase a learning")?;
         let learning = self.find(call, id)?;
-        let wordings = self.log.about(learning.id)?.into_iter().filter_map(|event| match event.body? {
+        let shared_as = self.shared_copy_of(&learning)?;
+        let decided = self.submit(call, Submission::new(Command::Erase(learning.id, self.erasure_of(&learning)?)))?;
+        self.finish_erasure()?;
+        Ok(Erased { learning, is_queued: decided.queued.is_some(), shared_as })
+    }
+
+    pub(crate) fn erasure_of(&self, learning: &Learning) -> Result<Erasure> {
+        let wordings = self.history(learning.id)?.into_iter().filter_map(|event| match event.body? {
             Event::Learning(_, LearningEvent::Remembered(remembered)) => Some(remembered.text),
             Event::Learning(_, LearningEvent::Revised(revision)) => revision.text,
             _ => None,
         });
         let topic = learning.lesson.as_ref().map(|lesson| crate::curation::topic_text(lesson.topic));
         let digests = wordings.chain(topic).map(|text| erasure_digest(self.log.erasure_key(), &text)).collect();
+        if learning.scope() == Scope::Org && learning.lesson.is_some() {
+            // What was shared with it has its words. The learning lists only the latest of those.
+            let weighed = self.history(learning.id)?.into_iter().filter_map(|event| match event.body? {
+                Event::Learning(_, LearningEvent::Weighed(evidence)) => Some(evidence),
+                _ => None,
+            });
+            return Ok(Erasure { digests, observations: weighed.flatten().filter_map(|e| e.observation()).collect() });
+        }
         let mut observations = self.observations(learning.weight.evidence.iter().filter_map(|e| e.observation()))?;
         observations.retain(|seen| seen.class == ToolClass::Feedback);
-        let erasure = Erasure { digests, observations: observations.iter().map(|seen| seen.id).collect() };
-        self.submit(call, Submission::new(Command::Erase(learning.id, erasure)))?;
-        self.finish_erasure()?;
-        Ok(learning)
+        Ok(Erasure { digests, observations: observations.iter().map(|seen| seen.id).collect() })
     }
 
     /// Keeps each report that is good. One that was kept before is [`Outcome::Unchanged`].
@@ -164,6 +187,8 @@ impl Engine {
         call.caller.must_be_person("change a project's privacy")?;
         let checkout = self.watch(call, folder)?;
         self.submit(call, Submission::new(Command::SetPrivacy(checkout.project, privacy)))?;
+        self.relay.withdraw_outcomes()?;
+        self.share_anew();
         Ok(checkout)
     }
 
@@ -207,11 +232,27 @@ impl Engine {
         let id = subject(&decided)?;
         self.meaning.await_model(call.deadline);
         self.embed_now(id);
-        Ok(Written { learning: self.checked(id, &intake.place)?, outcome: decided.outcome, secrets: intake.secrets })
+        Ok(Written {
+            learning: self.after(&decided, &intake.place)?,
+            outcome: decided.outcome,
+            secrets: intake.secrets,
+        })
+    }
+
+    /// The learning as a command has left it, or will once the team's server has taken it.
+    pub(crate) fn after(&self, decided: &Decided, place: &Place) -> Result<Checked> {
+        let Some(expected) = decided.queued.as_ref().and_then(|queued| queued.learning.clone()) else {
+            return self.checked(subject(decided)?, place);
+        };
+        Ok(Checked { is_queued: true, ..Checked::new(expected, &self.views.read().store, &self.viewpoint(place))? })
     }
 
     /// Submits those that passed intake, and puts their answers back among the failures.
-    fn submit_good(&self, call: &Call, submissions: Vec<Result<Submission>>) -> Result<Vec<Result<Decided>>> {
+    pub(crate) fn submit_good(
+        &self,
+        call: &Call,
+        submissions: Vec<Result<Submission>>,
+    ) -> Result<Vec<Result<Decided>>> {
         let mut good = Vec::new();
         let places: Vec<Result<()>> =
             submissions.into_iter().map(|submission| submission.map(|s| good.push(s))).collect();

@@ -14,6 +14,17 @@ pub struct User {
     pub id: Id,
 }
 
+impl User {
+    /// The organisation itself, as the one for whom a server curates its stream.
+    pub fn organisation(org: Id) -> Self {
+        Self { org, id: org }
+    }
+
+    pub fn stream(self) -> StreamId {
+        if self.id == self.org { StreamId::Org(self.org) } else { StreamId::User(self) }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Role {
@@ -46,9 +57,56 @@ pub struct Caller {
     pub user: User,
     pub role: Role,
     pub channel: Channel,
+    /// It holds for one call, and is never recorded.
+    #[serde(skip)]
+    pub seat: Option<Seat>,
+}
+
+/// A caller's place in a team.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seat {
+    /// Who they are to the team's server. A laptop has a user of its own besides.
+    pub user: User,
+    pub is_admin: bool,
+    /// Whether what they do to a standard waits for an admin.
+    pub needs_approval: bool,
+    /// A laptop's lease has ended, so what it still holds of the team's may not be read.
+    pub is_lapsed: bool,
+    /// On a server: nothing of this call may be kept.
+    pub is_read_only: bool,
+}
+
+impl Seat {
+    pub fn streams(&self) -> [StreamId; 2] {
+        [StreamId::Org(self.user.org), self.user.stream()]
+    }
 }
 
 impl Caller {
+    pub const fn new(user: User, role: Role, channel: Channel) -> Self {
+        Self { user, role, channel, seat: None }
+    }
+
+    /// As an envelope has it.
+    pub fn recorded(self) -> Self {
+        Self { seat: None, ..self }
+    }
+
+    /// Who they are in what their team keeps.
+    pub fn member(&self) -> User {
+        self.seat.map_or(self.user, |seat| seat.user)
+    }
+
+    /// Whether other people read the stream too.
+    pub fn shares(&self, stream: StreamId) -> bool {
+        matches!(stream, StreamId::Pack(_)) || self.seat.is_some_and(|seat| stream == StreamId::Org(seat.user.org))
+    }
+
+    /// Whether the stream is a laptop's copy, which only the team's server appends to.
+    pub fn follows(&self, stream: StreamId) -> bool {
+        self.seat.is_some_and(|seat| seat.user != self.user && seat.streams().contains(&stream))
+    }
+
     pub fn is_person(&self) -> bool {
         self.role == Role::Person
     }
@@ -60,8 +118,8 @@ impl Caller {
     /// The stream that this caller's writes for `scope` go to.
     pub fn stream(&self, scope: Scope) -> Result<StreamId, Refusal> {
         match scope {
-            Scope::User => Ok(StreamId::User(self.user)),
-            Scope::Org => Ok(StreamId::Org(self.user.org)),
+            Scope::User => Ok(self.user.stream()),
+            Scope::Org => Ok(StreamId::Org(self.member().org)),
             Scope::Global => Err(Refusal::ReadOnly),
         }
     }
@@ -69,6 +127,8 @@ impl Caller {
     pub fn may_read(&self, stream: StreamId) -> bool {
         match stream {
             StreamId::Machine | StreamId::Pack(_) => true,
+            StreamId::Roster(_) => false,
+            _ if self.follows(stream) => self.seat.is_some_and(|seat| !seat.is_lapsed),
             StreamId::Org(org) => org == self.user.org,
             StreamId::User(user) => user == self.user,
         }
@@ -90,13 +150,15 @@ pub enum StreamId {
     Org(Id),
     User(User),
     Pack(Id),
+    /// An organisation's members and tokens. It stays on the server, and no view holds it.
+    Roster(Id),
 }
 
 impl StreamId {
     pub fn scope(self) -> Scope {
         match self {
             Self::Machine | Self::User(_) => Scope::User,
-            Self::Org(_) => Scope::Org,
+            Self::Org(_) | Self::Roster(_) => Scope::Org,
             Self::Pack(_) => Scope::Global,
         }
     }
@@ -107,6 +169,7 @@ impl StreamId {
             ["org", org] => Id::parse(org).map(Self::Org),
             ["user", org, id] => Some(Self::User(User { org: Id::parse(org)?, id: Id::parse(id)? })),
             ["pack", pack] => Id::parse(pack).map(Self::Pack),
+            ["roster", org] => Id::parse(org).map(Self::Roster),
             _ => None,
         }
     }
@@ -119,6 +182,7 @@ impl fmt::Display for StreamId {
             Self::Org(org) => write!(f, "org/{org}"),
             Self::User(user) => write!(f, "user/{}/{}", user.org, user.id),
             Self::Pack(pack) => write!(f, "pack/{pack}"),
+            Self::Roster(org) => write!(f, "roster/{org}"),
         }
     }
 }

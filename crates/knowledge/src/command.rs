@@ -1,9 +1,9 @@
 //! What can be asked of the engine. Texts here are already masked, and citations already resolved.
 
 use crate::{
-    Anchor, Assessor, Bank, BankChoice, Capture, Checkout, Citation, CurationEvent, Digest, Erasure, Evidence, Id,
-    Kind, Lesson, Observation, Privacy, Project, Reach, Review, Revision, Scope, SourceChange, Study, Submitted,
-    Supersession, Switch, Time, User, Verdict, Wish,
+    Anchor, Assessor, Bank, BankChoice, Capture, Channel, Checkout, Citation, CurationEvent, Digest, Erasure, Evidence,
+    Id, Kind, Lesson, Membership, Observation, Pack, Privacy, Project, Reach, Review, Revision, Role, Scope, Shared,
+    SourceChange, Study, Submitted, Supersession, Switch, Time, User, Verdict, Wish, Witness,
 };
 
 #[derive(Clone, Debug)]
@@ -45,6 +45,42 @@ pub enum Command {
     Propose(Assessor, Box<Submitted>),
     RecordCuration(Assessor, CurationEvent),
     Settle(Id, Review, Verdict),
+    SetMembership(Option<Membership>),
+    /// Copies know-how to the caller's organisation, or adds its evidence to the copy that is there.
+    Share(Box<Shared>),
+    /// How an organisation's learning fared for the caller.
+    Attest(Id, Vec<Witness>),
+    /// Makes a project known to the caller's organisation.
+    NameProject(Project),
+    /// This machine's id for a project, and the team's.
+    PairProject(Id, Id),
+    Install(Pack, Vec<Shared>),
+    /// From a laptop, whose copy of the stream ended at `seen` when the command was made.
+    Relayed {
+        seen: u64,
+        command: Box<Command>,
+    },
+}
+
+/// A laptop's command on its way to the team's server.
+#[derive(Clone, Debug)]
+pub struct Relayed {
+    /// The idempotency key.
+    pub request: Id,
+    pub role: Role,
+    pub channel: Channel,
+    /// As in [`Command::Relayed`].
+    pub seen: u64,
+    /// Those that the command names, for the server to recognise.
+    pub projects: Vec<Project>,
+    pub command: Command,
+}
+
+impl Relayed {
+    /// The id of the learning that a request makes. Laptop and server both know it, and neither can choose it.
+    pub fn new_id(member: User, request: Id) -> Id {
+        Id::derive(&[b"relayed", &member.id.0, &request.0])
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +113,8 @@ pub struct Remember {
 }
 
 /// What happens if the text was forgotten, erased or set aside before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Restating {
     /// A person who says one thing means it, so it comes back.
     Revives,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Anchor, Bank, BankChoice, Caller, Capture, Checkout, Citation, CurationEvent, Digest, Evidence, Form, Id, Kind,
-    Label, Lesson, Observation, Privacy, Project, Reach, Review, SourceChange, Status, StreamId, Study, Supersession,
-    Switch, Time, User,
+    Label, Lesson, Membership, Observation, Pack, Privacy, Project, Reach, Review, RosterEvent, SourceChange, Status,
+    StreamId, Study, Supersession, Switch, Time, User,
 };
 
 /// How far a reader has come in one stream. Positions count from 1, so 0 is the start.
@@ -25,6 +25,13 @@ impl Cursor {
     pub fn advance(self, cursors: &mut Vec<Self>) {
         cursors.retain(|cursor| cursor.stream != self.stream);
         cursors.push(self);
+    }
+
+    /// Whether the log that ends at `heads` has passed through here.
+    pub fn is_within(&self, heads: &[Self]) -> bool {
+        heads
+            .iter()
+            .any(|head| (head.stream, head.epoch) == (self.stream, self.epoch) && self.position <= head.position)
     }
 
     /// How far `cursors` have come in `stream`.
@@ -65,18 +72,30 @@ pub enum Event {
     Machine(MachineEvent),
     SourceChanged(SourceChange),
     Curation(CurationEvent),
+    /// In its maker's stream, about a learning that others read too.
+    Marked(Id, Mark),
+    Roster(RosterEvent),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// As [`LearningEvent::MarkedUnhelpful`].
+    Unhelpful(Option<i32>),
+    Undone,
 }
 
 impl Event {
     /// The ids under which the event can be looked up.
     pub fn subjects(&self) -> Vec<Id> {
         match self {
-            Self::Learning(id, _) => vec![*id],
+            Self::Learning(id, _) | Self::Marked(id, _) => vec![*id],
             Self::Observed(observation) => vec![observation.id, observation.thread()],
             Self::Curation(_) => vec![CurationEvent::SUBJECT],
-            Self::Machine(MachineEvent::ProjectNamed(project)) => vec![project.id],
+            Self::Machine(MachineEvent::ProjectNamed(project) | MachineEvent::TeamProjectNamed(project)) => {
+                vec![project.id]
+            }
             Self::Machine(MachineEvent::Watched(checkout)) => vec![checkout.id],
-            Self::Machine(_) => Vec::new(),
+            Self::Machine(_) | Self::Roster(_) => Vec::new(),
             Self::SourceChanged(change) => change.learnings.iter().map(|(id, _)| *id).collect(),
         }
     }
@@ -159,4 +178,10 @@ pub enum MachineEvent {
     StudyStopped(Study),
     /// All that is now chosen for the bank.
     BankSet(Bank, BankChoice),
+    /// `None` on leaving the team.
+    MembershipSet(Option<Membership>),
+    /// In an organisation's stream.
+    TeamProjectNamed(Project),
+    /// The first event of a pack's stream.
+    PackInstalled(Pack),
 }

@@ -83,6 +83,10 @@ impl From<blake3::Hash> for Digest {
 pub struct Time(pub i64);
 
 impl Time {
+    pub fn after(self, span: std::time::Duration) -> Self {
+        Self(self.0.saturating_add(i64::try_from(span.as_micros()).unwrap_or(i64::MAX)))
+    }
+
     /// Whole days since the epoch, in UTC.
     pub fn day(self) -> i64 {
         self.0.div_euclid(86_400_000_000)

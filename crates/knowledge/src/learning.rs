@@ -5,7 +5,7 @@ use strum::{Display, EnumString};
 
 use crate::{
     Anchor, Bank, Basis, Caller, Channel, Confidence, Digest, Envelope, Evidence, Id, Label, LearningEvent, Lesson,
-    Reach, Remembered, Review, Revision, Role, Scope, Stance, StreamId, Tie, Time, Weight,
+    Mark, Reach, Remembered, Review, Revision, Role, Scope, Stance, StreamId, Tie, Time, Weight,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]
@@ -63,6 +63,15 @@ pub struct Unhelpful {
     pub up_to: Option<i32>,
 }
 
+impl Unhelpful {
+    pub fn with(self, mark: Mark) -> Self {
+        match mark {
+            Mark::Unhelpful(relevance) => Self { marks: self.marks + 1, up_to: self.up_to.max(relevance) },
+            Mark::Undone => Self::default(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Learning {
     pub id: Id,
@@ -90,6 +99,8 @@ pub struct Learning {
     pub superseded_by: Option<Id>,
     /// How often someone has changed what it says or where it applies. An assessor's rewording does not count.
     pub revisions: u32,
+    /// The position of the last such change, or change of status, and the user who made it.
+    pub changed: Option<(u64, Id)>,
     /// When it was said or found, which a caller may set.
     pub at: Time,
     pub created: Time,
@@ -104,6 +115,11 @@ impl Learning {
             _ => before?,
         };
         learning.updated = envelope.time;
+        if matches!(event, LearningEvent::Revised(_) | LearningEvent::StatusChanged(_) | LearningEvent::SupersededBy(_))
+            && envelope.caller.role != Role::Assessor
+        {
+            learning.changed = Some((envelope.cursor.position, envelope.caller.user.id));
+        }
         match event {
             LearningEvent::Remembered(_) | LearningEvent::Repeated => learning.add_statement(envelope),
             LearningEvent::Revised(revision) => learning.revise(envelope, revision),
@@ -129,8 +145,7 @@ impl Learning {
                 learning.settled.push(review.clone());
             }
             LearningEvent::MarkedUnhelpful(relevance) => {
-                let Unhelpful { marks, up_to } = learning.unhelpful;
-                learning.unhelpful = Unhelpful { marks: marks + 1, up_to: up_to.max(*relevance) };
+                learning.unhelpful = learning.unhelpful.with(Mark::Unhelpful(*relevance))
             }
             LearningEvent::Unmarked => learning.unhelpful = Unhelpful::default(),
             LearningEvent::Erased(_) => return None,
@@ -162,6 +177,7 @@ impl Learning {
             supersedes: None,
             superseded_by: None,
             revisions: 0,
+            changed: None,
             at,
             created: envelope.time,
             updated: envelope.time,

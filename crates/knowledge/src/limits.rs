@@ -15,6 +15,10 @@ pub const CITED_TEXT: usize = 64 << 10;
 /// Bytes kept of each detail of an observation.
 pub const DETAIL: usize = 8 << 10;
 pub const ATTRIBUTES: usize = 64;
+/// Tokens of one member.
+pub const TOKENS: usize = 64;
+/// Steps, labels, grounds or observations of a learning that is shared.
+pub const PARTS: usize = 128;
 
 pub fn text(what: &'static str, text: &str, most: usize) -> Result<(), Refusal> {
     let invisible = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}');

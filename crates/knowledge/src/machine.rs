@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bank, Banks, Consent, Id, MachineEvent, Origin, User};
+use crate::{Bank, Banks, Consent, Id, MachineEvent, Membership, Origin, Pack, User};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
@@ -13,6 +13,29 @@ pub struct Project {
     pub name: String,
     /// Remotes, root commits and Git folders by which another checkout is recognised.
     pub aliases: Vec<String>,
+}
+
+impl Project {
+    pub fn add_aliases(&mut self, aliases: impl IntoIterator<Item = String>) {
+        for alias in aliases {
+            if !self.aliases.contains(&alias) {
+                self.aliases.push(alias);
+            }
+        }
+    }
+
+    /// Whether an alias is the same in every clone, on any machine.
+    pub fn is_portable(alias: &str) -> bool {
+        alias.starts_with("remote:") || alias.starts_with("root:")
+    }
+
+    pub(crate) fn team_alias(teams: Id) -> String {
+        format!("team:{teams}")
+    }
+
+    pub fn has_any(&self, aliases: &[String]) -> bool {
+        self.aliases.iter().any(|alias| aliases.contains(alias))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,12 +104,19 @@ pub struct Machine {
     pub captures: BTreeMap<String, Capture>,
     pub studies: Vec<Study>,
     pub banks: Banks,
+    pub membership: Option<Membership>,
+    /// From the organisation's stream, by its own ids. They go when that stream does, as a pack goes with its own.
+    pub team_projects: BTreeMap<Id, Project>,
+    pub packs: BTreeMap<Id, Pack>,
 }
 
 impl Machine {
     pub fn apply(&mut self, event: &MachineEvent) {
         match event {
             MachineEvent::Started(user) => self.user = Some(*user),
+            MachineEvent::MembershipSet(membership) => self.membership.clone_from(membership),
+            MachineEvent::TeamProjectNamed(project) => drop(self.team_projects.insert(project.id, project.clone())),
+            MachineEvent::PackInstalled(pack) => drop(self.packs.insert(Pack::id_of(&pack.name), pack.clone())),
             MachineEvent::Granted { switch, terms } => drop(self.consent.0.insert(*switch, terms.clone())),
             MachineEvent::Revoked(switch) => drop(self.consent.0.remove(switch)),
             MachineEvent::ProjectNamed(project) => drop(self.projects.insert(project.id, project.clone())),
@@ -105,6 +135,27 @@ impl Machine {
                 None => self.checkouts.push(checkout.clone()),
             },
         }
+    }
+
+    /// This machine's projects, and then its team's.
+    pub fn all_projects(&self) -> impl Iterator<Item = &Project> {
+        self.projects.values().chain(self.team_projects.values())
+    }
+
+    pub fn project(&self, id: Id) -> Option<&Project> {
+        self.projects.get(&id).or_else(|| self.team_projects.get(&id))
+    }
+
+    /// This machine's id for one of the team's projects. It is the team's own, unless the project was here first.
+    pub fn own_id_of(&self, teams: Id) -> Id {
+        let alias = Project::team_alias(teams);
+        self.projects.values().find(|project| project.aliases.contains(&alias)).map_or(teams, |project| project.id)
+    }
+
+    /// What the team knows of one of this machine's projects.
+    pub fn teams_project(&self, own: Id) -> Option<&Project> {
+        let aliases = self.projects.get(&own).map_or(&[][..], |project| &project.aliases);
+        self.team_projects.values().find(|teams| teams.id == own || aliases.contains(&Project::team_alias(teams.id)))
     }
 
     pub fn privacy(&self, project: Option<Id>) -> Privacy {
@@ -127,7 +178,7 @@ impl Machine {
 
     /// The project that a checkout at `root` with these aliases belongs to, if it is a known one.
     pub fn project_for(&self, root: &Path, aliases: &[String]) -> Option<&Project> {
-        let by_alias = || self.projects.values().find(|p| p.aliases.iter().any(|alias| aliases.contains(alias)));
+        let by_alias = || self.all_projects().find(|project| project.has_any(aliases));
         // A plain folder stays the same project when `git init` is run in it.
         let plain = self.checkout_at(root).filter(|earlier| earlier.mark.is_none());
         plain.and_then(|earlier| self.projects.get(&earlier.project)).or_else(by_alias)

@@ -42,4 +42,24 @@ pub enum Refusal {
     ProjectOff,
     #[error("the proposal was refused: {}", .0.explanation())]
     Gate(Objection),
+    #[error("only an admin can {to}")]
+    NeedsAdmin { to: &'static str },
+    #[error("{what} lasts from {range}")]
+    OutOfRange { what: &'static str, range: &'static str },
+    #[error("the organisation has reached its limit of {most} {what}")]
+    OverAllowance { what: &'static str, most: u32 },
+    #[error("no member is called `{0}`")]
+    UnknownMember(String),
+    #[error("no token, or more than one, has an id that starts with `{0}`")]
+    UnknownToken(String),
+    #[error("{0} has joined already, so only they can invite another laptop of theirs")]
+    HasJoined(String),
+    #[error("{0} is the only admin")]
+    LastAdmin(String),
+    #[error("someone else has changed {} meanwhile", .0.short())]
+    Overtaken(Id),
+    #[error("the fixes that it was drawn from are not all shared")]
+    Ungrounded,
+    #[error("this project does not contribute to the team")]
+    NotContributing,
 }

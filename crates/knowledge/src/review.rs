@@ -26,6 +26,8 @@ pub enum Concern {
     Request,
     /// A document gives it as an instruction. The wish makes it a rule.
     Instruction,
+    /// A member's change that needs an admin, or that crossed with another's. An empty revision makes it a standard.
+    Amendment,
 }
 
 /// A question about a learning.
@@ -51,7 +53,9 @@ impl Review {
     }
 
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
+        // One member's amendment does not take the place of another's.
         (self.concern, self.other) == (other.concern, other.other)
+            && (self.concern != Concern::Amendment || self.wish == other.wish)
     }
 
     /// The wish is part of it, so that nobody accepts another than the one that they were shown.

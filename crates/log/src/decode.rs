@@ -2,11 +2,12 @@
 
 use tacit_knowledge::{
     Anchor, Bank, BankChoice, Basis, Caller, Capture, Checkout, Citation, CurationEvent, Cursor, Digest, Envelope,
-    Episode, Erasure, Event, Evidence, Fingerprint, Globs, Id, Label, LearningEvent, Lesson, Lines, MachineEvent,
-    Observation, Part, Progress, Project, Reach, Receipt, Refused, Remembered, Review, Revision, Sending, Source,
-    SourceChange, Study, Supersession, Tie, Time, User, Wish, Withheld,
+    Episode, Erasure, Event, Evidence, Fingerprint, Globs, Id, Label, LearningEvent, Lesson, Lines, MachineEvent, Mark,
+    Membership, Observation, Pack, Part, Progress, Project, Reach, Receipt, Refused, Remembered, Review, Revision,
+    Sending, Source, SourceChange, Study, Supersession, Tie, Time, User, Wish, Withheld,
 };
 
+use crate::roster;
 use crate::stored::body::Event as Stored;
 use crate::stored::{self, anchor};
 
@@ -15,14 +16,15 @@ pub fn envelope(cursor: Cursor, stored: stored::Envelope) -> Option<Envelope> {
         cursor,
         id: id(stored.id)?,
         request: id(stored.request)?,
-        caller: Caller { user: user(stored.user?)?, role: word(stored.role)?, channel: word(stored.channel)? },
+        caller: Caller::new(user(stored.user?)?, word(stored.role)?, word(stored.channel)?),
         time: Time(stored.time),
         subjects: each(stored.subjects, id)?,
     })
 }
 
 pub fn body(stored: stored::Body) -> Option<Event> {
-    let learning = |event| Some(Event::Learning(id(stored.learning)?, event));
+    let about = id(stored.learning);
+    let learning = |event| Some(Event::Learning(about?, event));
     let machine = |event| Some(Event::Machine(event));
     match stored.event? {
         Stored::Remembered(new) => learning(LearningEvent::Remembered(Box::new(remembered(new)?))),
@@ -67,9 +69,18 @@ pub fn body(stored: stored::Body) -> Option<Event> {
             machine(MachineEvent::Granted { switch: word(granted.switch)?, terms: granted.terms })
         }
         Stored::Revoked(switch) => machine(MachineEvent::Revoked(word(switch)?)),
-        Stored::ProjectNamed(p) => {
-            machine(MachineEvent::ProjectNamed(Project { id: id(p.id)?, name: p.name, aliases: p.aliases }))
+        Stored::ProjectNamed(named) => machine(MachineEvent::ProjectNamed(project(named)?)),
+        Stored::TeamProjectNamed(named) => machine(MachineEvent::TeamProjectNamed(project(named)?)),
+        Stored::PackInstalled(stored::Pack { name, version, about }) => {
+            machine(MachineEvent::PackInstalled(Pack { name, version, about }))
         }
+        Stored::MembershipSet(set) => machine(MachineEvent::MembershipSet(if_set(set.user, |member| {
+            let contribution = roster::decode_contribution(set.contribution.clone()?)?;
+            Some(Membership { user: user(member)?, organisation: set.organisation.clone(), contribution })
+        })?)),
+        Stored::MarkedApart(marked) => Some(Event::Marked(about?, Mark::Unhelpful(marked.relevance))),
+        Stored::UnmarkedApart(_) => Some(Event::Marked(about?, Mark::Undone)),
+        Stored::RosterChanged(changed) => roster::decode(changed).map(Event::Roster),
         Stored::Watched(c) => machine(MachineEvent::Watched(Checkout {
             id: id(c.id)?,
             project: id(c.project)?,
@@ -117,7 +128,7 @@ fn remembered(stored: stored::Remembered) -> Option<Remembered> {
     })
 }
 
-fn revision(stored: stored::Revised) -> Option<Revision> {
+pub fn revision(stored: stored::Revised) -> Option<Revision> {
     Some(Revision {
         text: stored.text,
         kind: if_set(stored.kind, word)?,
@@ -127,7 +138,7 @@ fn revision(stored: stored::Revised) -> Option<Revision> {
     })
 }
 
-fn observation(stored: stored::Observed) -> Option<Observation> {
+pub fn observation(stored: stored::Observed) -> Option<Observation> {
     Some(Observation {
         id: id(stored.id)?,
         tool: stored.tool,
@@ -149,7 +160,7 @@ fn observation(stored: stored::Observed) -> Option<Observation> {
     })
 }
 
-fn lesson(stored: stored::Lesson) -> Option<Lesson> {
+pub fn lesson(stored: stored::Lesson) -> Option<Lesson> {
     Some(Lesson {
         topic: digest(stored.topic)?,
         tool: stored.tool,
@@ -172,7 +183,7 @@ fn evidence(stored: stored::weighed::Evidence) -> Option<Evidence> {
     Some(Evidence { stance: word(stored.stance)?, basis, at: Time(stored.at) })
 }
 
-fn review(stored: stored::Review) -> Option<Review> {
+pub fn review(stored: stored::Review) -> Option<Review> {
     let wish = if_set(stored.wish, |wish| match wish {
         stored::review::Wish::Revise(revised) => revision(revised).map(Wish::Revise),
         stored::review::Wish::Forget(_) => Some(Wish::Forget),
@@ -212,7 +223,7 @@ fn source_change(stored: stored::SourceChanged) -> Option<SourceChange> {
     })
 }
 
-fn reach(stored: stored::Reach) -> Option<Reach> {
+pub fn reach(stored: stored::Reach) -> Option<Reach> {
     Some(match if_set(stored.project, id)? {
         Some(project) if stored.globs.is_empty() => Reach::Project(project),
         Some(project) => Reach::Paths(project, Globs::parse(stored.globs).ok()?),
@@ -221,11 +232,11 @@ fn reach(stored: stored::Reach) -> Option<Reach> {
     })
 }
 
-fn citation(stored: stored::Citation) -> Option<Citation> {
+pub fn citation(stored: stored::Citation) -> Option<Citation> {
     Some(Citation { anchor: anchor(stored.anchor?)?, text: stored.text, partial: stored.partial })
 }
 
-fn anchor(stored: stored::Anchor) -> Option<Anchor> {
+pub fn anchor(stored: stored::Anchor) -> Option<Anchor> {
     Some(Anchor {
         project: id(stored.project)?,
         path: stored.path,
@@ -246,31 +257,35 @@ fn study(stored::Study { project, path, everywhere, is_persons }: stored::Study)
     Some(Study { project: id(project)?, path, everywhere, is_persons })
 }
 
+pub fn project(stored: stored::Project) -> Option<Project> {
+    Some(Project { id: id(stored.id)?, name: stored.name, aliases: stored.aliases })
+}
+
 fn user(stored: stored::User) -> Option<User> {
     Some(User { org: id(stored.org)?, id: id(stored.id)? })
 }
 
-fn id(bytes: Vec<u8>) -> Option<Id> {
+pub fn id(bytes: Vec<u8>) -> Option<Id> {
     Id::from_slice(&bytes)
 }
 
-fn digest(bytes: Vec<u8>) -> Option<Digest> {
+pub fn digest(bytes: Vec<u8>) -> Option<Digest> {
     Digest::from_slice(&bytes)
 }
 
-fn bank(name: String) -> Option<Bank> {
+pub fn bank(name: String) -> Option<Bank> {
     Bank::parse(&name).ok()
 }
 
-fn word<T: std::str::FromStr>(word: String) -> Option<T> {
+pub fn word<T: std::str::FromStr>(word: String) -> Option<T> {
     word.parse().ok()
 }
 
-fn each<S, T>(stored: Vec<S>, decode: impl Fn(S) -> Option<T>) -> Option<Vec<T>> {
+pub fn each<S, T>(stored: Vec<S>, decode: impl Fn(S) -> Option<T>) -> Option<Vec<T>> {
     stored.into_iter().map(decode).collect()
 }
 
-fn if_set<S, T>(stored: Option<S>, decode: impl Fn(S) -> Option<T>) -> Option<Option<T>> {
+pub fn if_set<S, T>(stored: Option<S>, decode: impl Fn(S) -> Option<T>) -> Option<Option<T>> {
     stored.map_or(Some(None), |stored| decode(stored).map(Some))
 }
 

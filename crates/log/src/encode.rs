@@ -2,9 +2,11 @@
 
 use tacit_knowledge::{
     Anchor, Bank, Citation, CurationEvent, Envelope, Episode, Event, Evidence, Id, LearningEvent, Lesson, MachineEvent,
-    Observation, Part, Reach, Receipt, Review, Revision, SourceChange, Study, User, Wish, Withheld,
+    Mark, Observation, Pack, Part, Project, Reach, Receipt, Review, Revision, SourceChange, Study, User, Wish,
+    Withheld,
 };
 
+use crate::roster;
 use crate::stored::body::Event as Stored;
 use crate::stored::{self, anchor};
 
@@ -27,6 +29,11 @@ pub fn body(event: &Event) -> stored::Body {
         Event::Curation(event) => (Vec::new(), curation_event(event)),
         Event::Machine(event) => (Vec::new(), machine_event(event)),
         Event::SourceChanged(change) => (Vec::new(), Stored::SourceChanged(source_changed(change))),
+        Event::Marked(learning, Mark::Unhelpful(relevance)) => {
+            (id(learning), Stored::MarkedApart(stored::MarkedUnhelpful { relevance }))
+        }
+        Event::Marked(learning, Mark::Undone) => (id(learning), Stored::UnmarkedApart(stored::Unmarked {})),
+        Event::Roster(event) => (Vec::new(), Stored::RosterChanged(roster::encode(event))),
     };
     stored::Body { learning, event: Some(event) }
 }
@@ -107,8 +114,17 @@ fn machine_event(event: MachineEvent) -> Stored {
             Stored::Granted(stored::Granted { switch: switch.to_string(), terms })
         }
         MachineEvent::Revoked(switch) => Stored::Revoked(switch.to_string()),
-        MachineEvent::ProjectNamed(p) => {
-            Stored::ProjectNamed(stored::Project { id: id(p.id), name: p.name, aliases: p.aliases })
+        MachineEvent::ProjectNamed(named) => Stored::ProjectNamed(project(named)),
+        MachineEvent::TeamProjectNamed(named) => Stored::TeamProjectNamed(project(named)),
+        MachineEvent::PackInstalled(Pack { name, version, about }) => {
+            Stored::PackInstalled(stored::Pack { name, version, about })
+        }
+        MachineEvent::MembershipSet(membership) => {
+            Stored::MembershipSet(membership.map_or_else(Default::default, |joined| stored::MembershipSet {
+                user: Some(user(joined.user)),
+                organisation: joined.organisation,
+                contribution: Some(roster::encode_contribution(joined.contribution)),
+            }))
         }
         MachineEvent::PrivacySet(project, privacy) => {
             Stored::PrivacySet(stored::PrivacySet { project: id(project), privacy: privacy.to_string() })
@@ -173,7 +189,7 @@ fn curation_event(event: CurationEvent) -> Stored {
     }
 }
 
-fn lesson(lesson: Lesson) -> stored::Lesson {
+pub fn lesson(lesson: Lesson) -> stored::Lesson {
     stored::Lesson {
         topic: lesson.topic.0.to_vec(),
         tool: lesson.tool,
@@ -201,7 +217,7 @@ fn evidence(evidence: &Evidence) -> Option<stored::weighed::Evidence> {
     })
 }
 
-fn revised(revision: Revision) -> stored::Revised {
+pub fn revised(revision: Revision) -> stored::Revised {
     stored::Revised {
         text: revision.text,
         kind: revision.kind.map(|kind| kind.to_string()),
@@ -211,7 +227,7 @@ fn revised(revision: Revision) -> stored::Revised {
     }
 }
 
-fn review(review: Review) -> stored::Review {
+pub fn review(review: Review) -> stored::Review {
     let wish = review.wish.map(|wish| match wish {
         Wish::Revise(revision) => stored::review::Wish::Revise(revised(revision)),
         Wish::Forget => stored::review::Wish::Forget(stored::review::Forget {}),
@@ -219,7 +235,7 @@ fn review(review: Review) -> stored::Review {
     stored::Review { concern: review.concern.to_string(), other: review.other.map(id), reason: review.reason, wish }
 }
 
-fn observed(observation: Observation) -> stored::Observed {
+pub fn observed(observation: Observation) -> stored::Observed {
     stored::Observed {
         id: id(observation.id),
         tool: observation.tool,
@@ -254,15 +270,15 @@ fn source_changed(change: SourceChange) -> stored::SourceChanged {
     }
 }
 
-fn reach(reach: Reach) -> stored::Reach {
+pub fn reach(reach: Reach) -> stored::Reach {
     stored::Reach { project: reach.project().map(id), bank: reach == Reach::Bank, globs: reach.patterns().to_vec() }
 }
 
-fn citation(citation: Citation) -> stored::Citation {
+pub fn citation(citation: Citation) -> stored::Citation {
     stored::Citation { anchor: Some(anchor(citation.anchor)), text: citation.text, partial: citation.partial }
 }
 
-fn anchor(anchor: Anchor) -> stored::Anchor {
+pub fn anchor(anchor: Anchor) -> stored::Anchor {
     let part = match anchor.part {
         Part::File => anchor::Part::File(anchor::File {}),
         Part::Span(lines) => anchor::Part::Span(anchor::Span { first: lines.first, last: lines.last }),
@@ -288,14 +304,18 @@ fn study(Study { project, path, everywhere, is_persons }: Study) -> stored::Stud
     stored::Study { project: id(project), path, everywhere, is_persons }
 }
 
-fn user(user: User) -> stored::User {
+pub fn project(project: Project) -> stored::Project {
+    stored::Project { id: id(project.id), name: project.name, aliases: project.aliases }
+}
+
+pub fn user(user: User) -> stored::User {
     stored::User { org: id(user.org), id: id(user.id) }
 }
 
-fn id(id: Id) -> Vec<u8> {
+pub fn id(id: Id) -> Vec<u8> {
     id.0.to_vec()
 }
 
-fn ids(ids: &[Id]) -> Vec<Vec<u8>> {
+pub fn ids(ids: &[Id]) -> Vec<Vec<u8>> {
     ids.iter().copied().map(id).collect()
 }

@@ -1,4 +1,4 @@
-//! The event log, which is the only truth, and the receipts that are kept beside it.
+//! The event log, which is the only truth, and what is kept beside it: receipts, and a laptop's outbox.
 //!
 //! Invariant: when [`Log::append`] returns, its events are on the disk. Everything else in a home can be made again
 //! from them.
@@ -7,7 +7,14 @@ mod database;
 mod decode;
 mod encode;
 mod log;
+mod logs;
+mod outbox;
+mod postgres;
 mod receipts;
+mod roster;
+mod shelf;
+mod sqlite;
+pub mod wire;
 
 #[allow(clippy::large_enum_variant)]
 mod stored {
@@ -18,7 +25,9 @@ use std::path::PathBuf;
 
 use tacit_knowledge::StreamId;
 
-pub use log::{Batch, Log};
+pub use log::Log;
+pub use logs::{Logs, Notice};
+pub use outbox::{Letter, Outbox};
 pub use receipts::Receipts;
 
 #[derive(Debug, thiserror::Error)]
@@ -33,6 +42,19 @@ pub enum Error {
     Conflict(StreamId),
     #[error("the log cannot be used: {0}")]
     Sqlite(#[from] rusqlite::Error),
+    #[error("the log's folder cannot be used: {0}")]
+    Io(#[from] std::io::Error),
+    /// A write that fails so may still have been made.
+    #[error("the server's database is unavailable: {0}")]
+    Unavailable(String),
+    #[error("the database is not named by a URL such as postgres://USER:PASSWORD@HOST/NAME")]
+    BadDatabase,
+    #[error("this node has organisations in its embedded logs that the database lacks")]
+    NotMoved,
+    #[error("the logs are in PostgreSQL already")]
+    AlreadyMoved,
+    #[error("that database belongs to another Tacit server")]
+    DatabaseInUse,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -1,248 +1,180 @@
-//! Streams of events in SQLite.
+//! Streams of events: those of one home, or of one organisation on a server.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use parking_lot::Mutex;
-use prost::Message;
-use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, params};
-use tacit_knowledge::{Cursor, Envelope, Event, Id, LearningEvent, Recorded, StreamId};
+use parking_lot::{Mutex, RwLock};
+use tacit_knowledge::{Cursor, Id, Recorded, StreamId};
 
-use crate::{Error, Result, database, decode, encode, stored};
+use crate::shelf::{NewRow, Row, Selection, Shelf, Turn};
+use crate::sqlite::Sqlite;
+use crate::{Error, Result};
 
-const MIGRATIONS: &[&str] = &["
-    CREATE TABLE streams (
-        id    INTEGER PRIMARY KEY,
-        name  TEXT NOT NULL UNIQUE,
-        epoch INTEGER NOT NULL,
-        head  INTEGER NOT NULL
-    ) STRICT;
-    CREATE TABLE events (
-        id           INTEGER PRIMARY KEY,
-        stream       INTEGER NOT NULL REFERENCES streams,
-        position     INTEGER NOT NULL,
-        request      BLOB NOT NULL,
-        envelope     BLOB NOT NULL,
-        envelope_sum INTEGER NOT NULL,
-        body         BLOB,
-        body_sum     INTEGER,
-        UNIQUE (stream, position)
-    ) STRICT;
-    CREATE INDEX events_by_request ON events (request);
-    CREATE TABLE subjects (
-        subject BLOB NOT NULL,
-        event   INTEGER NOT NULL REFERENCES events,
-        PRIMARY KEY (subject, event)
-    ) STRICT, WITHOUT ROWID;
-    CREATE TABLE erasure (
-        key        BLOB NOT NULL,
-        unfinished INTEGER NOT NULL
-    ) STRICT;
-    INSERT INTO erasure VALUES (randomblob(32), FALSE);
-"];
-
-const PRAGMAS: &str = "
-    PRAGMA synchronous = FULL;
-    PRAGMA fullfsync = ON;
-    PRAGMA checkpoint_fullfsync = ON;
-    PRAGMA secure_delete = ON;
-    PRAGMA journal_size_limit = 16777216;
-";
-
-const EVENTS: &str = "SELECT name, epoch, position, envelope, envelope_sum, body, body_sum
-    FROM events JOIN streams ON streams.id = events.stream";
-
-/// One command's events, for one stream. Each envelope's cursor says where its event is expected to land.
-pub type Batch = Vec<(Envelope, Event)>;
+/// Events that are checked or copied at a time.
+const PAGE: usize = 1_000;
 
 pub struct Log {
-    writer: Mutex<Connection>,
-    /// A connection of its own, so that a read never waits for a sync.
-    reader: Mutex<Connection>,
+    /// Locked for writing only while the log moves to another shelf.
+    pub(crate) shelf: RwLock<Box<dyn Shelf>>,
     erasure_key: [u8; 32],
+    /// On a server: the users' streams that views are to hold. The others cost nothing.
+    open: Option<Mutex<BTreeSet<StreamId>>>,
+    appended: Box<dyn Fn() + Send + Sync>,
 }
 
 impl Log {
     pub fn open(path: &Path) -> Result<Self> {
-        let writer = database::open(path, MIGRATIONS, PRAGMAS)?;
-        let erasure_key = writer.query_row("SELECT key FROM erasure", [], |row| row.get(0))?;
-        Ok(Self { writer: Mutex::new(writer), reader: Mutex::new(database::connect(path)?), erasure_key })
+        let (shelf, erasure_key) = Sqlite::open(path)?;
+        Ok(Self { shelf: RwLock::new(Box::new(shelf)), erasure_key, open: None, appended: Box::new(|| ()) })
+    }
+
+    pub(crate) fn of_organisation(
+        shelf: Box<dyn Shelf>,
+        erasure_key: [u8; 32],
+        appended: Box<dyn Fn() + Send + Sync>,
+    ) -> Self {
+        Self { shelf: RwLock::new(shelf), erasure_key, open: Some(Mutex::default()), appended }
     }
 
     /// The start of a stream that does not exist yet. The epoch is random, so no other log's cursor fits it.
     pub fn new_stream(stream: StreamId) -> Cursor {
-        // 48 bits stay exact in JSON.
-        Cursor { stream, epoch: uuid::Uuid::new_v4().as_u64_pair().0 >> 16, position: 0 }
+        Cursor { stream, epoch: new_epoch(), position: 0 }
     }
 
-    /// Appends a group of batches with one sync: all of them, or none if any stream is not where it was expected.
-    pub fn append(&self, batches: &[Batch]) -> Result<()> {
-        let mut writer = self.writer.lock();
-        let transaction = writer.transaction()?;
-        for (envelope, event) in batches.iter().flatten() {
-            insert(&transaction, envelope, event)?;
-        }
-        Ok(transaction.commit()?)
+    /// Appends with one sync: all of the events, or none if any stream is not where their cursors expect it.
+    pub fn append(&self, events: &[Recorded]) -> Result<()> {
+        self.shelf.read().append(&events.iter().map(NewRow::of).collect::<Vec<_>>())?;
+        (self.appended)();
+        Ok(())
     }
 
-    /// The end of every stream.
+    /// The end of every stream that views hold.
     pub fn heads(&self) -> Result<Vec<Cursor>> {
-        let reader = self.reader.lock();
-        let mut statement = reader.prepare_cached("SELECT name, epoch, head FROM streams ORDER BY id")?;
-        Ok(statement.query_map([], cursor_in)?.collect::<rusqlite::Result<_>>()?)
+        let open = self.open.as_ref().map(|open| Vec::from_iter(open.lock().iter().copied()));
+        let mut heads = self.shelf.read().heads(open.as_deref())?;
+        heads.retain(|head| !matches!(head.stream, StreamId::Roster(_)));
+        Ok(heads)
+    }
+
+    /// The end of each of these that exists, whether views hold it or not.
+    pub fn heads_of(&self, streams: &[StreamId]) -> Result<Vec<Cursor>> {
+        let mut heads = self.shelf.read().heads(Some(streams))?;
+        heads.retain(|head| streams.contains(&head.stream));
+        Ok(heads)
+    }
+
+    /// Adds users' streams to [`Self::heads`], on a server. A home's are there already.
+    pub fn open_streams(&self, streams: impl IntoIterator<Item = StreamId>) {
+        if let Some(open) = &self.open {
+            open.lock().extend(streams.into_iter().filter(|stream| matches!(stream, StreamId::User(_))));
+        }
     }
 
     /// Up to `limit` events after `position`, oldest first.
     pub fn after(&self, stream: StreamId, position: u64, limit: usize) -> Result<Vec<Recorded>> {
-        let filter = "WHERE name = ? AND position > ? ORDER BY position LIMIT ?";
-        self.select(filter, params![stream.to_string(), position, limit])
+        self.select(Selection::After(stream, storable(position), limit))
     }
 
     /// Up to `limit` events at or before `position`, newest first.
     pub fn back_from(&self, stream: StreamId, position: u64, limit: usize) -> Result<Vec<Recorded>> {
-        let filter = "WHERE name = ? AND position <= ? ORDER BY position DESC LIMIT ?";
-        self.select(filter, params![stream.to_string(), position, limit])
+        self.select(Selection::BackFrom(stream, storable(position), limit))
     }
 
-    /// The events about `subject`, oldest first.
+    /// The events about `subject`, oldest first, whoever's they are.
     pub fn about(&self, subject: Id) -> Result<Vec<Recorded>> {
-        self.select("JOIN subjects ON subjects.event = events.id WHERE subject = ? ORDER BY events.id", [subject.0])
+        self.select(Selection::About(subject))
     }
 
-    /// The last `limit` events about `subject` at or before `position` of their stream, newest first.
-    pub fn latest_about(&self, subject: Id, position: u64, limit: usize) -> Result<Vec<Recorded>> {
-        let filter = "JOIN subjects ON subjects.event = events.id WHERE subject = ? AND +position <= ? ORDER BY event DESC LIMIT ?";
-        self.select(filter, params![subject.0, position.min(i64::MAX as u64), limit])
+    /// The last `limit` events about `subject` at or before `position`, newest first.
+    pub fn latest_about(&self, subject: Id, stream: StreamId, position: u64, limit: usize) -> Result<Vec<Recorded>> {
+        self.select(Selection::LatestAbout(subject, stream, storable(position), limit))
     }
 
     /// The events of the command that had this idempotency key.
     pub fn of_request(&self, request: Id) -> Result<Vec<Recorded>> {
-        self.select("WHERE request = ? ORDER BY events.id", [request.0])
+        self.select(Selection::OfRequest(request))
     }
 
-    fn select(&self, filter: &str, parameters: impl Params) -> Result<Vec<Recorded>> {
-        let reader = self.reader.lock();
-        let mut statement = reader.prepare_cached(&format!("{EVENTS} {filter}"))?;
-        statement.query_and_then(parameters, recorded_in)?.collect()
+    fn select(&self, selection: Selection) -> Result<Vec<Recorded>> {
+        self.shelf.read().select(selection)?.into_iter().map(Row::event).collect()
     }
 
-    /// Checks the file's structure, every checksum and every position. Returns the faults that it finds.
+    /// Drops a whole stream, which is an erasure. It is for copies: a pack, or what a laptop follows.
+    pub fn remove(&self, stream: StreamId) -> Result<()> {
+        self.shelf.read().remove(stream)
+    }
+
+    /// Makes every cursor a foreign one, as it has to be after a restore.
+    pub fn renew_epochs(&self) -> Result<()> {
+        self.shelf.read().renew_epochs(new_epoch())?;
+        (self.appended)();
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> Result<u64> {
+        self.shelf.read().bytes()
+    }
+
+    /// Checks the storage, every checksum and every position. Returns the faults that it finds.
     pub fn verify(&self) -> Result<Vec<String>> {
-        let connection = self.writer.lock();
-        let mut faults: Vec<String> = Vec::new();
-        connection.pragma_query(None, "integrity_check", |row| row.get(0).map(|line| faults.push(line)))?;
-        faults.retain(|line| line != "ok");
-
-        for event in connection.prepare(EVENTS)?.query_and_then([], recorded_in)? {
-            match event {
-                Err(Error::Sqlite(error)) => return Err(error.into()),
-                Err(fault) => faults.push(fault.to_string()),
-                Ok(_) => {}
+        let shelf = self.shelf.read();
+        let mut faults = shelf.faults()?;
+        for head in shelf.heads(None)? {
+            let (mut count, mut last) = (0, 0);
+            each_page(&**shelf, head.stream, |rows| {
+                (count, last) = (count + rows.len() as u64, rows.last().map_or(last, |row| row.cursor.position));
+                faults.extend(rows.into_iter().filter_map(|row| row.event().err()).map(|fault| fault.to_string()));
+                Ok(())
+            })?;
+            // Another node may have appended since.
+            let moved_on = || Ok::<_, Error>(Cursor::position_in(&shelf.heads(Some(&[head.stream]))?, head.stream));
+            if count != last || last < head.position || last > moved_on()? {
+                faults.push(format!("{} should have {} events, and has {count}", head.stream, head.position));
             }
-        }
-        let mut gaps = connection.prepare(
-            "SELECT name, head, count(position) FROM streams LEFT JOIN events ON events.stream = streams.id
-             GROUP BY streams.id HAVING count(position) != head OR max(position) != head",
-        )?;
-        let describe = |row: &Row| {
-            let (name, head, count): (String, u64, u64) = row.try_into()?;
-            Ok(format!("{name} should have {head} events, and has {count}"))
-        };
-        for gap in gaps.query_map([], describe)? {
-            faults.push(gap?);
         }
         Ok(faults)
     }
 
-    /// The key for [`tacit_knowledge::erasure_digest`]. It never leaves this home.
+    /// The key for [`tacit_knowledge::erasure_digest`]. It never leaves the log's keeping.
     pub fn erasure_key(&self) -> &[u8; 32] {
         &self.erasure_key
     }
 
-    /// Whether bodies were dropped whose text may still lie in free pages or in the views.
-    pub fn erasure_is_unfinished(&self) -> Result<bool> {
-        Ok(self.reader.lock().query_row("SELECT unfinished FROM erasure", [], |row| row.get(0))?)
+    /// Set if bodies were dropped whose text may still lie in free pages or in this machine's views.
+    pub fn unfinished_erasure(&self) -> Result<Option<u64>> {
+        self.shelf.read().unfinished_erasure()
     }
 
-    /// Rewrites the file without the dropped bodies. Call it once the views are free of them.
-    pub fn finish_erasure(&self) -> Result<()> {
-        let (writer, _no_reads) = (self.writer.lock(), self.reader.lock());
-        // `secure_delete` clears a dropped body, but not the copies that earlier page splits left behind.
-        writer.execute_batch("VACUUM")?;
-        database::checkpoint(&writer)?;
-        Ok(writer.execute_batch("UPDATE erasure SET unfinished = FALSE")?)
+    /// Call it once the views are free of what was dropped, with what [`Self::unfinished_erasure`] gave before that.
+    pub fn finish_erasure(&self, erasure: u64) -> Result<()> {
+        self.shelf.read().finish_erasure(erasure)
+    }
+
+    /// `None` while another node, or another pass of this one, is curating.
+    pub fn curators_turn(&self) -> Result<Option<Turn>> {
+        self.shelf.read().curators_turn()
     }
 }
 
-fn insert(transaction: &Transaction, envelope: &Envelope, event: &Event) -> Result<()> {
-    let Cursor { stream, epoch, position } = envelope.cursor;
-    let advance = if position == 1 {
-        "INSERT INTO streams (name, epoch, head) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING RETURNING id"
-    } else {
-        "UPDATE streams SET head = ?3 WHERE name = ?1 AND epoch = ?2 AND head = ?3 - 1 RETURNING id"
-    };
-    let advanced =
-        transaction.prepare_cached(advance)?.query_row(params![stream.to_string(), epoch, position], |r| r.get(0));
-    let stream_row: i64 = advanced.optional()?.ok_or(Error::Conflict(stream))?;
-
-    if let Event::Learning(id, LearningEvent::Erased(erasure)) = event {
-        for subject in erasure.observations.iter().chain([id]) {
-            transaction.execute(
-                "UPDATE events SET body = NULL, body_sum = NULL
-             WHERE id IN (SELECT event FROM subjects WHERE subject = ?) AND +stream = ?",
-                params![subject.0, stream_row],
-            )?;
-        }
-        transaction.execute("UPDATE erasure SET unfinished = TRUE", [])?;
+pub(crate) fn each_page(
+    shelf: &dyn Shelf,
+    stream: StreamId,
+    mut visit: impl FnMut(Vec<Row>) -> Result<()>,
+) -> Result<()> {
+    let mut position = 0;
+    loop {
+        let rows = shelf.select(Selection::After(stream, position, PAGE))?;
+        let Some(last) = rows.last() else { return Ok(()) };
+        position = last.cursor.position;
+        visit(rows)?;
     }
-
-    let (head, body) = (encode::envelope(envelope).encode_to_vec(), encode::body(event).encode_to_vec());
-    let (head_sum, body_sum) = (checksum(envelope.cursor, &head), checksum(envelope.cursor, &body));
-    let row = transaction.prepare_cached("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)")?.insert(params![
-        stream_row,
-        position,
-        envelope.request.0,
-        head,
-        head_sum,
-        body,
-        body_sum
-    ])?;
-    for subject in &envelope.subjects {
-        transaction.prepare_cached("INSERT OR IGNORE INTO subjects VALUES (?, ?)")?.execute(params![subject.0, row])?;
-    }
-    Ok(())
 }
 
-/// Covers the event's place too, so one that has moved is as damaged as one that has changed.
-fn checksum(cursor: Cursor, bytes: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(cursor.stream.to_string().as_bytes());
-    hasher.update(&cursor.position.to_le_bytes());
-    hasher.update(bytes);
-    hasher.finalize()
+/// 48 bits stay exact in JSON.
+fn new_epoch() -> u64 {
+    uuid::Uuid::new_v4().as_u64_pair().0 >> 16
 }
 
-fn cursor_in(row: &Row) -> rusqlite::Result<Cursor> {
-    let not_a_stream = || rusqlite::Error::InvalidColumnType(0, "name".into(), rusqlite::types::Type::Text);
-    let stream = StreamId::parse(&row.get::<_, String>(0)?).ok_or_else(not_a_stream)?;
-    Ok(Cursor { stream, epoch: row.get(1)?, position: row.get(2)? })
-}
-
-fn recorded_in(row: &Row) -> Result<Recorded> {
-    let cursor = cursor_in(row)?;
-    let Cursor { stream, position, .. } = cursor;
-    let (envelope, body): (Vec<u8>, Option<Vec<u8>>) = (row.get(3)?, row.get(5)?);
-    let body_sum = body.as_ref().map(|body| checksum(cursor, body));
-    if checksum(cursor, &envelope) != row.get::<_, u32>(4)? || body_sum != row.get(6)? {
-        return Err(Error::Damaged { stream, position });
-    }
-    // The checksums hold, so whatever cannot be understood was written that way on purpose.
-    let understood = || {
-        let envelope = decode::envelope(cursor, stored::Envelope::decode(&envelope[..]).ok()?)?;
-        let body = match body {
-            Some(body) => Some(decode::body(stored::Body::decode(&body[..]).ok()?)?),
-            None => None,
-        };
-        Some(Recorded { envelope, body })
-    };
-    understood().ok_or(Error::NewerEvent { stream, position })
+fn storable(position: u64) -> u64 {
+    position.min(i64::MAX as u64)
 }

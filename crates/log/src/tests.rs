@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tacit_knowledge::{
-    Caller, Channel, Cursor, Envelope, Event, Id, LearningEvent, Revision, Role, StreamId, Time, User,
+    Caller, Channel, Cursor, Envelope, Event, Id, LearningEvent, Recorded, Revision, Role, StreamId, Time, User,
 };
 
 use super::*;
@@ -9,16 +9,16 @@ use super::*;
 const USER: User = User { org: Id([1; 16]), id: Id([2; 16]) };
 const STREAMS: [StreamId; 2] = [StreamId::User(USER), StreamId::Org(USER.org)];
 
-fn at(stream: StreamId, position: u64, event: Event) -> (Envelope, Event) {
+fn at(stream: StreamId, position: u64, event: Event) -> Recorded {
     let envelope = Envelope {
         cursor: Cursor { stream, epoch: 7, position },
         id: Id::derive(&[&position.to_le_bytes()]),
         request: Id([3; 16]),
-        caller: Caller { user: USER, role: Role::Person, channel: Channel::Cli },
+        caller: Caller::new(USER, Role::Person, Channel::Cli),
         time: Time(position as i64),
         subjects: event.subjects(),
     };
-    (envelope, event)
+    Recorded { envelope, body: Some(event) }
 }
 
 fn reworded(learning: u8, text: &str) -> Event {
@@ -38,9 +38,9 @@ fn scratch() -> (tempfile::TempDir, Log) {
 fn a_conflict_keeps_none_of_its_group() {
     let (_folder, log) = scratch();
     let [user, org] = STREAMS;
-    log.append(&[vec![at(user, 1, reworded(1, "first"))]]).unwrap();
+    log.append(&[at(user, 1, reworded(1, "first"))]).unwrap();
     for position in [1, 3] {
-        let group = [vec![at(org, 1, reworded(2, "other"))], vec![at(user, position, reworded(1, "late"))]];
+        let group = [at(org, 1, reworded(2, "other")), at(user, position, reworded(1, "late"))];
         assert!(matches!(log.append(&group), Err(Error::Conflict(stream)) if stream == user));
     }
     assert_eq!(log.heads().unwrap(), [Cursor { stream: user, epoch: 7, position: 1 }]);
@@ -55,7 +55,7 @@ fn verify_finds_changed_moved_and_missing_events() {
         "DELETE FROM subjects; DELETE FROM events WHERE position = 1",
     ] {
         let (folder, log) = scratch();
-        log.append(&[vec![at(STREAMS[0], 1, reworded(1, "one")), at(STREAMS[0], 2, reworded(1, "two"))]]).unwrap();
+        log.append(&[at(STREAMS[0], 1, reworded(1, "one")), at(STREAMS[0], 2, reworded(1, "two"))]).unwrap();
         assert_eq!(log.verify().unwrap(), [""; 0]);
         rusqlite::Connection::open(folder.path().join("log.db")).unwrap().execute_batch(damage).unwrap();
         assert_ne!(log.verify().unwrap(), [""; 0], "{damage}");
@@ -65,16 +65,15 @@ fn verify_finds_changed_moved_and_missing_events() {
 #[test]
 fn an_erasure_stays_unfinished_until_the_file_is_rewritten() {
     let (folder, log) = scratch();
-    let mut batch: Batch =
+    let mut batch: Vec<_> =
         (1..=300).map(|n| at(STREAMS[0], n, reworded(n as u8 % 3, &format!("marker{}", n % 256 % 3)))).collect();
     batch.push(at(STREAMS[0], 301, Event::Learning(Id([1; 16]), LearningEvent::Erased(Default::default()))));
-    log.append(&[batch]).unwrap();
+    log.append(&batch).unwrap();
     drop(log);
 
     let log = Log::open(&folder.path().join("log.db")).unwrap();
-    assert!(log.erasure_is_unfinished().unwrap());
-    log.finish_erasure().unwrap();
-    assert!(!log.erasure_is_unfinished().unwrap());
+    log.finish_erasure(log.unfinished_erasure().unwrap().unwrap()).unwrap();
+    assert_eq!(log.unfinished_erasure().unwrap(), None);
     let bytes: Vec<u8> =
         folder.path().read_dir().unwrap().flat_map(|f| std::fs::read(f.unwrap().path()).unwrap()).collect();
     let holds = |text: &[u8]| bytes.windows(text.len()).any(|window| window == text);
@@ -96,8 +95,8 @@ proptest! {
             let mut batches = Vec::new();
             for (stream, text) in group {
                 let event = at(STREAMS[stream], expected[stream].len() as u64 + 1, reworded(1, &text));
-                expected[stream].push((event.0.clone(), Some(event.1.clone())));
-                batches.push(vec![event]);
+                expected[stream].push(event.clone());
+                batches.push(event);
             }
             log.append(&batches).unwrap();
             drop(log);
@@ -105,7 +104,7 @@ proptest! {
         }
         for (stream, expected) in STREAMS.into_iter().zip(expected) {
             let pages = (0..=expected.len()).step_by(page).flat_map(|n| log.after(stream, n as u64, page).unwrap());
-            prop_assert_eq!(pages.map(|event| (event.envelope, event.body)).collect::<Vec<_>>(), expected);
+            prop_assert_eq!(pages.collect::<Vec<_>>(), expected);
         }
     }
 }

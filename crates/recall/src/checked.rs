@@ -1,12 +1,13 @@
 //! A learning as it stands for one caller, in one place, now.
 
-use tacit_knowledge::{Anchor, Freshness, Id, Learning, Standing, Status};
+use tacit_knowledge::{Anchor, Freshness, Id, Learning, Standing, Status, User};
 use tacit_store::Store;
 
 use crate::Result;
 
 /// Where a request is made.
 pub struct Viewpoint<'a> {
+    pub user: User,
     pub project: Option<Id>,
     /// Checks an anchor against the disk.
     pub standing: Box<dyn Fn(&Anchor) -> Standing + 'a>,
@@ -35,10 +36,13 @@ pub struct Checked {
     pub matched: Option<Match>,
     /// What the agent is told beside it in this context.
     pub caveats: Vec<String>,
+    /// This is how it will be, if the team's server takes a command that waits in the outbox.
+    pub is_queued: bool,
 }
 
 impl Checked {
-    pub fn new(learning: Learning, store: &Store, viewpoint: &Viewpoint) -> Result<Self> {
+    pub fn new(mut learning: Learning, store: &Store, viewpoint: &Viewpoint) -> Result<Self> {
+        learning.unhelpful = store.marks(viewpoint.user, &learning)?;
         let earlier = learning.supersedes.as_ref().map(|s| store.learning(s.earlier)).transpose()?.flatten();
         let earlier = earlier.filter(|e| e.superseded_by == Some(learning.id) && e.status == Status::Superseded);
         let mut grounds = Freshness::Fresh;
@@ -58,6 +62,7 @@ impl Checked {
             is_home: learning.origin.project == viewpoint.project,
             matched: None,
             caveats: Vec::new(),
+            is_queued: false,
             learning,
         })
     }

@@ -94,6 +94,7 @@ impl Search<'_> {
         let banks = request.bank.clone().map_or_else(|| self.banks_for(&request), |bank| vec![bank]);
         let situation = Situation { project: self.viewpoint.project, paths: request.paths, banks };
         let mut context = Context { rules: self.rules(&situation)?, ..Context::default() };
+        self.drop_adopted_rules(&mut context);
         let occasion = Occasion { situation, at_hand: request.at_hand, loads: request.loads };
         self.rank_rules(&mut context);
 
@@ -108,6 +109,7 @@ impl Search<'_> {
             Sought::Fix(error) => self.add_fixes(&mut context, error, &occasion)?,
         }
         self.add_anchored(&mut context, &request.touched, &occasion)?;
+        self.drop_copies(&mut context);
         drop_what_was_read(&mut context, &occasion);
         for (yielded, winner) in self.yield_to_version_in_use(&mut context.references, &occasion.at_hand)? {
             context.omit(yielded, Omission::OtherVersion, Some(winner));
@@ -126,7 +128,7 @@ impl Search<'_> {
 
     /// "The intro drags" shares no word with the next script's subject, so feedback comes back by the kind of work.
     fn add_feedback(&self, context: &mut Context, work: &str, occasion: &Occasion) -> Result<()> {
-        let labelled = self.store.labelled(&Label::new(Facet::Work, work)).take(MOST_LISTED);
+        let labelled = self.readable(self.store.labelled(&Label::new(Facet::Work, work))).take(MOST_LISTED);
         let mut feedback = labelled.collect::<tacit_store::Result<Vec<_>>>()?;
         feedback.retain(|learning| self.is_fact_in_reach(learning, &occasion.situation));
         feedback.sort_by_key(|learning| Reverse((learning.weight.supports, learning.updated)));
@@ -135,7 +137,7 @@ impl Search<'_> {
 
     fn add_anchored(&self, context: &mut Context, paths: &[String], occasion: &Occasion) -> Result<()> {
         let Some(project) = occasion.situation.project else { return Ok(()) };
-        let citing = paths.iter().flat_map(|path| self.store.citing(project, path)).take(MOST_LISTED);
+        let citing = self.readable(paths.iter().flat_map(|path| self.store.citing(project, path))).take(MOST_LISTED);
         let mut anchored = citing.collect::<tacit_store::Result<Vec<_>>>()?;
         // It has just read the document itself.
         anchored.retain(|learning| learning.passage().is_none_or(|passage| !paths.contains(&passage.path)));
@@ -170,7 +172,7 @@ impl Search<'_> {
         let Some(learning) = learning.filter(|learning| self.is_fact_in_reach(learning, &occasion.situation)) else {
             return Ok(None);
         };
-        if let Some(why) = self.shortcoming(&learning, candidate) {
+        if let Some(why) = self.shortcoming(&learning, candidate)? {
             context.omit(id, why, None);
             return Ok(None);
         }
@@ -193,17 +195,18 @@ impl Search<'_> {
     }
 
     /// What a person's marks, or its bank's need for evidence, hold against it.
-    pub(crate) fn shortcoming(&self, learning: &Learning, candidate: Option<&Candidate>) -> Option<Omission> {
-        let (marks, up_to) = (learning.unhelpful.marks, learning.unhelpful.up_to.unwrap_or(0));
+    pub(crate) fn shortcoming(&self, learning: &Learning, candidate: Option<&Candidate>) -> Result<Option<Omission>> {
+        let unhelpful = self.store.marks(self.viewpoint.user, learning)?;
+        let (marks, up_to) = (unhelpful.marks, unhelpful.up_to.unwrap_or(0));
         let is_unhelpful = match candidate {
             Some(found) => marks > 0 && hundredths(found.relevance) < up_to + PAST_A_MARK * marks.min(100) as i32,
             None => marks >= MOST_MARKS,
         };
         if is_unhelpful {
-            return Some(Omission::Unhelpful);
+            return Ok(Some(Omission::Unhelpful));
         }
         let precision = self.store.machine().banks.profile(&learning.bank).precision;
-        (!precision.serves(learning)).then_some(Omission::TooLittleEvidence)
+        Ok((!precision.serves(learning)).then_some(Omission::TooLittleEvidence))
     }
 
     pub(crate) fn is_fact_in_reach(&self, learning: &Learning, situation: &Situation) -> bool {

@@ -25,6 +25,7 @@ impl Search<'_> {
                 self.add_fix(context, learning, matched, occasion)?;
             }
         }
+        self.drop_copies(context);
         self.yield_to_rules(context, 0);
         for (yielded, winner) in self.yield_to_version_in_use(&mut context.references, &occasion.at_hand)? {
             context.omit(yielded, Omission::OtherVersion, Some(winner));
@@ -70,7 +71,7 @@ impl Search<'_> {
     fn add_fix(&self, context: &mut Context, learning: Learning, matched: Match, occasion: &Occasion) -> Result<()> {
         let is_strict = self.store.machine().banks.profile(&learning.bank).flexibility == Flexibility::Strict;
         let is_too_loose = is_strict && matched == Match::Similar && learning.lesson.is_some();
-        if let Some(why) = self.shortcoming(&learning, None).or(is_too_loose.then_some(Omission::NotRelevant)) {
+        if let Some(why) = self.shortcoming(&learning, None)?.or(is_too_loose.then_some(Omission::NotRelevant)) {
             context.omit(learning.id, why, None);
             return Ok(());
         }

@@ -90,7 +90,7 @@ impl Search<'_> {
         for (&id, entry) in &given.0 {
             let mut retract = |why| context.retracted.push(Retraction { id, why });
             let learning = match self.store.learning(id)? {
-                Some(learning) if learning.is_active() => learning,
+                Some(learning) if learning.is_active() && !self.set_aside.contains(&id) => learning,
                 gone => {
                     retract(match gone.map(|learning| learning.status) {
                         Some(Status::Superseded) => "has been replaced",

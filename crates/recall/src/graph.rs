@@ -36,7 +36,7 @@ impl Search<'_> {
         let mut edges: Vec<Edge> = Vec::new();
         let mut add =
             |through: String, others: &mut dyn Iterator<Item = tacit_store::Result<Learning>>| -> Result<()> {
-                for other in others.take(MOST_EDGES + 1) {
+                for other in self.readable(others).take(MOST_EDGES + 1) {
                     let other = other?;
                     if other.id != learning.id
                         && self.may_serve(&other)
@@ -71,6 +71,7 @@ impl Search<'_> {
         let start = vec!["question".to_owned()];
 
         let same = error.matches.iter().filter(|(_, matched)| *matched == Match::Same).map(|(id, _)| *id);
+        let same = same.filter(|id| self.learning(*id).is_ok_and(|found| found.is_some()));
         let relevant = best.iter().filter(|candidate| candidate.relevance >= 0.0).map(|candidate| candidate.signal.id);
         walk.nodes.extend(
             labels.iter().filter(|label| label.facet == Facet::Cause).map(|label| (label.clone(), start.clone())),
@@ -85,7 +86,9 @@ impl Search<'_> {
 
         // An operation alone is too broad to lead to a fix, but a principle is about all of it.
         for operation in labels.iter().filter(|label| label.facet == Facet::Operation) {
-            for learning in self.store.labelled(operation).take(if walk.nodes.is_empty() { NODE_WIDTH } else { 0 }) {
+            for learning in
+                self.readable(self.store.labelled(operation)).take(if walk.nodes.is_empty() { NODE_WIDTH } else { 0 })
+            {
                 if let Some(principle) = Some(learning?).filter(|learning| !learning.drawn_from().is_empty()) {
                     walk.reach(principle, &[start[0].clone(), operation.to_string()])?;
                 }
@@ -104,7 +107,7 @@ impl Search<'_> {
                 learning.labels.iter().filter(|own| **own != label && about.contains(own)).count()
             };
             let mut learnings =
-                self.store.labelled(&label).take(NODE_WIDTH).collect::<tacit_store::Result<Vec<_>>>()?;
+                self.readable(self.store.labelled(&label)).take(NODE_WIDTH).collect::<tacit_store::Result<Vec<_>>>()?;
             learnings.retain(|learning| path.len() == 2 || shared(learning) > 0);
             learnings.sort_by_key(|l| {
                 (

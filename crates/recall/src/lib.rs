@@ -9,6 +9,7 @@ mod banks;
 mod checked;
 mod conflict;
 mod context;
+mod copies;
 mod error;
 mod explain;
 mod given;

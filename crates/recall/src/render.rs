@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use tacit_knowledge::{Confidence, Freshness, Id, Machine, Tie};
+use tacit_knowledge::{Confidence, Freshness, Id, Machine, Role, StreamId, Tie};
 
 use crate::{Checked, Context, Match};
 
@@ -87,9 +87,14 @@ fn rule(checked: &Checked) -> String {
 fn reference(checked: &Checked, machine: &Machine, shows_date: bool) -> String {
     let learning = &checked.learning;
     let caller = learning.origin.caller;
-    let mut about = format!("{}; origin: {} via {}", confidence(checked), caller.role, caller.channel);
+    let origin = match learning.stream {
+        StreamId::Pack(pack) if let Some(pack) = machine.packs.get(&pack) => format!("the pack {}", pack.name),
+        StreamId::Org(_) if learning.lesson.is_some() && caller.role == Role::Assessor => "the team".into(),
+        _ => format!("{} via {}", caller.role, caller.channel),
+    };
+    let mut about = format!("{}; origin: {origin}", confidence(checked));
     // Another project's name is not this request's business.
-    if let Some(project) = learning.reach.project().and_then(|project| machine.projects.get(&project)) {
+    if let Some(project) = learning.reach.project().and_then(|project| machine.project(project)) {
         let _ = write!(about, " in {}", project.name);
     }
     if let Some(at) = Timestamp::from_microsecond(learning.at.0).ok().filter(|_| shows_date) {

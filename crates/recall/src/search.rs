@@ -1,5 +1,6 @@
 //! One caller's search of the views.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use tacit_classify::Period;
@@ -25,6 +26,8 @@ pub struct Search<'a> {
     pub index: &'a Index,
     pub positions: &'a Positions,
     pub caller: &'a Caller,
+    /// What the caller has forgotten or paused, though their team's server has not heard of it yet.
+    pub set_aside: &'a BTreeSet<Id>,
     pub viewpoint: &'a Viewpoint<'a>,
     pub query: &'a str,
     pub meaning: Option<Meaning<'a>>,
@@ -92,13 +95,21 @@ impl Search<'_> {
         Ok(self.store.learning(id)?.filter(|learning| self.may_serve(learning)))
     }
 
+    /// Leaves out other owners' learnings before any limit counts them, so that they change no result.
+    pub(crate) fn readable(
+        &self,
+        learnings: impl Iterator<Item = tacit_store::Result<Learning>>,
+    ) -> impl Iterator<Item = tacit_store::Result<Learning>> {
+        learnings.filter(|learning| learning.as_ref().map_or(true, |learning| self.caller.may_read(learning.stream)))
+    }
+
     pub(crate) fn may_see(&self, learning: &Learning) -> bool {
         self.caller.may_read(learning.stream)
             && (self.caller.is_person() || self.store.machine().may_cross(&learning.origin, self.viewpoint.project))
     }
 
     pub(crate) fn may_serve(&self, learning: &Learning) -> bool {
-        learning.is_active() && self.may_see(learning)
+        learning.is_active() && self.may_see(learning) && !self.set_aside.contains(&learning.id)
     }
 
     /// Whether an agent here may be given it.

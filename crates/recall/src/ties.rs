@@ -38,7 +38,7 @@ impl Search<'_> {
     ) -> Result<()> {
         let Some(project) = situation.project else { return Ok(()) };
         for path in situation.paths.iter().take(MOST_STARTS * 2) {
-            for learning in self.store.citing(project, path).take(WIDTH) {
+            for learning in self.readable(self.store.citing(project, path)).take(WIDTH) {
                 let learning = learning?;
                 if learning.anchors.iter().any(|anchor| anchor.path == *path && anchor.tie != Tie::Passage) {
                     add(neighbours, learning.id, Neighbour { strength, steps: 1 });
@@ -78,7 +78,7 @@ impl Search<'_> {
     /// Each with whether the tie is strong.
     fn companions(&self, learning: &Learning) -> Result<Vec<(Learning, bool)>> {
         let read = |others: &mut dyn Iterator<Item = tacit_store::Result<Learning>>| -> Result<Vec<Learning>> {
-            let mut others = others.take(WIDTH).collect::<tacit_store::Result<Vec<_>>>()?;
+            let mut others = self.readable(others).take(WIDTH).collect::<tacit_store::Result<Vec<_>>>()?;
             others.retain(|other| other.id != learning.id && self.may_give(other));
             Ok(others)
         };

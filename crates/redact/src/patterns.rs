@@ -43,6 +43,8 @@ const PROVIDERS: &[&str] = &[
     r"dckr_pat_[A-Za-z0-9_-]{20,}",
     r"hv[sb]\.[A-Za-z0-9_-]{24,}",
     r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
+    r"tacit_[a-z0-9]{26}_[a-f0-9]{64}",
+    r"tacit-invite-[A-Za-z0-9_-]{100,}",
     r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}",
 ];
 

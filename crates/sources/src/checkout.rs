@@ -137,7 +137,7 @@ fn root_commit(repository: &Repository) -> Option<String> {
 }
 
 /// `host/path`, the same over SSH and HTTPS, without credentials. `None` for a remote that is a local folder.
-fn remote_name(url: &str) -> Option<String> {
+pub fn remote_name(url: &str) -> Option<String> {
     let (authority, path) = match url.split_once("://") {
         Some((_, rest)) => rest.rsplit_once('@').map_or(rest, |(_, rest)| rest).split_once('/')?,
         None => url.split_once(':').filter(|(host, _)| !host.contains('/'))?,

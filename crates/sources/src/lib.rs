@@ -22,7 +22,7 @@ mod watcher;
 mod words;
 
 pub use catalogue::{Catalogue, Definition, walk};
-pub use checkout::{Head, Root, is_present};
+pub use checkout::{Head, Root, is_present, remote_name};
 pub use citation::{CitationError, cite, cite_path};
 pub use content::Reading;
 pub use git::{Commit, Git};

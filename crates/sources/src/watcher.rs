@@ -54,6 +54,11 @@ pub struct Coverage {
 }
 
 impl WatcherHandle {
+    /// Of no watcher, for where there are no checkouts.
+    pub fn idle() -> Self {
+        Self { notify: bounded(0).0, refresh: bounded(0).0, stop: bounded(0).0, coverage: Arc::default() }
+    }
+
     pub fn coverage(&self) -> Coverage {
         *self.coverage.lock()
     }

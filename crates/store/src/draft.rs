@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacit_knowledge::{
     Curation, Cursor, Digest, Envelope, Event, Id, Kind, Learning, LearningEvent, Machine, Observation, Source,
-    SourceChange, State, StreamId,
+    SourceChange, State, StreamId, Unhelpful,
 };
 
 use crate::{Counts, Error, Result, Store, keys};
@@ -61,7 +61,11 @@ impl<'a> Draft<'a> {
                 self.writes.insert(keys::last_change(&change.source), None);
             }
             Some(Event::SourceChanged(change)) => self.put(keys::last_change(&change.source), change)?,
-            None => {}
+            Some(Event::Marked(id, mark)) => {
+                let marks: Unhelpful = self.get(&keys::marks(stream, *id))?.unwrap_or_default();
+                self.put(keys::marks(stream, *id), &marks.with(*mark))?;
+            }
+            Some(Event::Roster(_)) | None => {}
         }
         self.put(keys::cursor(stream), &envelope.cursor)
     }
@@ -80,12 +84,16 @@ impl<'a> Draft<'a> {
     }
 
     fn apply_observation(&mut self, stream: StreamId, observation: &Observation) -> Result<()> {
+        // In a shared stream it is a learning's evidence, and nothing that happened here.
+        if !matches!(stream, StreamId::User(_)) {
+            return Ok(());
+        }
         if let Some(earlier) = observation.disputes {
             self.put(keys::disputed(earlier), &())?;
         }
         if let Some(version) = observation.version() {
-            self.put(keys::version(observation.project, &observation.tool), &version)?;
-            self.put(keys::version(None, &observation.tool), &version)?;
+            self.put(keys::version(stream, observation.project, &observation.tool), &version)?;
+            self.put(keys::version(stream, None, &observation.tool), &version)?;
         }
         self.count(stream, |counts| counts.observations += 1)
     }
@@ -102,7 +110,8 @@ impl<'a> Draft<'a> {
             self.tally(after, 1)?;
         }
         if let LearningEvent::Erased(erasure) = event {
-            erasure.digests.iter().try_for_each(|digest| self.put(keys::erased_text(*digest), &()))?;
+            let Cursor { stream, position, .. } = envelope.cursor;
+            erasure.digests.iter().try_for_each(|digest| self.put(keys::erased_text(stream, *digest), &position))?;
         }
         self.changes.learnings.insert(id, after);
         Ok(())
@@ -177,8 +186,8 @@ impl State for Draft<'_> {
         Ok(self.get::<()>(&keys::disputed(observation))?.is_some())
     }
 
-    fn was_erased(&self, digest: Digest) -> Result<bool> {
-        Ok(self.get::<()>(&keys::erased_text(digest))?.is_some())
+    fn erased_at(&self, stream: StreamId, digest: Digest) -> Result<Option<u64>> {
+        self.get(&keys::erased_text(stream, digest))
     }
 
     fn last_change(&self, source: &Source) -> Result<Option<SourceChange>> {

@@ -5,7 +5,7 @@ use tacit_knowledge::{Digest, Id, Kind, Label, Learning, Source, Status, StreamI
 use crate::{Outline, Result};
 
 /// Raise this when a key or a stored type changes. A view with another number is rebuilt.
-pub const LAYOUT: u32 = 6;
+pub const LAYOUT: u32 = 7;
 
 pub const LAYOUT_KEY: &[u8] = b"v";
 pub const MACHINE: &[u8] = b"m";
@@ -24,6 +24,10 @@ pub const WAITING: &[u8] = b"w";
 /// Active learnings that answer an error, with its signature.
 pub const SIGNATURES: &[u8] = b"h";
 pub const PRINCIPLES: &[u8] = b"p";
+
+pub fn lessons_in(stream: StreamId) -> Vec<u8> {
+    [LESSONS, format!("{stream}\0").as_bytes()].concat()
+}
 
 pub fn topic(stream: StreamId, topic: Digest) -> Vec<u8> {
     [format!("j{stream}\0").as_bytes(), &topic.0].concat()
@@ -45,8 +49,8 @@ pub fn curation(stream: StreamId) -> Vec<u8> {
     format!("q{stream}").into()
 }
 
-pub fn version(project: Option<Id>, tool: &str) -> Vec<u8> {
-    [b"u", &project.map_or([0; 16], |id| id.0)[..], tool.as_bytes()].concat()
+pub fn version(stream: StreamId, project: Option<Id>, tool: &str) -> Vec<u8> {
+    [format!("u{stream}\0").as_bytes(), &project.map_or([0; 16], |id| id.0)[..], tool.as_bytes()].concat()
 }
 
 pub fn cursor(stream: StreamId) -> Vec<u8> {
@@ -85,8 +89,13 @@ pub fn cited_in(key: &[u8]) -> Option<(Id, String)> {
     Some((Id(*project), String::from_utf8(path.to_vec()).ok()?))
 }
 
-pub fn erased_text(digest: Digest) -> Vec<u8> {
-    [b"e", &digest.0[..]].concat()
+pub fn erased_text(stream: StreamId, digest: Digest) -> Vec<u8> {
+    [format!("e{stream}\0").as_bytes(), &digest.0].concat()
+}
+
+/// One user's marks on a learning that others read too.
+pub fn marks(stream: StreamId, learning: Id) -> Vec<u8> {
+    [format!("z{stream}\0").as_bytes(), &learning.0].concat()
 }
 
 pub fn last_change(source: &Source) -> Vec<u8> {
@@ -111,7 +120,10 @@ pub fn entries(learning: &Learning) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
         entries.push((named(stream, key), postcard::to_stdvec(&id)?));
     }
     if let Some(lesson) = &learning.lesson {
-        entries.extend([(topic(stream, lesson.topic), postcard::to_stdvec(&id)?), (under(LESSONS), Vec::new())]);
+        entries.extend([
+            (topic(stream, lesson.topic), postcard::to_stdvec(&id)?),
+            (under(&lessons_in(stream)), Vec::new()),
+        ]);
     }
     if learning.status == Status::Proposed || (learning.is_active() && !learning.reviews.is_empty()) {
         entries.push((under(WAITING), Vec::new()));

@@ -8,12 +8,9 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tacit_knowledge::{Curation, Cursor, Id, Label, Learning, Machine, StreamId, Time};
+use tacit_knowledge::{Curation, Cursor, Id, Label, Learning, Machine, StreamId, Time, Unhelpful, User};
 
 use crate::{Draft, Error, Outline, Result, keys};
-
-/// sled's own default is a gigabyte.
-const CACHE_BYTES: u64 = 32 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
@@ -37,9 +34,9 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub fn open(folder: &Path, cache_bytes: u64) -> Result<Self> {
         // sled's flush timer would wake an idle daemon twice a second.
-        let tree = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).flush_every_ms(None).open()?;
+        let tree = sled::Config::new().path(folder).cache_capacity(cache_bytes).flush_every_ms(None).open()?;
         let store = Self { tree, machine: RwLock::default() };
         match store.get::<u32>(keys::LAYOUT_KEY)? {
             Some(keys::LAYOUT) => {}
@@ -119,6 +116,10 @@ impl Store {
         self.learnings(self.tree.scan_prefix(keys::LESSONS))
     }
 
+    pub fn lessons_in(&self, stream: StreamId) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::lessons_in(stream)))
+    }
+
     /// The learnings that are proposed, or have a review open.
     pub fn waiting(&self) -> impl Iterator<Item = Result<Learning>> {
         self.learnings(self.tree.scan_prefix(keys::WAITING))
@@ -148,8 +149,16 @@ impl Store {
     }
 
     /// The version that a tool was last seen with: in the project if it was seen there, or else anywhere.
-    pub fn version_in_use(&self, project: Option<Id>, tool: &str) -> Result<Option<String>> {
-        Ok(self.get(&keys::version(project, tool))?.or(self.get(&keys::version(None, tool))?))
+    pub fn version_in_use(&self, user: User, project: Option<Id>, tool: &str) -> Result<Option<String>> {
+        let seen_in = |project| self.get(&keys::version(user.stream(), project, tool));
+        Ok(seen_in(project)?.or(seen_in(None)?))
+    }
+
+    /// The marks that count against a learning for this user.
+    pub fn marks(&self, user: User, learning: &Learning) -> Result<Unhelpful> {
+        let is_own = learning.stream == user.stream();
+        let apart = if is_own { None } else { self.get(&keys::marks(user.stream(), learning.id))? };
+        Ok(apart.unwrap_or(learning.unhelpful))
     }
 
     /// Every cited file, with a value that changes whenever the anchors on it do.

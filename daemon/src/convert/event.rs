@@ -3,7 +3,7 @@
 use tacit_api::v1::event::Detail;
 use tacit_api::v1::{self, EventType};
 use tacit_knowledge::{
-    Anchor, Citation, CurationEvent, Ending, Event, Id, LearningEvent, Machine, MachineEvent, Observation, Reach,
+    Anchor, Citation, CurationEvent, Ending, Event, Id, LearningEvent, Machine, MachineEvent, Mark, Observation, Reach,
     Recorded, Revision, SourceChange, Stance, Status, Study, Tie,
 };
 
@@ -16,8 +16,12 @@ const MOST_NAMED: usize = 5;
 pub fn event(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::Event {
     let envelope = &recorded.envelope;
     let (kind, summary, detail) = match &recorded.body {
-        None => (EventType::Removed, "(erased)".into(), None),
+        None | Some(Event::Roster(_)) => (EventType::Removed, "(erased)".into(), None),
         Some(Event::Learning(_, event)) => with_no_detail(of_learning(event, machine)),
+        Some(Event::Marked(_, Mark::Unhelpful(at))) => {
+            with_no_detail(of_learning(&LearningEvent::MarkedUnhelpful(*at), machine))
+        }
+        Some(Event::Marked(_, Mark::Undone)) => with_no_detail(of_learning(&LearningEvent::Unmarked, machine)),
         Some(Event::Curation(event)) => with_no_detail(of_curation(event)),
         Some(Event::Machine(event)) => with_no_detail(of_machine(event)),
         Some(Event::Observed(observation)) => {
@@ -134,7 +138,7 @@ fn of_machine(event: &MachineEvent) -> (EventType, String) {
         MachineEvent::Started(_) => (EventType::HomeCreated, "home created".into()),
         MachineEvent::Granted { switch, terms } => (EventType::ConsentGranted, format!("{switch} turned on ({terms})")),
         MachineEvent::Revoked(switch) => (EventType::ConsentRevoked, format!("{switch} turned off")),
-        MachineEvent::ProjectNamed(project) => {
+        MachineEvent::ProjectNamed(project) | MachineEvent::TeamProjectNamed(project) => {
             (EventType::ProjectNamed, format!("project {} recognised", project.name))
         }
         MachineEvent::PrivacySet(project, privacy) => {
@@ -147,6 +151,13 @@ fn of_machine(event: &MachineEvent) -> (EventType, String) {
         MachineEvent::BankSet(bank, _) => (EventType::BankSet, format!("changed the settings of the bank {bank}")),
         MachineEvent::StudyStarted(study) => (EventType::StudySet, format!("studying {}", studied(study))),
         MachineEvent::StudyStopped(study) => (EventType::StudySet, format!("no longer studying {}", studied(study))),
+        MachineEvent::MembershipSet(Some(joined)) => {
+            (EventType::TeamSet, format!("chose what goes to {}", joined.organisation))
+        }
+        MachineEvent::MembershipSet(None) => (EventType::TeamSet, "left the team".into()),
+        MachineEvent::PackInstalled(pack) => {
+            (EventType::PackInstalled, format!("installed the pack {} {}", pack.name, pack.version))
+        }
         MachineEvent::Watched(checkout) => {
             (EventType::CheckoutWatched, format!("watching {}", checkout.root.display()))
         }

@@ -3,6 +3,7 @@
 use tacit_api::Reason;
 use tacit_engine::{CitationError, Error, LogError, ModelError};
 use tacit_knowledge::{Refusal, Status, Switch};
+use tacit_team::Error as TeamError;
 
 #[derive(Debug)]
 pub struct Failure {
@@ -47,6 +48,15 @@ impl From<Refusal> for Failure {
             Refusal::NotForgotten(_) => Reason::NotForgotten,
             Refusal::WasErased => Reason::Erased,
             Refusal::OtherScope(_) | Refusal::SupersedesItself(_) => Reason::CannotSupersede,
+            Refusal::NeedsAdmin { .. } => Reason::NeedsAdmin,
+            Refusal::OutOfRange { .. } | Refusal::Ungrounded => Reason::BadField,
+            Refusal::OverAllowance { .. } => Reason::OverAllowance,
+            Refusal::UnknownMember(_) => Reason::UnknownMember,
+            Refusal::UnknownToken(_) => Reason::UnknownToken,
+            Refusal::HasJoined(_) => Reason::NameTaken,
+            Refusal::LastAdmin(_) => Reason::LastAdmin,
+            Refusal::Overtaken(_) => Reason::Overtaken,
+            Refusal::NotContributing => Reason::NotContributing,
         };
         Self::new(reason, refusal)
     }
@@ -92,6 +102,14 @@ impl From<Error> for Failure {
             Error::NeverGiven(_) => Reason::NotAReference,
             Error::EmptyBank(_) => Reason::EmptyBank,
             Error::ForeignCursor(_) => Reason::ForeignCursor,
+            Error::NoCheckouts => Reason::NotOnServer,
+            Error::OutboxFull(_) => Reason::OutboxFull,
+            Error::BadCommand(_) => Reason::BadField,
+            Error::TurnedDown { ref reason, .. } => reason.parse().unwrap_or(Reason::NewerData),
+            Error::RiskyPack(_) => Reason::BadPack,
+            Error::UnknownPack(_) => Reason::UnknownPack,
+            Error::Log(LogError::Unavailable(_)) => Reason::DatabaseUnavailable,
+            Error::Log(LogError::BadDatabase | LogError::AlreadyMoved | LogError::DatabaseInUse) => Reason::BadDatabase,
             Error::Deadline => Reason::Deadline,
             Error::Busy => Reason::Busy,
             Error::Stopping => Reason::Stopping,
@@ -99,6 +117,33 @@ impl From<Error> for Failure {
             Error::Log(LogError::Damaged { .. }) => Reason::DamagedLog,
             Error::WriteFailed(_) | Error::Log(_) | Error::Io(_) => Reason::WriteFailed,
             Error::Store(_) | Error::Index(_) | Error::ViewAhead => Reason::DamagedView,
+        };
+        Self::new(reason, error)
+    }
+}
+
+impl From<LogError> for Failure {
+    fn from(error: LogError) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<TeamError> for Failure {
+    fn from(error: TeamError) -> Self {
+        let reason = match error {
+            TeamError::Engine(error) => return error.into(),
+            TeamError::Server(ref status) => Reason::of(status).unwrap_or(Reason::ServerUnreachable),
+            TeamError::BadToken => Reason::BadToken,
+            TeamError::RateLimited(_) => Reason::RateLimited,
+            TeamError::UnknownOrganisation(_) => Reason::UnknownOrganisation,
+            TeamError::NameTaken(_) => Reason::NameTaken,
+            TeamError::BadInvitation | TeamError::SpentInvitation => Reason::BadInvitation,
+            TeamError::NotInTeam => Reason::NotInTeam,
+            TeamError::InTeam(_) => Reason::InTeam,
+            TeamError::OutboxNotEmpty(_) => Reason::OutboxNotEmpty,
+            TeamError::Unreachable(_) => Reason::ServerUnreachable,
+            TeamError::BadPack(_) => Reason::BadPack,
+            TeamError::Certificate(_) | TeamError::Random(_) => Reason::Internal,
         };
         Self::new(reason, error)
     }

@@ -8,6 +8,7 @@ mod failure;
 pub mod request;
 pub mod response;
 pub mod source;
+pub mod team;
 pub mod usage;
 
 pub use failure::Failure;

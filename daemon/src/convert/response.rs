@@ -55,6 +55,7 @@ pub fn learning(checked: &Checked, machine: &Machine) -> v1::Learning {
         supports: learning.weight.supports,
         disputes: learning.weight.disputes,
         unhelpful: learning.unhelpful.marks,
+        queued: checked.is_queued,
         r#match: checked
             .matched
             .map_or(v1::Match::Unspecified, |m| if m == Match::Same { v1::Match::Same } else { v1::Match::Similar })
@@ -174,6 +175,6 @@ fn reach(reach: &Reach, machine: &Machine) -> v1::Reach {
 pub fn project(id: Option<Id>, machine: &Machine) -> Option<v1::Project> {
     id.map(|id| v1::Project {
         id: id.to_string(),
-        name: machine.projects.get(&id).map(|p| p.name.clone()).unwrap_or_default(),
+        name: machine.project(id).map(|p| p.name.clone()).unwrap_or_default(),
     })
 }

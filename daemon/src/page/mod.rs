@@ -28,6 +28,7 @@ enum Order {
 }
 
 /// The services' handle on the page. The page holds the services, so holding it in turn would keep both for ever.
+#[derive(Clone)]
 pub struct Page(mpsc::Sender<Order>);
 
 pub struct Orders(mpsc::Receiver<Order>);

@@ -1,8 +1,8 @@
 use std::ops::ControlFlow;
 
-use tacit_api::Reason;
 use tacit_api::v1::daemon_service_server::DaemonService;
 use tacit_api::v1::*;
+use tacit_api::{Home, Reason};
 use tacit_engine::{Call, Hub, Model};
 use tacit_knowledge::{Assessor, Channel};
 use tokio::sync::mpsc;
@@ -12,18 +12,20 @@ use super::{Reply, Services, Stream};
 use crate::call::run;
 use crate::config::{self, Config};
 use crate::convert::request::{self, folder};
-use crate::convert::{Failure, response};
+use crate::convert::response;
 
 #[tonic::async_trait]
 impl DaemonService for Services {
     async fn get_status(&self, request: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
-        let (home, socket) = (self.home.clone(), self.socket.display().to_string());
+        // Where a node keeps its files, and what is wrong with them, is for its operator.
+        let (home, socket) = (!self.is_remote).then(|| (self.home.clone(), self.socket.display().to_string())).unzip();
+        let path = |path: Option<std::path::PathBuf>| path.map(|path| path.display().to_string()).unwrap_or_default();
         self.answer("GetStatus", request, move |engine, call, asked| {
             let (mut summary, machine) = (engine.summary(call, folder(&asked.folder))?, engine.machine());
-            let unreadable = Config::read(&home.config_file()).err();
+            let unreadable = home.as_ref().and_then(|home| Config::read(&home.config_file()).err());
             summary.problems.extend(unreadable.map(|error| format!("the next start will fail: {error}")));
             Ok(GetStatusResponse {
-                pid: std::process::id(),
+                pid: home.as_ref().map_or(0, |_| std::process::id()),
                 version: env!("CARGO_PKG_VERSION").into(),
                 learnings: summary.learnings,
                 rules: summary.rules,
@@ -40,9 +42,11 @@ impl DaemonService for Services {
                     .map(|checkout| response::checkout(checkout, &machine))
                     .collect(),
                 problems: summary.problems,
-                config_file: home.config_file().display().to_string(),
-                data_folder: home.data_folder().display().to_string(),
-                socket,
+                config_file: path(home.as_ref().map(Home::config_file)),
+                data_folder: path(home.as_ref().map(Home::data_folder)),
+                socket: socket.unwrap_or_default(),
+                team: machine.membership.as_ref().map(|membership| membership.organisation.clone()),
+                outbox: engine.outbox_size()? as u64,
                 assessor: if let Assessor::Outside { name, .. } = summary.curation.assessor {
                     name
                 } else {
@@ -83,20 +87,20 @@ impl DaemonService for Services {
     }
 
     async fn stop(&self, request: Request<StopRequest>) -> Reply<StopResponse> {
-        self.call(request.metadata())?.caller.must_be_person("stop the daemon").map_err(Failure::from)?;
+        self.persons_call(&request, "stop the daemon")?;
         self.stopping.cancel();
         Ok(Response::new(StopResponse {}))
     }
 
     async fn open_page(&self, request: Request<OpenPageRequest>) -> Reply<OpenPageResponse> {
-        self.call(request.metadata())?.caller.must_be_person("open the web page").map_err(Failure::from)?;
+        self.persons_call(&request, "open the web page")?;
         let OpenPageRequest { folder, port } = request.into_inner();
         let port = u16::try_from(port).map_err(|_| Reason::BadField.status("a port is at most 65535"))?;
         Ok(Response::new(OpenPageResponse { url: self.page.open((port > 0).then_some(port), folder).await? }))
     }
 
     async fn close_page(&self, request: Request<ClosePageRequest>) -> Reply<ClosePageResponse> {
-        self.call(request.metadata())?.caller.must_be_person("close the web page").map_err(Failure::from)?;
+        self.persons_call(&request, "close the web page")?;
         Ok(Response::new(ClosePageResponse { was_open: self.page.close().await? }))
     }
 
@@ -137,14 +141,14 @@ impl DaemonService for Services {
     type ChooseModelStream = Stream<ChooseModelResponse>;
 
     async fn choose_model(&self, request: Request<ChooseModelRequest>) -> Reply<Self::ChooseModelStream> {
-        let call = Call { deadline: None, ..self.call(request.metadata())? };
-        call.caller.must_be_person("choose the model").map_err(Failure::from)?;
+        let call = Call { deadline: None, ..self.persons_call(&request, "choose the model")? };
         let asked = request.into_inner();
         // A browser has no environment to send.
         let ChooseModelRequest { name, endpoint, proxy, no_proxy } =
             if call.caller.channel == Channel::Web { ChooseModelRequest::from_env(asked.name) } else { asked };
         let (sender, receiver) = mpsc::channel(16);
         let (progress, stopping, config_file) = (sender.clone(), self.stopping.clone(), self.home.config_file());
+        let node = self.node.clone();
         let chosen = run("ChooseModel", self.engine.clone(), call, move |engine, call| {
             let model = Model::parse(&name)?;
             // A choice that cannot be saved is better refused before the download than after it.
@@ -161,7 +165,8 @@ impl DaemonService for Services {
                 })?;
             }
             engine.use_model(call, model.as_ref())?;
-            Ok(config::save_model(&config_file, &name)?)
+            node.inspect(|node| node.close_all());
+            Ok(config::save(&config_file, ["model", "name"], &name)?)
         });
         tokio::spawn(async move {
             if let Err(status) = chosen.await {

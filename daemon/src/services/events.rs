@@ -6,13 +6,16 @@ use tacit_api::v1::event_service_server::EventService;
 use tacit_api::v1::{Event, ListEventsRequest, ListEventsResponse, SubscribeRequest, SubscribeResponse};
 use tacit_engine::{Call, Engine};
 use tacit_knowledge::{Cursor, Machine, Recorded};
+use tacit_team::Admitted;
 use tokio::sync::mpsc;
 use tonic::{Request, Response, Status};
 
+use super::sync::HEARTBEAT;
 use super::{Reply, Services, Stream};
 use crate::call::run;
 use crate::convert::request::{self, if_set, size};
 use crate::convert::{event, response};
+use crate::node::Entry;
 
 /// Events read from the log at a time.
 const READ: usize = 50;
@@ -42,7 +45,8 @@ impl EventService for Services {
     type SubscribeStream = Stream<SubscribeResponse>;
 
     async fn subscribe(&self, request: Request<SubscribeRequest>) -> Reply<Self::SubscribeStream> {
-        let call = Call { deadline: None, ..self.call(request.metadata())? };
+        let ((engine, call), admitted) = (self.enter(&request)?, Entry::of(&request).ok().map(|entry| entry.admitted));
+        let call = Call { deadline: None, ..call };
         let start = self.answer("Subscribe", request, |engine, call, asked| {
             if asked.from_now {
                 return Ok(engine.heads(call)?);
@@ -55,10 +59,10 @@ impl EventService for Services {
         let cursors = start.await?.into_inner();
 
         let (sender, receiver) = mpsc::channel(READ);
-        let (engine, stopping) = (self.engine.clone(), self.stopping.clone());
+        let stopping = self.stopping.clone();
         tokio::spawn(async move {
             let end = tokio::select! {
-                status = follow(engine, call, cursors, &sender) => status,
+                status = follow(engine, call, admitted, cursors, &sender) => status,
                 () = stopping.cancelled() => Reason::Stopping.status("the daemon is stopping"),
                 () = sender.closed() => return,
             };
@@ -77,14 +81,17 @@ fn shown(engine: &Engine, call: &Call, recorded: &Recorded, machine: &Machine) -
     }
 }
 
-/// Reads from the log at the subscriber's own pace, so a slow one holds nobody up and misses nothing.
+/// Reads from the log at the subscriber's own pace, so a slow one holds nobody up and misses nothing. On a server, the
+/// subscriber's token is checked again before each read.
 async fn follow(
     engine: Arc<Engine>,
     call: Call,
+    admitted: Option<Admitted>,
     mut cursors: Vec<Cursor>,
     sender: &mpsc::Sender<Result<SubscribeResponse, Status>>,
 ) -> Status {
-    let mut commits = engine.commits();
+    let mut commits = admitted.as_ref().map_or_else(|| engine.commits(), Admitted::changes);
+    let patience = if admitted.is_some() { HEARTBEAT } else { std::time::Duration::MAX };
     let mut responses =
         vec![SubscribeResponse { event: None, cursors: cursors.iter().map(response::cursor).collect() }];
     loop {
@@ -94,10 +101,14 @@ async fn follow(
                 return Status::cancelled("the subscriber has gone");
             }
         }
-        if caught_up && commits.changed().await.is_err() {
+        if caught_up && matches!(tokio::time::timeout(patience, commits.changed()).await, Ok(Err(_))) {
             return Reason::Stopping.status("the daemon is stopping");
         }
+        let admitted = admitted.clone();
         let read = run("Subscribe", engine.clone(), call, move |engine, call| {
+            if admitted.map(|admitted| admitted.again()).transpose()?.is_some() {
+                engine.refresh()?;
+            }
             let (events, machine) = (engine.events_after(call, &cursors, READ)?, engine.machine());
             let respond = |recorded: &Recorded| {
                 recorded.envelope.cursor.advance(&mut cursors);

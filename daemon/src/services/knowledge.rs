@@ -73,8 +73,10 @@ impl KnowledgeService for Services {
         self.answer_slowly("Erase", request, |engine, call, asked| {
             let erased = engine.erase(call, &asked.id)?;
             Ok(EraseResponse {
-                id: erased.id.to_string(),
-                superseded_by: erased.superseded_by.map(|id| id.to_string()),
+                id: erased.learning.id.to_string(),
+                superseded_by: erased.learning.superseded_by.map(|id| id.to_string()),
+                queued: erased.is_queued,
+                shared_as: erased.shared_as.map(|id| id.to_string()),
             })
         })
         .await

@@ -6,7 +6,12 @@ mod curation;
 mod daemon;
 mod events;
 mod knowledge;
+mod pack;
+mod roster;
+mod server;
 mod source;
+mod sync;
+mod team;
 mod usage;
 
 use std::path::PathBuf;
@@ -19,21 +24,47 @@ use tacit_api::v1::curation_service_server::CurationServiceServer;
 use tacit_api::v1::daemon_service_server::DaemonServiceServer;
 use tacit_api::v1::event_service_server::EventServiceServer;
 use tacit_api::v1::knowledge_service_server::KnowledgeServiceServer;
+use tacit_api::v1::pack_service_server::PackServiceServer;
+use tacit_api::v1::roster_service_server::RosterServiceServer;
+use tacit_api::v1::server_service_server::ServerServiceServer;
 use tacit_api::v1::source_service_server::SourceServiceServer;
+use tacit_api::v1::sync_service_server::SyncServiceServer;
+use tacit_api::v1::team_service_server::TeamServiceServer;
 use tacit_api::v1::usage_service_server::UsageServiceServer;
 use tacit_api::{DESCRIPTORS, Home, MOST_REQUEST_BYTES};
 use tacit_engine::Engine;
+use tacit_team::{Link, Node};
 use tokio_util::sync::CancellationToken;
 use tonic::service::Routes;
 use tonic_health::server::HealthReporter;
 
+use crate::node::Monitor;
 use crate::page::Page;
 
 type Reply<T> = Result<tonic::Response<T>, tonic::Status>;
 type Stream<T> = tokio_stream::wrappers::ReceiverStream<Result<T, tonic::Status>>;
 
+/// The services that every way in has.
+pub const NAMES: [&str; 9] = [
+    "tacit.v1.BankService",
+    "tacit.v1.ConversationService",
+    "tacit.v1.CurationService",
+    "tacit.v1.DaemonService",
+    "tacit.v1.EventService",
+    "tacit.v1.KnowledgeService",
+    "tacit.v1.PackService",
+    "tacit.v1.SourceService",
+    "tacit.v1.UsageService",
+];
+
+#[derive(Clone)]
 pub struct Services {
+    /// The home's. A call gets its engine from [`Self::enter`].
     pub engine: Arc<Engine>,
+    pub link: Arc<Link>,
+    pub node: Option<Arc<Node>>,
+    /// Whether these are the services of a node's port.
+    pub is_remote: bool,
     pub home: Home,
     pub page: Page,
     pub socket: PathBuf,
@@ -42,16 +73,11 @@ pub struct Services {
 }
 
 impl Services {
-    /// Every service with reflection, each reported to `health` as serving.
+    /// Those services with reflection, each reported to `health` as serving.
     pub async fn routes(self: Arc<Self>, health: &HealthReporter) -> Result<Routes, tonic_reflection::server::Error> {
-        health.set_serving::<KnowledgeServiceServer<Self>>().await;
-        health.set_serving::<ConversationServiceServer<Self>>().await;
-        health.set_serving::<CurationServiceServer<Self>>().await;
-        health.set_serving::<SourceServiceServer<Self>>().await;
-        health.set_serving::<BankServiceServer<Self>>().await;
-        health.set_serving::<UsageServiceServer<Self>>().await;
-        health.set_serving::<EventServiceServer<Self>>().await;
-        health.set_serving::<DaemonServiceServer<Self>>().await;
+        for service in NAMES {
+            health.set_service_status(service, tonic_health::ServingStatus::Serving).await;
+        }
         let reflection = || {
             let builder =
                 tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(DESCRIPTORS);
@@ -68,6 +94,29 @@ impl Services {
             .add_service(BankServiceServer::from_arc(self.clone()))
             .add_service(UsageServiceServer::from_arc(self.clone()))
             .add_service(EventServiceServer::from_arc(self.clone()))
+            .add_service(PackServiceServer::from_arc(self.clone()).max_decoding_message_size(MOST_REQUEST_BYTES))
             .add_service(DaemonServiceServer::from_arc(self)))
+    }
+
+    /// With those that only the home's socket has.
+    pub fn with_own_routes(self: Arc<Self>, routes: Routes) -> Routes {
+        routes
+            .add_service(TeamServiceServer::from_arc(self.clone()))
+            .add_service(ServerServiceServer::from_arc(self.clone()))
+            .add_service(RosterServiceServer::new(roster::PassedOn(self)))
+    }
+
+    /// With those that only a node's port has.
+    pub fn with_remote_routes(self: Arc<Self>, routes: Routes, monitor: Arc<Monitor>) -> Routes {
+        let sync = SyncServiceServer::new(sync::Sync { services: self.clone(), monitor });
+        routes
+            .add_service(RosterServiceServer::from_arc(self))
+            .add_service(sync.max_decoding_message_size(MOST_REQUEST_BYTES))
+    }
+
+    fn node(&self) -> Result<Arc<Node>, tonic::Status> {
+        self.node
+            .clone()
+            .ok_or_else(|| tacit_api::Reason::NotAServer.status("this daemon is not a node of a team's server"))
     }
 }

@@ -86,8 +86,7 @@ impl Engine {
     /// The success with this id, and the episode that it ended. Another project's is not the caller's to explain.
     fn episode(&self, id: &str, project: Option<Id>) -> Result<(Observation, Closed)> {
         let unknown = || Error::UnknownEpisode(tacit_redact::mask(id).text);
-        let recorded =
-            self.log.about(Id::parse(id.trim()).ok_or_else(unknown)?)?.into_iter().next().ok_or_else(unknown)?;
+        let recorded = self.own_observation(Id::parse(id.trim()).ok_or_else(unknown)?)?.ok_or_else(unknown)?;
         let position = recorded.envelope.cursor.position;
         let success = recorded.into_observation().filter(|seen| seen.project == project).ok_or_else(unknown)?;
         let closed = closed_by_last(&self.setting(&self.machine()), self.thread_until(&success, position)?);

@@ -128,7 +128,8 @@ impl Engine {
 impl Visit<'_> {
     fn may(&self, switch: Switch) -> bool {
         let machine = self.engine.machine();
-        machine.consent.require(switch).is_ok() && machine.privacy(self.place.project()) != Privacy::Off
+        let is_in_scope = switch != Switch::Remember || self.call.caller.seat.is_none_or(|seat| !seat.is_read_only);
+        is_in_scope && machine.consent.require(switch).is_ok() && machine.privacy(self.place.project()) != Privacy::Off
     }
 
     /// Whether the caller has stopped waiting, so that nothing in the answer will arrive.

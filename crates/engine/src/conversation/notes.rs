@@ -116,6 +116,17 @@ pub fn kept(learning: &Learning, replaced: Option<&Learning>, machine: &Machine)
     })
 }
 
+pub fn proposed(learning: &Learning, is_queued: bool) -> Note {
+    let (text, id) = (one_line(&learning.text, USED), learning.id.short());
+    NoteKind::Kept.saying(if is_queued {
+        format!("Tacit queued \"{text}\" for your team, as a standard · see: tacit team")
+    } else {
+        format!(
+            "Tacit proposed \"{text}\" to your team, as a standard for an admin to approve · undo: tacit forget {id}"
+        )
+    })
+}
+
 /// `learning` is the anecdote that was drawn from it.
 pub fn kept_feedback(sentence: &str, learning: Option<Id>) -> Note {
     let next = match learning {

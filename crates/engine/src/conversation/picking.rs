@@ -21,6 +21,8 @@ const MOST_RIVALS: usize = 16;
 #[derive(Default)]
 struct Kept {
     learning: Option<Id>,
+    /// It has gone to the team, and is not in use yet.
+    waits: bool,
     notes: Vec<Note>,
 }
 
@@ -41,14 +43,14 @@ impl Visit<'_> {
                 ..Statement::default()
             };
             let kept = match what {
-                Picked::Rule { scope, here } => self.keep_statement(statement(Kind::Rule, scope, here), request),
-                Picked::Fact { scope } => self.keep_statement(statement(Kind::Fact, scope, false), request),
+                Picked::Rule { scope, here } => self.keep_for_team(statement(Kind::Rule, scope, here), request),
+                Picked::Fact { scope } => self.keep_for_team(statement(Kind::Fact, scope, false), request),
                 Picked::Feedback(verdict) => {
                     self.keep_feedback(&sentence, verdict, earlier_work.as_ref().or(asked_for.as_ref()), request)
                 }
             };
-            let kept =
-                kept.unwrap_or_else(|error| Kept { learning: None, notes: vec![notes::not_kept(&sentence, &error)] });
+            let kept = kept
+                .unwrap_or_else(|error| Kept { notes: vec![notes::not_kept(&sentence, &error)], ..Kept::default() });
             let checked = kept.learning.and_then(|id| self.engine.checked(id, &self.place).ok());
             self.with_tally(|tally| {
                 tally.notes.extend(kept.notes);
@@ -60,6 +62,24 @@ impl Visit<'_> {
         }
         self.with_tally(|tally| tally.work = asked_for.or(earlier_work));
         learnings
+    }
+
+    /// A "we" goes to the team only from a project that contributes, and holds for its speaker while it waits there.
+    fn keep_for_team(&mut self, statement: Statement, request: Option<Id>) -> Result<Kept> {
+        if self.call.caller.seat.is_none() || statement.scope != Some(Scope::Org) {
+            return self.keep_statement(statement, request);
+        }
+        let own = Statement { scope: Some(Scope::User), ..statement.clone() };
+        if !self.engine.contributes(&self.place.machine, self.place.project(), None) {
+            return self.keep_statement(own, request);
+        }
+        let proposed = self.keep_statement(statement, request.map(|request| Id::derive(&[b"team", &request.0])))?;
+        if !proposed.waits {
+            return Ok(proposed);
+        }
+        let mut kept = self.keep_statement(own, request)?;
+        kept.notes.extend(proposed.notes);
+        Ok(kept)
     }
 
     fn keep_statement(&mut self, statement: Statement, request: Option<Id>) -> Result<Kept> {
@@ -88,20 +108,25 @@ impl Visit<'_> {
         let decided = engine.submit(&call, Submission { command: Command::Remember(Box::new(said)), request })?;
         let Some(id) = decided.subject else { return Ok(Kept::default()) };
         engine.embed_now(id);
-        let learning = engine.checked(id, &self.place)?.learning;
+        let Checked { learning, is_queued, .. } = engine.after(&decided, &self.place)?;
+        if is_queued || (call.caller.shares(learning.stream) && !learning.is_active()) {
+            let is_news = !decided.is_retry && matches!(decided.outcome, Outcome::Added | Outcome::Queued);
+            let notes = Vec::from_iter(is_news.then(|| notes::proposed(&learning, is_queued)));
+            return Ok(Kept { learning: Some(id), waits: true, notes });
+        }
         let is_revived = learning.earlier_status != learning.status && self.was_just_changed(&learning)?;
         let mut notes = Vec::new();
         if !decided.is_retry && (decided.outcome == Outcome::Added || is_revived) {
             notes.push(notes::kept(&learning, replaced.as_ref(), &engine.machine()));
             notes.extend(offer_about(&learning));
         }
-        Ok(Kept { learning: Some(id), notes })
+        Ok(Kept { learning: Some(id), waits: false, notes })
     }
 
     /// Whether the last command about it changed its status.
     fn was_just_changed(&self, learning: &Learning) -> Result<bool> {
         use tacit_knowledge::{Event, LearningEvent};
-        let latest = self.engine.log.latest_about(learning.id, u64::MAX, 2)?;
+        let latest = self.engine.log.latest_about(learning.id, learning.stream, u64::MAX, 2)?;
         let mut just_now = latest.iter().filter(|event| event.envelope.time == learning.updated);
         Ok(just_now.any(|event| matches!(event.body, Some(Event::Learning(_, LearningEvent::StatusChanged(_))))))
     }
@@ -140,7 +165,7 @@ impl Visit<'_> {
         }
         engine.curator.notice(&seen);
         if !engine.may_curate() {
-            return Ok(Kept { learning: None, notes: vec![notes::kept_feedback(&sentence, None)] });
+            return Ok(Kept { notes: vec![notes::kept_feedback(&sentence, None)], ..Kept::default() });
         }
 
         // The next task may come before the next pass.
@@ -153,7 +178,7 @@ impl Visit<'_> {
         let was_asked = |concern| known.iter().any(|l| l.id == id && l.reviews.iter().any(|r| r.concern == concern));
         let offer = offer_about(&learning).filter(|_| !learning.reviews.last().is_some_and(|r| was_asked(r.concern)));
         let kept = (learning.kind == Kind::Fact).then(|| notes::kept_feedback(&sentence, Some(id)));
-        Ok(Kept { learning: Some(id), notes: kept.into_iter().chain(offer).collect() })
+        Ok(Kept { learning: Some(id), waits: false, notes: kept.into_iter().chain(offer).collect() })
     }
 }
 

@@ -24,7 +24,6 @@ const MOST_AGENTS: usize = 32;
 /// Storing the time of every call would write to the disk for every call.
 const STORE_EVERY: Time = Time(60_000_000);
 const DAY: Time = Time(86_400_000_000);
-const HOME_TALLY: Id = Id([0; 16]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -106,12 +105,12 @@ impl Tallies {
     }
 
     pub(crate) fn agents(&self, engine: &Engine) -> BTreeMap<String, AgentActivity> {
-        self.home.lock().get_or_insert_with(|| load(engine, HOME_TALLY)).agents.clone()
+        self.home.lock().get_or_insert_with(|| load(engine, home_id(engine))).agents.clone()
     }
 
     pub(super) fn heard_from(&self, engine: &Engine, agent: &str, step: Step) {
         let (mut home, now) = (self.home.lock(), now());
-        let home = home.get_or_insert_with(|| load(engine, HOME_TALLY));
+        let home = home.get_or_insert_with(|| load(engine, home_id(engine)));
         if agent.is_empty() || (home.agents.len() >= MOST_AGENTS && !home.agents.contains_key(agent)) {
             return;
         }
@@ -119,7 +118,7 @@ impl Tallies {
         let last = if step == Step::ToolCall { &mut activity.last_tool_call } else { &mut activity.last_turn };
         if last.replace(now).is_none() || now.0.abs_diff(home.stored.0) > STORE_EVERY.0.unsigned_abs() {
             home.stored = now;
-            store(engine, HOME_TALLY, home);
+            store(engine, home_id(engine), home);
         }
     }
 
@@ -131,17 +130,21 @@ impl Tallies {
         note: impl FnOnce() -> Result<Option<Note>, E>,
     ) -> Result<Option<Note>, E> {
         let (mut home, now) = (self.home.lock(), now());
-        let home = home.get_or_insert_with(|| load(engine, HOME_TALLY));
+        let home = home.get_or_insert_with(|| load(engine, home_id(engine)));
         if home.mentioned.get(subject).is_some_and(|then| now.0.abs_diff(then.0) < DAY.0.unsigned_abs()) {
             return Ok(None);
         }
         let note = note()?;
         if note.is_some() {
             home.mentioned.insert(subject.into(), now);
-            store(engine, HOME_TALLY, home);
+            store(engine, home_id(engine), home);
         }
         Ok(note)
     }
+}
+
+fn home_id(engine: &Engine) -> Id {
+    if engine.is_server { engine.user.id } else { Id([0; 16]) }
 }
 
 fn load<T: DeserializeOwned + Default>(engine: &Engine, id: Id) -> T {

@@ -84,11 +84,12 @@ impl Engine {
 
     /// Whether some learning already says why this failure's cure works.
     fn is_explained(&self, failure: &Failure, project: Option<Id>) -> Result<bool> {
-        let store = &self.views.read().store;
+        let (caller, store) = (self.own_call().caller, &self.views.read().store);
         for entry in store.signatures() {
             let (id, signature) = entry?;
             if likeness(&failure.signature, &signature) == Some(Likeness::Same)
                 && let Some(learning) = store.learning(id)?
+                && caller.may_read(learning.stream)
                 && learning.reach.project().is_none_or(|own| Some(own) == project)
                 && learning.lesson.is_some_and(|lesson| !lesson.mechanism.is_empty())
             {

@@ -36,7 +36,7 @@ impl Engine {
         }
         touched.sort_by_key(|learning| std::cmp::Reverse(learning.updated));
         for learning in touched.into_iter().take(MOST_CHANGES) {
-            let mut events = self.log.about(learning.id)?;
+            let mut events = self.history(learning.id)?;
             events.retain(|event| event.envelope.caller.role == Role::Assessor && event.envelope.time >= since);
             let Some(last) = events.last().map(|last| last.envelope.time) else { continue };
             let says_why = |event: &Recorded| match &event.body {
@@ -59,7 +59,7 @@ impl Engine {
         let mut refused = Vec::new();
         for event in self
             .log
-            .latest_about(CurationEvent::SUBJECT, u64::MAX, MOST_EVENTS)?
+            .latest_about(CurationEvent::SUBJECT, self.user.stream(), u64::MAX, MOST_EVENTS)?
             .into_iter()
             .take_while(|e| e.envelope.time >= since)
         {

@@ -8,6 +8,7 @@ mod pass;
 mod review;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -57,8 +58,8 @@ pub struct Curator {
     /// One pass at a time.
     pass: Mutex<()>,
     /// Shared while an outside assessor is running.
-    consulting: RwLock<()>,
-    interrupted: AtomicBool,
+    consulting: Arc<RwLock<()>>,
+    interrupted: Arc<AtomicBool>,
     activity: Mutex<Activity>,
     trouble: Mutex<Trouble>,
 }
@@ -84,6 +85,11 @@ struct Trouble {
 }
 
 impl Curator {
+    /// For another user of the same log. They stop together.
+    pub fn sibling(&self) -> Self {
+        Self { consulting: self.consulting.clone(), interrupted: self.interrupted.clone(), ..Self::default() }
+    }
+
     pub fn notice(&self, seen: &Observation) {
         let (mut activity, now) = (self.activity.lock(), Instant::now());
         activity.first_and_last = Some((activity.first_and_last.map_or(now, |(first, _)| first), now));
@@ -160,7 +166,9 @@ impl Engine {
         let quiet = activity
             .first_and_last
             .map(|(first, last)| (last + settings.after_quiet).min(first + 3 * settings.after_quiet));
-        let closed = activity.closed.map(|closed| closed + settings.after_episode);
+        // Colleagues may be waiting for the fix, and only an outside assessor makes a pass cost anything.
+        let is_urgent = settings.outside.is_none() && self.contributes_anything();
+        let closed = activity.closed.map(|closed| if is_urgent { closed } else { closed + settings.after_episode });
         [quiet, closed, activity.ended, self.curator.trouble.lock().retry_at].into_iter().flatten().min()
     }
 
@@ -195,7 +203,7 @@ impl Engine {
     }
 
     fn curation(&self) -> Result<Curation> {
-        Ok(self.views.read().store.curation(StreamId::User(self.user))?)
+        Ok(self.views.read().store.curation(self.user.stream())?)
     }
 
     pub(crate) fn assessor_call(&self) -> Call {

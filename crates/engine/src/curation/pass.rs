@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tacit_curation::{Thread, assess, reflect};
 use tacit_knowledge::{
     Batch, Command, CurationEvent, Cursor, Id, Learning, Objection, Observation, Outcome, Privacy, Progress, Proposal,
-    Recorded, Refusal, Refused, StreamId, Submitted, Switch, Time, erasure_digest,
+    Recorded, Refusal, Refused, Scope, StreamId, Submitted, Switch, Time, erasure_digest,
 };
 use tacit_redact::mask;
 
@@ -27,6 +28,8 @@ const HABITS: usize = 5_000;
 /// Refusals that one step records, and changes that a report lists. The counts are of all.
 const MOST_LISTED: usize = 200;
 const FEW: usize = 32;
+/// How often a pass that was asked for looks whether another node has finished its own.
+const ASK_FOR_TURN: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trigger {
@@ -102,7 +105,7 @@ impl Engine {
             Ok(report) => {
                 tracing::info!(?trigger, report.observations, report.learned, report.revised, "a pass has ended")
             }
-            Err(Error::Stopping | Error::Refused(Refusal::NeedsConsent(_))) => {}
+            Err(Error::Stopping | Error::Busy | Error::Refused(Refusal::NeedsConsent(_))) => {}
             Err(error) => {
                 tracing::error!(%error, "a pass failed");
                 self.curator.trouble.lock().why = Some(error.to_string());
@@ -112,6 +115,18 @@ impl Engine {
 
     fn run_pass(&self, trigger: Trigger) -> Result<PassReport> {
         let _one_at_a_time = self.curator.pass.lock();
+        let _turn = loop {
+            match self.log.curators_turn()? {
+                Some(turn) => break turn,
+                None if self.curator.is_interrupted() => return Err(Error::Stopping),
+                None if matches!(trigger, Trigger::Asked | Trigger::DryRun) => std::thread::sleep(ASK_FOR_TURN),
+                // It stays due.
+                None => return Err(Error::Busy),
+            }
+        };
+        if self.is_server {
+            self.refresh()?;
+        }
         let is_dry = trigger == Trigger::DryRun;
         if !is_dry {
             let mut activity = self.curator.activity.lock();
@@ -122,9 +137,12 @@ impl Engine {
 
         let mut pass =
             Pass { engine: self, is_dry, rehearsed: Vec::new(), report: PassReport::default(), refused: Vec::new() };
-        pass.read_observations()?;
-        if may_consult {
-            pass.report.stopped = pass.consult()?;
+        // The observations in an organisation's stream are evidence for what has been learned already.
+        if self.user.stream().scope() == Scope::User {
+            pass.read_observations()?;
+            if may_consult {
+                pass.report.stopped = pass.consult()?;
+            }
         }
         if trigger != Trigger::Activity {
             pass.reflect(if let Trigger::Nightly(night) = trigger { Some(night) } else { None })?;
@@ -152,15 +170,21 @@ impl Engine {
     }
 
     pub(crate) fn lessons(&self) -> Result<Vec<Learning>> {
-        let own = |learning: &tacit_store::Result<Learning>| {
-            learning.as_ref().map_or(true, |l| l.stream == StreamId::User(self.user))
-        };
-        Ok(self.views.read().store.lessons().filter(own).collect::<tacit_store::Result<_>>()?)
+        self.lessons_in(self.user.stream())
+    }
+
+    pub(crate) fn lessons_in(&self, stream: StreamId) -> Result<Vec<Learning>> {
+        Ok(self.views.read().store.lessons_in(stream).collect::<tacit_store::Result<_>>()?)
+    }
+
+    /// The event that recorded one of this user's own observations.
+    pub(crate) fn own_observation(&self, id: Id) -> Result<Option<Recorded>> {
+        Ok(self.log.latest_about(id, self.user.stream(), u64::MAX, 1)?.pop())
     }
 
     /// The latest observations of `seen`'s thread, up to a position of the stream, oldest first.
     pub(crate) fn thread_until(&self, seen: &Observation, position: u64) -> Result<Vec<Observation>> {
-        let latest = self.log.latest_about(seen.thread(), position, LOOK_BACK)?;
+        let latest = self.log.latest_about(seen.thread(), self.user.stream(), position, LOOK_BACK)?;
         Ok(latest.into_iter().rev().filter_map(Recorded::into_observation).collect())
     }
 
@@ -190,7 +214,7 @@ impl Engine {
     }
 
     pub(crate) fn head(&self) -> Result<u64> {
-        Ok(Cursor::position_in(&self.views.read().store.cursors()?, StreamId::User(self.user)))
+        Ok(Cursor::position_in(&self.views.read().store.cursors()?, self.user.stream()))
     }
 }
 
@@ -203,7 +227,7 @@ impl Pass<'_> {
                 return Err(Error::Stopping);
             }
             engine.meaning.give_way();
-            let events = engine.log.after(StreamId::User(engine.user), through, STEP.min((head - through) as usize))?;
+            let events = engine.log.after(engine.user.stream(), through, STEP.min((head - through) as usize))?;
             let (is_full, end) =
                 (events.len() == STEP, events.last().map_or(head, |last| last.envelope.cursor.position));
             let threads = self.threads(events, through)?;
@@ -213,6 +237,9 @@ impl Pass<'_> {
                 continue;
             }
             let (known, machine) = (engine.lessons()?, engine.machine());
+            if !self.is_dry {
+                engine.attest(&threads)?;
+            }
             let assessment = assess(&engine.setting(&machine), &threads, &known);
             let mut batch = Batch::default();
             batch.observations.extend(threads.iter().flat_map(|thread| &thread.observations).map(|seen| seen.id));
@@ -247,13 +274,11 @@ impl Pass<'_> {
     fn reflect(&mut self, night: Option<Time>) -> Result<()> {
         let (engine, machine) = (self.engine, self.engine.machine());
         let is_on = |project| machine.privacy(project) != Privacy::Off;
-        let mut learnings = Vec::new();
+        let (mut learnings, caller) = (Vec::new(), engine.own_call().caller);
+        // What others read too is curated for all of them at once, by their server.
+        let is_own = |stream| caller.may_read(stream) && !caller.shares(stream) && !caller.follows(stream);
         for learning in engine.views.read().store.with_prefix("") {
-            learnings.extend(
-                Some(learning?).filter(|l| {
-                    l.is_active() && engine.own_call().caller.may_read(l.stream) && is_on(l.origin.project)
-                }),
-            );
+            learnings.extend(Some(learning?).filter(|l| l.is_active() && is_own(l.stream) && is_on(l.origin.project)));
         }
         let events = engine.log.back_from(StreamId::User(engine.user), engine.head()?, HABITS)?;
         let recent: Vec<_> = events

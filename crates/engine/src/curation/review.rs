@@ -35,6 +35,7 @@ impl Engine {
         for learning in store.waiting() {
             let learning = learning?;
             let proposal = match learning.kind {
+                _ if learning.is_stated() => plain(Concern::Proposal, "a member proposes it as a standard"),
                 Kind::Rule => plain(Concern::Proposal, "only a person can make a rule"),
                 Kind::Fact => plain(Concern::Proposal, "its bank waits for a second conversation to bear it out"),
             };
@@ -52,7 +53,12 @@ impl Engine {
         questions.sort_by_key(|(learning, _)| (learning.created, learning.id));
 
         let mut open = Vec::new();
-        for (learning, review) in questions.into_iter().filter(|(learning, _)| call.caller.may_read(learning.stream)) {
+        let is_admins = |stream| call.caller.shares(stream) && call.caller.seat.is_some_and(|seat| seat.needs_approval);
+        questions.retain(|(learning, review)| {
+            call.caller.may_read(learning.stream)
+                && (review.concern == Concern::Outdated || !is_admins(learning.stream))
+        });
+        for (learning, review) in questions {
             let other =
                 review.other.map(|other| store.learning(other)).transpose()?.flatten().filter(Learning::is_active);
             // With the other learning or the passage gone, there is nothing left to choose.
@@ -81,8 +87,7 @@ impl Engine {
         let mut intake = self.intake(call, folder)?;
         let mut anchor_anew = |learning: &Learning, vouching| {
             let confirmation = self.anchors_anew(&mut intake, learning, vouching)?;
-            self.submit(call, Submission::new(Command::Confirm(learning.id, confirmation)))?;
-            self.checked(learning.id, &intake.place)
+            self.after(&self.submit(call, Submission::new(Command::Confirm(learning.id, confirmation)))?, &intake.place)
         };
         match (review.concern, verdict) {
             (Concern::Outdated, Verdict::Accept) => return anchor_anew(own, Vouching::SameWordsWithoutGone),
@@ -94,15 +99,17 @@ impl Engine {
             _ => {}
         }
         let other = other.map(|other| other.learning);
-        self.submit(call, Submission::new(Command::Settle(own.id, review, verdict)))?;
-        if let Some(other) = other.filter(|other| verdict == Verdict::Accept && other.stream != own.stream) {
+        let decided = self.submit(call, Submission::new(Command::Settle(own.id, review, verdict)))?;
+        // One person's choice does not set aside what their whole team goes by.
+        let is_apart = |other: &Learning| other.stream != own.stream && !call.caller.shares(other.stream);
+        if let Some(other) = other.filter(|other| verdict == Verdict::Accept && is_apart(other)) {
             self.submit(
                 call,
                 Submission::new(Command::Edit(other.id, Edit { active: Some(false), ..Edit::default() })),
             )?;
         }
         self.embed_now(own.id);
-        let settled = self.checked(own.id, &self.place(folder)?)?;
+        let settled = self.after(&decided, &self.place(folder)?)?;
         // New words for an outdated learning are about its sources as they are now. If those cannot be cited from here,
         // it stays outdated, and shows that.
         let is_revised = settled.learning.text != own.text && learning.freshness().is_outdated();

@@ -8,7 +8,7 @@ use tacit_redact::mask;
 use tacit_sources::Catalogue;
 
 use super::Intake;
-use crate::Result;
+use crate::{Error, Result};
 
 /// How long the search for one text's symbols may take. What is not found by then gets no anchor.
 const SEARCH_TIME: Duration = Duration::from_secs(2);
@@ -33,6 +33,9 @@ impl Naming {
 impl Intake<'_> {
     pub(super) fn resolve(&mut self, cites: &[String]) -> Result<Vec<Citation>> {
         limits::count("citations", cites.len(), limits::CITATIONS)?;
+        if self.engine.is_server && !cites.is_empty() {
+            return Err(Error::NoCheckouts);
+        }
         let resolve = |cite: &String| {
             limits::text("a citation", cite, limits::TEXT)?;
             let root = self.place.root_or_folder()?;

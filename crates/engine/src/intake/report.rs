@@ -77,7 +77,8 @@ impl Intake<'_> {
     /// Says where it happened, which may start watching the checkout.
     pub fn locate_observation(&mut self, observation: &mut Observation) -> Result<()> {
         self.watch_if_repository()?;
-        (observation.project, observation.checkout) = self.place.checkout.as_ref().map(|c| (c.project, c.id)).unzip();
+        (observation.project, observation.checkout) =
+            (self.place.project(), self.place.checkout.as_ref().map(|c| c.id));
         Ok(())
     }
 
@@ -165,7 +166,7 @@ impl Intake<'_> {
 
     /// The observation that a finding disputes, by Tacit's id for it or by the caller's.
     fn earlier_observation(&self, ids: [Option<Id>; 2], named: &str) -> Result<Id> {
-        let is_kept = |id: &Id| self.engine.log.about(*id).is_ok_and(|events| !events.is_empty());
+        let is_kept = |id: &Id| self.engine.own_observation(*id).is_ok_and(|found| found.is_some());
         // The caller's id may be that of an earlier line of this same request, which is not in the log yet.
         ids[0]
             .filter(is_kept)

@@ -7,7 +7,7 @@ use tacit_index::Vectors;
 use tacit_models::{Embedder, Model, Reranker};
 use tacit_recall::Calibration;
 
-use super::{Space, Spaces};
+use super::{Loaded, Space, Spaces};
 use crate::{Call, Engine, Result};
 
 impl Engine {
@@ -37,15 +37,28 @@ impl Engine {
         // Without the reranker there is still much to find by meaning.
         let reranker = Reranker::load(model).map_err(|error| format!("{error}; `tacit model default` fetches it"));
         let calibration = if embedder.is_multilingual() { Calibration::MULTILINGUAL } else { Calibration::DEFAULT };
-        let _embedding = self.meaning.embedding.write();
-        let same = |space: &Arc<Space>| space.embedder.identity() == embedder.identity();
+        self.adopt(Arc::new(Loaded { title: model.title(), embedder, reranker, calibration }))
+    }
+
+    /// Uses the model that another engine has loaded, if it has one.
+    pub(crate) fn use_model_of(&self, other: &Self) -> Result<()> {
+        other.meaning.await_model(None);
+        if let Some(space) = other.meaning.all().pop() {
+            self.adopt(space.model.clone())?;
+            self.meaning.discard_other_models_vectors();
+        }
+        Ok(())
+    }
+
+    fn adopt(&self, model: Arc<Loaded>) -> Result<()> {
+        let (_embedding, embedder) = (self.meaning.embedding.write(), &model.embedder);
+        let same = |space: &Arc<Space>| space.model.embedder.identity() == embedder.identity();
         let serving = self.meaning.spaces.lock().serving.clone().filter(|serving| !same(serving));
 
         std::fs::create_dir_all(&self.meaning.folder)?;
         let vectors =
             Vectors::open(&self.meaning.folder.join(embedder.identity()), embedder.dimensions(), &self.active_texts())?;
-        let (title, waiting) = (model.title(), Mutex::default());
-        let space = Some(Arc::new(Space { title, embedder, reranker, calibration, vectors, waiting }));
+        let space = Some(Arc::new(Space { model, vectors, waiting: Mutex::default() }));
         let mut spaces = self.meaning.spaces.lock();
         (spaces.serving, spaces.next) = if serving.is_some() { (serving, space) } else { (space, None) };
         spaces.problem = None;

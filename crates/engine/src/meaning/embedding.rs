@@ -23,6 +23,18 @@ impl Engine {
         self.meaning.wake();
     }
 
+    /// The same for what another node or the team's server has written, unless that is a bulk.
+    pub(crate) fn embed_latest(&self) {
+        let serving = self.meaning.spaces.lock().serving.clone();
+        if let Some(space) = serving {
+            let waiting: Vec<_> = space.waiting.lock().iter().take(BATCH + 1).map(|(id, text)| (*id, *text)).collect();
+            if waiting.len() <= BATCH {
+                self.embed(&space, &waiting);
+            }
+        }
+        self.meaning.wake();
+    }
+
     /// Ids are random, so each worker takes those in its own part of their range.
     pub(crate) fn embed_until_stopped(&self, worker: usize) {
         // On Linux this is the thread's own priority, and a request then takes its core at once.
@@ -72,7 +84,7 @@ impl Engine {
                 texts.extend(self.views.read().store.learning(*id)?.map(|learning| learning.text));
             }
             let vectors =
-                space.embedder.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>(), Emphasis::Opening)?;
+                space.model.embedder.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>(), Emphasis::Opening)?;
             let stored: Vec<_> = texts
                 .iter()
                 .zip(vectors)

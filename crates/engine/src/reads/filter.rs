@@ -39,7 +39,7 @@ pub struct Sieve<'a> {
 impl Filter {
     pub(crate) fn at(&self, place: &Place) -> Result<Sieve<'_>> {
         let called = |name: &String| {
-            let called = place.machine.projects.values().filter(|p| p.name == *name || p.id.to_string() == *name);
+            let called = place.machine.all_projects().filter(|p| p.name == *name || p.id.to_string() == *name);
             let ids: Vec<Id> = called.map(|project| project.id).collect();
             if ids.is_empty() { Err(Error::UnknownProject(name.clone())) } else { Ok(ids) }
         };

@@ -40,7 +40,7 @@ impl Reader for Reading<'_> {
 
     fn vectors(&self, texts: &[&str]) -> Option<Vec<Vec<f32>>> {
         // "Who" and "how many" are what the rest of a question is about.
-        self.noting(self.space.embedder.embed(texts, Emphasis::Even).map_err(|error| error.to_string()))
+        self.noting(self.space.model.embedder.embed(texts, Emphasis::Even).map_err(|error| error.to_string()))
     }
 }
 
@@ -92,12 +92,13 @@ impl Engine {
             index: &views.index,
             positions: &self.positions,
             caller: &call.caller,
+            set_aside: &self.relay.set_aside(),
             viewpoint: &self.viewpoint(place),
             query: &query.text,
             meaning: understood.vector.as_ref().map(|(space, query)| Meaning {
                 vectors: &space.vectors,
                 query,
-                calibration: space.calibration,
+                calibration: space.model.calibration,
             }),
             reader: reading.as_ref().map(|reading| reading as &dyn Reader),
             period: period_in(&query.text, &jiff::ZonedDateTime::now()),

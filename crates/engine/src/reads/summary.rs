@@ -42,13 +42,18 @@ impl Engine {
         Ok(summary)
     }
 
+    pub fn model_state(&self) -> ModelState {
+        self.meaning.state()
+    }
+
     /// What has stopped working, and why.
     pub(crate) fn problems(&self) -> Result<Vec<String>> {
         let mut problems = Vec::from_iter(self.meaning.state().problem);
-        if self.log.erasure_is_unfinished()? {
+        if self.log.unfinished_erasure()?.is_some() {
             problems.push("an erased text may still be on the disk; `tacit rebuild` finishes removing it".into());
         }
         problems.extend(self.receipts.problem());
+        problems.extend(self.relay.problems()?);
         problems.extend(self.curation_state()?.stopped.map(|why| format!("learning has stopped: {why}")));
         Ok(problems)
     }

@@ -3,11 +3,11 @@
 //! Invariant: it never deletes, never makes a rule active, and never changes what a person stated.
 
 use super::edit::revised;
-use super::{Decision, State};
+use super::{Decision, State, was_erased};
 use crate::{
     Assessor, Bank, Batch, Caller, Concern, CurationEvent, Digest, Draft, Event, Evidence, Id, Kind, Learning,
-    LearningEvent, Lesson, Objection, Proposal, Reach, Refusal, Remembered, Revision, Stance, Status, StreamId, Switch,
-    Time, Weight, twin_digest,
+    LearningEvent, Lesson, Objection, Proposal, Reach, Refusal, Remembered, Revision, Stance, Status, Switch, Time,
+    Weight, twin_digest,
 };
 
 /// A proposal, with what the gate needs to judge it.
@@ -32,7 +32,7 @@ pub fn record<S: State>(
     event: CurationEvent,
 ) -> Result<Decision, S::Error> {
     state.machine().consent.require_for(Switch::Curate, assessor)?;
-    Ok(Decision::new(StreamId::User(caller.user), None, vec![Event::Curation(event)]))
+    Ok(Decision::new(caller.user.stream(), None, vec![Event::Curation(event)]))
 }
 
 pub fn judge<S: State>(
@@ -47,7 +47,7 @@ pub fn judge<S: State>(
     let (learning, events) = match submitted.proposal {
         Proposal::Learn(draft) => {
             gate.check(&draft)?;
-            let stream = StreamId::User(caller.user);
+            let stream = caller.user.stream();
             match state.with_topic(stream, draft.lesson.topic)? {
                 Some(known) => {
                     let mut events = more_of(&known, *draft)?;
@@ -55,7 +55,7 @@ pub fn judge<S: State>(
                     (known, events)
                 }
                 None => {
-                    gate.check_is_new(stream, &draft, &submitted.erasure_digests)?;
+                    gate.check_is_new(caller, &draft, &submitted.erasure_digests)?;
                     let is_borne_out = gate.keeps(&draft.bank, Weight::default(), &draft.evidence, &draft.lesson);
                     let events =
                         new(*draft, is_borne_out, now).into_iter().map(|event| Event::Learning(submitted.id, event));
@@ -141,13 +141,13 @@ impl<S: State> Gate<'_, S> {
         if draft.helps_others { Ok(()) } else { refuse(Objection::OneTask) }
     }
 
-    fn check_is_new(&self, stream: StreamId, draft: &Draft, erasure_digests: &[Digest]) -> Result<(), S::Error> {
+    fn check_is_new(&self, caller: &Caller, draft: &Draft, erasure_digests: &[Digest]) -> Result<(), S::Error> {
         for digest in erasure_digests {
-            if self.state.was_erased(*digest)? {
+            if was_erased(self.state, caller, *digest)? {
                 return refuse(Objection::RestatesForgotten);
             }
         }
-        for twin in self.state.twins(stream, twin_digest(&draft.text))? {
+        for twin in self.state.twins(caller.user.stream(), twin_digest(&draft.text))? {
             if twin.status == Status::Forgotten {
                 return refuse(Objection::RestatesForgotten);
             }

@@ -52,11 +52,7 @@ pub fn watch(machine: &Machine, mut checkout: Checkout, found: Project) -> Decis
         .or_else(|| machine.project_for(&checkout.root, &found.aliases));
 
     let mut project = known.unwrap_or(&found).clone();
-    for alias in found.aliases {
-        if !project.aliases.contains(&alias) {
-            project.aliases.push(alias);
-        }
-    }
+    project.add_aliases(found.aliases);
     checkout.project = project.id;
     if let Some(earlier) = earlier.filter(|earlier| earlier.project == project.id) {
         checkout.id = earlier.id;
@@ -64,6 +60,16 @@ pub fn watch(machine: &Machine, mut checkout: Checkout, found: Project) -> Decis
 
     let id = checkout.id;
     let watched = (earlier != Some(&checkout)).then_some(MachineEvent::Watched(checkout));
-    let named = (known != Some(&project)).then_some(MachineEvent::ProjectNamed(project));
+    let named = (machine.projects.get(&project.id) != Some(&project)).then_some(MachineEvent::ProjectNamed(project));
     decision(Some(id), named.into_iter().chain(watched))
+}
+
+/// Notes the id that the team has for one of this machine's projects.
+pub fn pair(machine: &Machine, own: Id, teams: Id) -> Decision {
+    let unpaired = machine.projects.get(&own).filter(|_| machine.own_id_of(teams) != own).cloned();
+    let paired = unpaired.map(|mut project| {
+        project.add_aliases([Project::team_alias(teams)]);
+        MachineEvent::ProjectNamed(project)
+    });
+    decision(Some(own), paired)
 }

@@ -6,14 +6,17 @@ mod gate;
 mod machine;
 mod remember;
 mod review;
+mod share;
 mod study;
+mod team;
 
 use crate::{
-    Caller, Command, Digest, Event, Id, Kind, Learning, LearningEvent, Machine, MachineEvent, Privacy, Refusal, Source,
-    SourceChange, Status, StreamId, Switch, Time,
+    Caller, Command, Concern, Digest, Event, Id, Kind, Learning, LearningEvent, Machine, MachineEvent, Mark, Privacy,
+    Refusal, Source, SourceChange, Status, StreamId, Switch, Time,
 };
 pub use anchors::accepting_too;
 pub use gate::Submitted;
+pub use share::shared_id;
 
 /// What a decision may look up. It includes the commands that were decided just before, in the same group.
 pub trait State {
@@ -27,12 +30,13 @@ pub trait State {
     fn with_topic(&self, stream: StreamId, topic: Digest) -> Result<Option<Learning>, Self::Error>;
     /// Whether a later finding has shown that this success was none.
     fn is_disputed(&self, observation: Id) -> Result<bool, Self::Error>;
-    fn was_erased(&self, digest: Digest) -> Result<bool, Self::Error>;
+    /// The position at which a text with this [`crate::erasure_digest`] was erased from the stream.
+    fn erased_at(&self, stream: StreamId, digest: Digest) -> Result<Option<u64>, Self::Error>;
     /// The last change to a source, unless it left everything fresh.
     fn last_change(&self, source: &Source) -> Result<Option<SourceChange>, Self::Error>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Outcome {
     Added,
@@ -40,6 +44,10 @@ pub enum Outcome {
     /// It was known, and has gained evidence.
     Repeated,
     Unchanged,
+    /// It waits for an admin, or for someone to settle a conflict, and nothing has changed yet.
+    Proposed,
+    /// It waits in the outbox for the team's server.
+    Queued,
 }
 
 #[derive(Clone, Debug)]
@@ -66,8 +74,10 @@ impl Decision {
 impl Outcome {
     /// What a command did, judged by the first of its events.
     pub fn of(events: &[Event]) -> Self {
+        let waits = |event: &Event| matches!(event, Event::Learning(_, LearningEvent::Raised(review)) if review.concern == Concern::Amendment);
         match events.first() {
             None => Self::Unchanged,
+            Some(_) if events.iter().any(waits) => Self::Proposed,
             Some(Event::Learning(_, LearningEvent::Remembered(_)) | Event::Observed(_)) => Self::Added,
             Some(Event::Learning(_, LearningEvent::Repeated)) => Self::Repeated,
             Some(_) => Self::Updated,
@@ -76,8 +86,29 @@ impl Outcome {
 }
 
 pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command) -> Result<Decision, S::Error> {
+    match command {
+        Command::Relayed { seen, command } => {
+            team::relayed(state, caller, seen, *command, |command| decide(state, caller, now, command))
+        }
+        command => team::approved(state, caller, decide_alone(state, caller, now, command)?),
+    }
+}
+
+/// As if the stream were the caller's alone.
+fn decide_alone<S: State>(state: &S, caller: &Caller, now: Time, command: Command) -> Result<Decision, S::Error> {
     let status = |status| LearningEvent::StatusChanged(status);
     match command {
+        Command::Relayed { .. } => decide(state, caller, now, command),
+        Command::Share(shared) => share::share(state, caller, now, *shared),
+        Command::Attest(id, witnesses) => share::attest(state, caller, id, witnesses),
+        Command::NameProject(project) => share::name_project(state, caller, project),
+        Command::PairProject(own, teams) => Ok(machine::pair(state.machine(), own, teams)),
+        Command::Install(pack, contents) => Ok(share::install(now, pack, contents)?),
+        Command::SetMembership(membership) => {
+            caller.must_be_person("join or leave a team, or choose what goes to it")?;
+            let changes = state.machine().membership != membership;
+            Ok(machine::decision(None, changes.then_some(MachineEvent::MembershipSet(membership))))
+        }
         Command::Remember(remember) => remember::decide(state, caller, now, *remember),
         Command::Edit(id, edit) => Ok(edit::decide(&changeable(state, caller, id, "edit a learning")?, edit)?),
         Command::Forget(id) => {
@@ -92,14 +123,8 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
             Ok(Decision::about(&changeable(state, caller, id, "erase a learning")?, [LearningEvent::Erased(erasure)]))
         }
         Command::Request(id, wish) => review::request(state, caller, id, wish),
-        Command::MarkUnhelpful(id, relevance) => match changeable(state, caller, id, "mark a reference")? {
-            learning if learning.kind == Kind::Rule => Err(Refusal::NotAReference(id).into()),
-            learning => Ok(Decision::about(&learning, [LearningEvent::MarkedUnhelpful(relevance)])),
-        },
-        Command::Unmark(id) => {
-            let learning = changeable(state, caller, id, "mark a reference")?;
-            Ok(Decision::about(&learning, (learning.unhelpful.marks > 0).then_some(LearningEvent::Unmarked)))
-        }
+        Command::MarkUnhelpful(id, relevance) => mark(state, caller, id, Mark::Unhelpful(relevance)),
+        Command::Unmark(id) => mark(state, caller, id, Mark::Undone),
         Command::Confirm(id, confirmation) => anchors::confirm(state, caller, id, confirmation),
         Command::Study(studied) => study::learn(state, caller, now, *studied),
         Command::Retire(id) => study::retire(state, caller, id),
@@ -160,6 +185,28 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
     }
 }
 
+/// What was no help to one person may help the next, so a mark on what others read too stays with its maker.
+fn mark<S: State>(state: &S, caller: &Caller, id: Id, mark: Mark) -> Result<Decision, S::Error> {
+    caller.must_be_person("mark a reference")?;
+    let learning = readable(state, caller, id)?;
+    match mark {
+        Mark::Unhelpful(_) if learning.kind == Kind::Rule => Err(Refusal::NotAReference(id).into()),
+        _ if caller.shares(learning.stream) || caller.follows(learning.stream) => {
+            Ok(Decision::new(caller.user.stream(), Some(id), vec![Event::Marked(id, mark)]))
+        }
+        Mark::Unhelpful(relevance) => Ok(Decision::about(&learning, [LearningEvent::MarkedUnhelpful(relevance)])),
+        Mark::Undone => {
+            Ok(Decision::about(&learning, (learning.unhelpful.marks > 0).then_some(LearningEvent::Unmarked)))
+        }
+    }
+}
+
+/// Whether the caller has had the text erased, for themselves or for their organisation.
+fn was_erased<S: State>(state: &S, caller: &Caller, digest: Digest) -> Result<bool, S::Error> {
+    let own = state.erased_at(caller.user.stream(), digest)?;
+    Ok(own.or(state.erased_at(StreamId::Org(caller.user.org), digest)?).is_some())
+}
+
 /// The learning, if this caller may change it. Another owner's looks like one that does not exist.
 fn changeable<S: State>(state: &S, caller: &Caller, id: Id, to: &'static str) -> Result<Learning, S::Error> {
     caller.must_be_person(to)?;
@@ -167,8 +214,12 @@ fn changeable<S: State>(state: &S, caller: &Caller, id: Id, to: &'static str) ->
 }
 
 fn writable<S: State>(state: &S, caller: &Caller, id: Id) -> Result<Learning, S::Error> {
-    let learning = state.learning(id)?.filter(|learning| caller.may_read(learning.stream));
-    let learning = learning.ok_or_else(|| Refusal::Unknown(id.short()))?;
+    let learning = readable(state, caller, id)?;
     caller.stream(learning.scope())?;
     Ok(learning)
+}
+
+fn readable<S: State>(state: &S, caller: &Caller, id: Id) -> Result<Learning, S::Error> {
+    let learning = state.learning(id)?.filter(|learning| caller.may_read(learning.stream));
+    Ok(learning.ok_or_else(|| Refusal::Unknown(id.short()))?)
 }

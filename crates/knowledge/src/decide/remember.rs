@@ -1,7 +1,7 @@
 //! Decides whether a text is a new learning, an update by key, or something said again.
 
 use super::edit::{cited, revised};
-use super::{Decision, State, changeable};
+use super::{Decision, State, changeable, was_erased};
 use crate::{
     Anchor, Bank, Caller, Concern, Event, Form, Kind, Learning, LearningEvent, Machine, Privacy, Reach, Refusal,
     Remember, Remembered, Restating, Review, Revision, Status, StreamId, Switch, Time, twin_digest,
@@ -33,7 +33,7 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, mut said: Remembe
         }
     };
     let brings_text = known.as_ref().is_none_or(|known| said.key.is_some() && known.text != said.text);
-    if brings_text && said.restating != Restating::Revives && state.was_erased(said.erasure_digest)? {
+    if brings_text && said.restating != Restating::Revives && was_erased(state, caller, said.erasure_digest)? {
         return Err(Refusal::WasErased.into());
     }
 

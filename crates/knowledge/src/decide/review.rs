@@ -34,6 +34,14 @@ pub fn settle<S: State>(
     verdict: Verdict,
 ) -> Result<Decision, S::Error> {
     let learning = changeable(state, caller, id, "settle a review")?;
+    // A colleague may have settled it first.
+    if caller.shares(learning.stream)
+        && learning.status != Status::Proposed
+        && !learning.reviews.contains(&review)
+        && review.concern != Concern::Outdated
+    {
+        return Err(Refusal::Overtaken(id).into());
+    }
     let other =
         review.other.map(|other| state.learning(other)).transpose()?.flatten().filter(|o| o.stream == learning.stream);
     let own = |event| Event::Learning(id, event);
@@ -41,6 +49,7 @@ pub fn settle<S: State>(
 
     match (verdict, other) {
         (Verdict::Accept, _) if let Some(wish) = review.wish.clone() => events.extend(match wish {
+            Wish::Revise(revision) if revision == Revision::default() => Some(own(LearningEvent::Repeated)),
             Wish::Revise(revision) => revised(&learning, revision).map(own),
             Wish::Forget => Some(own(LearningEvent::StatusChanged(Status::Forgotten))),
         }),

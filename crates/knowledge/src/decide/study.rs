@@ -4,7 +4,7 @@
 
 use super::anchors::accepting_too;
 use super::edit::cited;
-use super::{Decision, State, writable};
+use super::{Decision, State, was_erased, writable};
 use crate::{
     Bank, Caller, Concern, Event, Form, Id, Kind, Learning, LearningEvent, Privacy, Refusal, Remembered, Review,
     Revision, Status, StreamId, Studied, Time, Wish,
@@ -18,7 +18,7 @@ pub fn learn<S: State>(state: &S, caller: &Caller, now: Time, studied: Studied) 
     if let Some(known) = state.with_key(stream, &studied.key)? {
         return Ok(Decision::about(&known, met_again(&known, studied)));
     }
-    if state.was_erased(studied.erasure_digest)? {
+    if was_erased(state, caller, studied.erasure_digest)? {
         return Err(Refusal::WasErased.into());
     }
     let Studied { id, key, text, reach, passage, named, is_instruction, .. } = studied;

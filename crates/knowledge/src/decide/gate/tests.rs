@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use super::*;
 use crate::{
-    Bank, Basis, Channel, Cursor, Envelope, Form, Lesson, Machine, MachineEvent, Role, Source, SourceChange, User,
+    Bank, Basis, Channel, Cursor, Envelope, Form, Lesson, Machine, MachineEvent, Role, Source, SourceChange, StreamId,
+    User,
 };
 
-const CALLER: Caller =
-    Caller { user: User { org: Id([1; 16]), id: Id([2; 16]) }, role: Role::Assessor, channel: Channel::Daemon };
+const CALLER: Caller = Caller::new(User { org: Id([1; 16]), id: Id([2; 16]) }, Role::Assessor, Channel::Daemon);
 const KNOWN: Id = Id([3; 16]);
 
 #[derive(Default)]
@@ -34,8 +34,8 @@ impl State for World {
     fn twins(&self, _: StreamId, digest: Digest) -> Result<Vec<Learning>, Refusal> {
         Ok(self.learning.iter().filter(|learning| twin_digest(&learning.text) == digest).cloned().collect())
     }
-    fn was_erased(&self, digest: Digest) -> Result<bool, Refusal> {
-        Ok(digest == Digest::of("Erased."))
+    fn erased_at(&self, _: StreamId, digest: Digest) -> Result<Option<u64>, Refusal> {
+        Ok((digest == Digest::of("Erased.")).then_some(1))
     }
     fn is_disputed(&self, observation: Id) -> Result<bool, Refusal> {
         Ok(self.disputed == Some(observation))

@@ -1,0 +1,117 @@
+//! Makes the copy of a lesson that may leave its owner.
+//!
+//! Invariant: the copy is built from named fields, never cloned, so a field that is added later stays behind.
+
+use std::collections::BTreeMap;
+
+use tacit_classify::Failure;
+use tacit_knowledge::{Evidence, Id, Learning, Lesson, Machine, Observation, Shared, Time, ToolClass, Witness, limits};
+
+use crate::draft::start_of;
+use crate::scrub::scrubbed_of;
+
+const LONGEST_DETAIL: usize = 300;
+/// Stands in a signature for a word that names something of the owner's.
+const WITHHELD: &str = "<withheld>";
+/// Accounts that are nobody's name, and are words in many commands.
+const COMMON_LOGINS: [&str; 12] =
+    ["root", "user", "admin", "ubuntu", "runner", "node", "git", "dev", "test", "app", "docker", "postgres"];
+const DAY: i64 = 86_400_000_000;
+
+pub struct Trimmer<'a> {
+    pub machine: &'a Machine,
+    /// The person's account on this machine.
+    pub login: Option<&'a str>,
+}
+
+impl Trimmer<'_> {
+    /// `seen` are the observations that it lists as evidence. The copy has no citations, grounds or digests yet.
+    pub fn copy(&self, learning: &Learning, lesson: &Lesson, seen: &[Observation]) -> Shared {
+        let stays_home = learning.reach.project().is_some();
+        let projects: Vec<Id> = seen.iter().filter_map(|seen| seen.project).chain(learning.origin.project).collect();
+        let words = |text: &String| self.words(text, &projects, stays_home);
+        let mut failed = seen.iter().filter_map(|seen| Failure::of(seen.error.as_ref()?));
+        let line = failed.find(|failure| failure.signature == lesson.signature).map(|failure| failure.line);
+        let shown = words(line.as_ref().unwrap_or(&lesson.error)).to_lowercase();
+        let is_shown = |word: &String| word == "port" || shown.contains(word.as_str());
+        let circumstances = |all: &BTreeMap<String, String>| all.iter().map(|(k, v)| (words(k), words(v))).collect();
+        let steps: Vec<String> = if stays_home { &lesson.own_steps } else { &lesson.steps }.iter().map(words).collect();
+        let lesson = Lesson {
+            topic: lesson.topic,
+            tool: words(&lesson.tool),
+            version: lesson.version.as_ref().map(words),
+            error: words(&lesson.error),
+            signature: lesson.signature.iter().map(|w| if is_shown(w) { w.clone() } else { WITHHELD.into() }).collect(),
+            own_steps: steps.clone(),
+            steps,
+            cause: words(&lesson.cause),
+            mechanism: words(&lesson.mechanism),
+            when: circumstances(&lesson.when),
+            other_order: lesson.other_order.iter().map(words).collect(),
+            other_when: circumstances(&lesson.other_when),
+            drawn_from: Vec::new(),
+        };
+        Shared {
+            text: words(&learning.text),
+            form: learning.form,
+            reach: learning.reach.clone(),
+            bank: learning.bank.clone(),
+            witnesses: self.witnesses(&learning.weight.evidence, seen, &lesson),
+            lesson,
+            grounds: Vec::new(),
+            labels: learning.labels.clone(),
+            citations: Vec::new(),
+            erasure_digests: Vec::new(),
+        }
+    }
+
+    /// An observation keeps its tool, its ending and its day. Of its details it keeps only what `lesson` says already:
+    /// the step that it was, or the line of the error.
+    pub fn witnesses(&self, evidence: &[Evidence], seen: &[Observation], lesson: &Lesson) -> Vec<Witness> {
+        let witness = |evidence: &Evidence| {
+            let seen = seen.iter().find(|seen| Some(seen.id) == evidence.observation())?;
+            let words = |text: &str| start_of(&self.words(text, seen.project.as_slice(), false), LONGEST_DETAIL);
+            let input = seen.input.as_deref().map(words).unwrap_or_default();
+            let trimmed = Observation {
+                id: seen.id,
+                tool: words(&seen.tool),
+                class: if seen.class == ToolClass::Feedback { ToolClass::Other } else { seen.class },
+                ending: seen.ending,
+                inferred: seen.inferred,
+                disputes: None,
+                at: Time(seen.at.day() * DAY),
+                call: None,
+                conversation: None,
+                subagent: None,
+                project: None,
+                checkout: None,
+                bank: None,
+                input: lesson.steps.iter().find(|step| input.contains(*step)).cloned(),
+                error: seen.error.as_ref().map(|_| lesson.error.clone()).filter(|line| !line.is_empty()),
+                note: None,
+                attributes: BTreeMap::new(),
+            };
+            Some(Witness { stance: evidence.stance, conversation: evidence.conversation()?, seen: trimmed })
+        };
+        evidence.iter().filter_map(witness).take(limits::PARTS).collect()
+    }
+
+    /// A lesson that `stays_home` is only ever served in its project, and may name it.
+    fn words(&self, text: &str, projects: &[Id], stays_home: bool) -> String {
+        let mut text = scrubbed_of(text, None, [].iter(), self.machine);
+        for project in projects.iter().filter(|_| !stays_home) {
+            let checkouts = self.machine.checkouts.iter().filter(|checkout| checkout.project == *project);
+            text = scrubbed_of(&text, Some(*project), checkouts, self.machine);
+        }
+        let is_personal = |login: &&str| login.len() >= 3 && !COMMON_LOGINS.contains(login);
+        let Some(login) = self.login.filter(is_personal) else { return text };
+        let is_part = |c: char| c.is_alphanumeric() || "-_".contains(c);
+        let pieces = text.split_inclusive(|c| !is_part(c));
+        pieces
+            .map(|piece| match piece.strip_prefix(login) {
+                Some(rest) if !rest.starts_with(is_part) => format!("<user>{rest}"),
+                _ => piece.to_owned(),
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,88 @@
+//! Picks the know-how that is fit for a pack, and installs and removes packs.
+
+use tacit_classify::risk_of;
+use tacit_knowledge::{Bank, Command, Confidence, Form, Learning, Pack, Privacy, Scope, Shared, StreamId, limits};
+
+use crate::intake::{bank, name};
+use crate::team::vet_shared;
+use crate::writer::Submission;
+use crate::{Call, Engine, Error, Result};
+
+const MOST_IN_A_PACK: usize = 5_000;
+
+impl Engine {
+    /// The caller's verified know-how of one scope, trimmed. With no banks, that of every bank.
+    pub fn verified(&self, call: &Call, scope: Scope, banks: Vec<String>) -> Result<Vec<Shared>> {
+        call.caller.must_be_person("build a pack")?;
+        let (machine, banks) = (self.machine(), banks.into_iter().map(bank).collect::<Result<Vec<Bank>>>()?);
+        let is_open = |project| machine.privacy(project) == Privacy::On;
+        // Borne out in two conversations or more. A person's word alone is not that.
+        let is_verified = |learning: &Learning| {
+            let (supports, disputes) = (learning.weight.supports, learning.weight.disputes);
+            learning.confidence() != Confidence::Mixed
+                && supports >= 5 * disputes
+                && supports as usize + learning.drawn_from().len() >= 2
+        };
+        let is_fit = |learning: &&Learning| {
+            (learning.is_active() && learning.form != Form::Note && call.caller.may_read(learning.stream))
+                && (learning.reach.project().is_none()
+                    && learning.anchors.is_empty()
+                    && is_open(learning.origin.project))
+                && (banks.is_empty() || banks.contains(&learning.bank))
+                && is_verified(learning)
+        };
+        let mut contents = Vec::new();
+        for learning in self.lessons_in(call.caller.stream(scope)?)?.iter().filter(is_fit) {
+            contents.extend(
+                self.trimmed(&machine, learning, |seen| is_open(seen.project))?.filter(|one| risk_in(one).is_none()),
+            );
+        }
+        let topics: Vec<_> = contents.iter().map(|one| one.lesson.topic).collect();
+        contents.retain(|one| one.grounds.iter().all(|ground| topics.contains(ground)));
+        contents.sort_by(|one, other| one.text.cmp(&other.text));
+        Ok(contents)
+    }
+
+    /// Takes the place of an installed pack of the same name.
+    pub fn install_pack(&self, call: &Call, pack: Pack, mut contents: Vec<Shared>) -> Result<()> {
+        call.caller.must_be_person("install a pack")?;
+        name("the pack's version", pack.version.clone())?;
+        limits::count("characters about the pack", pack.about.chars().count(), limits::TEXT)?;
+        limits::count("learnings in the pack", contents.len(), MOST_IN_A_PACK)?;
+        for one in &mut contents {
+            vet_shared(one, self.log.erasure_key())?;
+            if let Some(risk) = risk_in(one) {
+                return Err(Error::RiskyPack(risk));
+            }
+        }
+        self.remove_streams(&[StreamId::Pack(Pack::id_of(&pack.name))])?;
+        // Nobody here vouches for it, so it stays know-how.
+        self.submit(&self.assessor_call(), Submission::new(Command::Install(pack, contents)))?;
+        self.embed_latest();
+        Ok(())
+    }
+
+    pub fn remove_pack(&self, call: &Call, name: &str) -> Result<()> {
+        call.caller.must_be_person("remove a pack")?;
+        let id = Some(Pack::id_of(name)).filter(|id| self.machine().packs.contains_key(id));
+        self.remove_streams(&[StreamId::Pack(id.ok_or_else(|| Error::UnknownPack(name.into()))?)])
+    }
+
+    /// Each with how many learnings it has.
+    pub fn packs(&self) -> Result<Vec<(Pack, u64)>> {
+        let store = &self.views.read().store;
+        let counted = |(id, pack): (_, Pack)| Ok((pack, store.counts(StreamId::Pack(id))?.learnings));
+        store.machine().packs.clone().into_iter().map(counted).collect()
+    }
+}
+
+/// Nobody reviews a pack's steps one by one, so it may have none that would need that.
+fn risk_in(shared: &Shared) -> Option<&'static str> {
+    let lesson = &shared.lesson;
+    lesson
+        .steps
+        .iter()
+        .chain(&lesson.other_order)
+        .chain([&shared.text, &lesson.mechanism])
+        .find_map(|step| risk_of(step))
+}

@@ -1,0 +1,51 @@
+//! Keeps a laptop's copy of its team's streams. The copy has this machine's ids for projects.
+
+use tacit_knowledge::{Command, Cursor, Event, MachineEvent, Recorded, Seat};
+
+use crate::writer::Submission;
+use crate::{Engine, Error, Result};
+
+impl Engine {
+    /// How far the copy has come. It is in the views up to there.
+    pub fn followed(&self) -> Result<Vec<Cursor>> {
+        let (caller, mut cursors) = (self.own_call().caller, self.views.read().store.cursors()?);
+        cursors.retain(|cursor| caller.follows(cursor.stream));
+        Ok(cursors)
+    }
+
+    /// Appends what the server has sent, as it is. An erasure among it is finished before this returns.
+    pub fn follow(&self, mut events: Vec<Recorded>) -> Result<()> {
+        let call = self.own_call();
+        for event in &events {
+            if !call.caller.follows(event.envelope.cursor.stream) {
+                return Err(Error::ForeignCursor(event.envelope.cursor.stream));
+            }
+            match &event.body {
+                Some(Event::Machine(MachineEvent::TeamProjectNamed(teams))) => {
+                    let machine = self.machine();
+                    let own = machine.projects.values().find(|own| own.has_any(&teams.aliases));
+                    if let Some(own) = own.filter(|_| !machine.projects.contains_key(&teams.id)) {
+                        self.submit(&call, Submission::new(Command::PairProject(own.id, teams.id)))?;
+                    }
+                }
+                // A server has no say in this machine's consent, checkouts or studies.
+                Some(Event::Machine(_) | Event::SourceChanged(_) | Event::Roster(_)) => {
+                    return Err(Error::ForeignCursor(event.envelope.cursor.stream));
+                }
+                _ => {}
+            }
+        }
+        let machine = self.machine();
+        for project in events.iter_mut().flat_map(|event| &mut event.body).flat_map(Event::projects_mut) {
+            *project = machine.own_id_of(*project);
+        }
+        self.log.append(&events)?;
+        self.refresh()?;
+        self.finish_erasure()
+    }
+
+    /// Removes the copy from the log, the views and the vectors.
+    pub fn drop_copy(&self, seat: &Seat) -> Result<()> {
+        self.remove_streams(&seat.streams())
+    }
+}

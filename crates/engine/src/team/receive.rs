@@ -1,0 +1,83 @@
+//! On a server: decides again what a laptop has sent.
+
+use tacit_knowledge::{Caller, Command, Id, Outcome, Project, Relayed, Role, Scope};
+
+use super::vetting;
+use crate::writer::Submission;
+use crate::{Call, Engine, Error, Result};
+
+impl Engine {
+    /// One answer for each command, in order. If the whole fails, sending them all again is safe.
+    pub fn receive(&self, call: &Call, letters: Vec<Relayed>) -> Result<Vec<Result<(Option<Id>, Outcome)>>> {
+        let mut answers = Vec::new();
+        // An erasure has to know every wording, so what comes before it is committed first.
+        let goes_with = |one: &Relayed, next: &Relayed| {
+            (one.role, one.channel) == (next.role, next.channel) && !matches!(next.command, Command::Erase(..))
+        };
+        for letters in letters.chunk_by(goes_with) {
+            let call =
+                Call { caller: Caller { role: letters[0].role, channel: letters[0].channel, ..call.caller }, ..*call };
+            let mut submissions = Vec::new();
+            for letter in letters {
+                submissions.push(match self.admitted(&call, letter.clone()) {
+                    Err(error @ (Error::Refused(_) | Error::BadCommand(_) | Error::SecretName(_))) => Err(error),
+                    submission => Ok(submission?),
+                });
+            }
+            let decided = self.submit_good(&call, submissions)?.into_iter();
+            answers.extend(decided.map(|decided| decided.map(|decided| (decided.subject, decided.outcome))));
+        }
+        self.embed_latest();
+        self.finish_erasure()?;
+        Ok(answers)
+    }
+
+    fn admitted(&self, call: &Call, letter: Relayed) -> Result<Submission> {
+        let Relayed { request, role, seen, projects, mut command, .. } = letter;
+        vetting::vet(&mut command, self.log.erasure_key())?;
+        if matches!(command, Command::Share(_) | Command::Attest(..)) != (role == Role::Assessor) {
+            return Err(Error::BadCommand("know-how is shared by an assessor, and nothing else is"));
+        }
+        let readable = |id| {
+            Ok::<_, Error>(self.views.read().store.learning(id)?.filter(|found| call.caller.may_read(found.stream)))
+        };
+        let is_for_all = match &mut command {
+            Command::Remember(said) => {
+                said.id = Relayed::new_id(self.user, request);
+                said.scope == Scope::Org
+            }
+            Command::Erase(id, erasure) => {
+                *erasure = readable(*id)?.map(|learning| self.erasure_of(&learning)).transpose()?.unwrap_or_default();
+                false
+            }
+            Command::Edit(id, _) | Command::Confirm(id, _) | Command::Request(id, _) => {
+                readable(*id)?.is_some_and(|learning| learning.scope() == Scope::Org)
+            }
+            Command::Share(_) | Command::NameProject(_) => true,
+            _ => false,
+        };
+        for mut project in projects {
+            vetting::project(&mut project)?;
+            let (sent, id) = (project.id, self.team_id_of(&project).unwrap_or(project.id));
+            command.projects_mut().into_iter().filter(|named| **named == sent).for_each(|named| *named = id);
+            // Colleagues do not hear of a project from what a member keeps for themselves.
+            if is_for_all {
+                self.submit(call, Submission::new(Command::NameProject(Project { id, ..project })))?;
+            }
+        }
+        let request = Some(Id::derive(&[b"received", &self.user.id.0, &request.0]));
+        Ok(Submission { command: Command::Relayed { seen, command: Box::new(command) }, request })
+    }
+
+    fn team_id_of(&self, project: &Project) -> Option<Id> {
+        let known = &self.machine().team_projects;
+        known.get(&project.id).or_else(|| known.values().find(|known| known.has_any(&project.aliases))).map(|p| p.id)
+    }
+
+    /// On a laptop: makes one of its projects known to the team, so that the server's agents can name it.
+    pub fn name_project(&self, call: &Call, id: Id) -> Result<()> {
+        let Some(mut project) = self.machine().projects.get(&id).cloned() else { return Ok(()) };
+        project.aliases.retain(|alias| Project::is_portable(alias));
+        self.submit(call, Submission::new(Command::NameProject(project))).map(drop)
+    }
+}

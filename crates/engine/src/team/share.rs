@@ -1,0 +1,168 @@
+//! Finds the know-how that a user contributes and their team lacks, and reports how the team's has fared.
+//!
+//! What is to be shared is worked out from the state and never queued, so a choice that is taken back holds at once.
+
+use std::collections::HashMap;
+use std::sync::atomic::Ordering;
+
+use parking_lot::Mutex;
+use tacit_curation::Thread;
+use tacit_curation::trim::Trimmer;
+use tacit_knowledge::{
+    Command, Concern, Form, Id, Learning, Machine, Observation, Outcome, Refusal, Relayed, Review, Shared, State,
+    StreamId, Time, decide,
+};
+
+use crate::confirm::citation_of;
+use crate::engine::{new_id, now};
+use crate::writer::Submission;
+use crate::{Engine, Error, Result};
+
+#[derive(Default)]
+pub struct Sharer(Mutex<Offered>);
+
+#[derive(Default)]
+struct Offered {
+    /// The count of changes to lessons at which there was nothing more to share.
+    through: Option<u64>,
+    /// When each lesson had last changed, as of its being looked at.
+    lessons: HashMap<Id, Time>,
+}
+
+impl Sharer {
+    pub fn start_over(&self) {
+        *self.0.lock() = Offered::default();
+    }
+}
+
+impl Engine {
+    /// For a laptop to send. What does not arrive comes up again after [`Self::share_anew`].
+    pub fn next_shares(&self, limit: usize) -> Result<Vec<Relayed>> {
+        let (caller, machine) = (self.assessor_call().caller, self.machine());
+        let letter = |command| Ok(self.letter(&machine, &caller, new_id(), 0, command)?);
+        self.unshared(limit)?.into_iter().map(letter).collect()
+    }
+
+    pub fn share_anew(&self) {
+        self.sharer.start_over();
+        self.commits.send_replace(());
+    }
+
+    /// On a server, for what it has learned from a member's agents.
+    pub fn share(&self) -> Result<()> {
+        let mut commands = self.unshared(usize::MAX)?;
+        for command in &mut commands {
+            if let Command::Share(shared) = command {
+                super::vet_shared(shared, self.log.erasure_key())?;
+            }
+        }
+        if !commands.is_empty() {
+            let submitted = self.submit_all(&self.assessor_call(), commands.into_iter().map(Submission::new).collect());
+            submitted.inspect_err(|_| self.share_anew())?;
+            self.embed_latest();
+        }
+        Ok(())
+    }
+
+    fn unshared(&self, limit: usize) -> Result<Vec<Command>> {
+        let changes = Some(self.lesson_changes.load(Ordering::SeqCst));
+        let (mut offered, mut commands) = (self.sharer.0.lock(), Vec::new());
+        if offered.through == changes || !self.contributes_anything() {
+            return Ok(commands);
+        }
+        let (caller, machine) = (self.assessor_call().caller, self.machine());
+        for learning in self.lessons()?.iter().filter(|learning| self.may_share(&machine, learning)) {
+            if offered.lessons.get(&learning.id) == Some(&learning.updated) {
+                continue;
+            }
+            if commands.len() == limit {
+                return Ok(commands);
+            }
+            let is_contributed = |seen: &Observation| self.contributes(&machine, seen.project, Some(&learning.bank));
+            let Some(shared) = self.trimmed(&machine, learning, is_contributed)? else { continue };
+            let command = Command::Share(Box::new(shared));
+            let decision = decide(&self.views.read().store.draft(), &caller, now(), command.clone());
+            match decision.map_err(Error::from) {
+                Ok(decision) => commands.extend((decision.outcome != Outcome::Unchanged).then_some(command)),
+                // Its fixes may be on their way.
+                Err(Error::Refused(Refusal::Ungrounded)) => continue,
+                Err(Error::Refused(_)) => {}
+                Err(error) => return Err(error),
+            }
+            offered.lessons.insert(learning.id, learning.updated);
+        }
+        offered.through = changes;
+        Ok(commands)
+    }
+
+    fn may_share(&self, machine: &Machine, learning: &Learning) -> bool {
+        // A risky step goes only once a person has let it out of its project.
+        let was_risky = learning.was_asked(&Review::new(Concern::Risk, None, ""));
+        let is_contributed = match learning.reach.project() {
+            Some(project) => !was_risky && self.contributes(machine, Some(project), None),
+            None if learning.form == Form::Principle => true,
+            None => self.contributes(machine, learning.origin.project, Some(&learning.bank)),
+        };
+        is_contributed && learning.is_active() && learning.form != Form::Note && learning.reviews.is_empty()
+    }
+
+    /// With the observations that `may_go`. `None` if it has no lesson, or was drawn from what may not be shared.
+    pub(crate) fn trimmed(
+        &self,
+        machine: &Machine,
+        learning: &Learning,
+        may_go: impl Fn(&Observation) -> bool,
+    ) -> Result<Option<Shared>> {
+        let Some(lesson) = learning.lesson.as_deref() else { return Ok(None) };
+        let mut seen =
+            self.observations(learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()))?;
+        seen.retain(may_go);
+        let mut shared = self.with_trimmer(machine, |trimmer| trimmer.copy(learning, lesson, &seen));
+        for ground in learning.drawn_from() {
+            let ground = self.views.read().store.learning(*ground)?;
+            let Some(lesson) = ground.and_then(|ground| ground.lesson) else { return Ok(None) };
+            shared.grounds.push(lesson.topic);
+        }
+        // Outside its project an anchor would say where it came from, and could never be checked.
+        if learning.reach.project().is_some() && !learning.anchors.is_empty() {
+            let history = self.history(learning.id)?;
+            let cited = learning.anchors.iter().filter_map(|anchor| Some(citation_of(anchor, &history)?.1.clone()));
+            shared.citations = cited.collect();
+        }
+        Ok(Some(shared))
+    }
+
+    /// Tells the team how its fixes have fared in these threads.
+    pub(crate) fn attest(&self, threads: &[Thread]) -> Result<()> {
+        let Some(seat) = self.seat().filter(|seat| !seat.is_lapsed && self.contributes_anything()) else {
+            return Ok(());
+        };
+        let (machine, teams) = (self.machine(), self.lessons_in(StreamId::Org(seat.user.org))?);
+        let mut submissions = Vec::new();
+        for (id, evidence) in tacit_curation::outcomes(&self.setting(&machine), threads, &teams) {
+            let Some((learning, lesson)) =
+                teams.iter().find(|l| l.id == id).and_then(|l| Some((l, l.lesson.as_ref()?)))
+            else {
+                continue;
+            };
+            let mut seen = self.observations(evidence.iter().filter_map(|evidence| evidence.observation()))?;
+            seen.retain(|seen| self.contributes(&machine, seen.project, Some(&learning.bank)));
+            let witnesses = self.with_trimmer(&machine, |trimmer| trimmer.witnesses(&evidence, &seen, lesson));
+            submissions.extend((!witnesses.is_empty()).then(|| Submission::new(Command::Attest(id, witnesses))));
+        }
+        // A fix that was forgotten meanwhile, or a full outbox, costs one piece of evidence and must not stop the pass.
+        if submissions.is_empty() { Ok(()) } else { self.submit_all(&self.assessor_call(), submissions).map(drop) }
+    }
+
+    /// The id of the team's copy of one of the user's own lessons.
+    pub(crate) fn shared_copy_of(&self, learning: &Learning) -> Result<Option<Id>> {
+        let Some((seat, lesson)) = self.seat().zip(learning.lesson.as_ref()) else { return Ok(None) };
+        let copy = self.views.read().store.draft().with_topic(StreamId::Org(seat.user.org), lesson.topic)?;
+        Ok(copy.map(|copy| copy.id).filter(|copy| *copy != learning.id))
+    }
+
+    fn with_trimmer<T>(&self, machine: &Machine, work: impl FnOnce(Trimmer) -> T) -> T {
+        let login = std::env::var("USER").ok().filter(|_| !self.is_server);
+        work(Trimmer { machine, login: login.as_deref() })
+    }
+}

@@ -1,0 +1,229 @@
+//! A server's logs, one for each organisation: in a file of its own, or all in one database.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Mutex, RwLock};
+use tacit_knowledge::Id;
+
+use crate::log::each_page;
+use crate::postgres::{Database, Postgres};
+use crate::shelf::{NewRow, Shelf};
+use crate::sqlite::Sqlite;
+use crate::{Error, Log, Result};
+
+const FILE: &str = "log.db";
+const AUTHORITY: &str = "authority.pem";
+const RECONNECT: Duration = Duration::from_millis(250);
+
+/// Told of each organisation whose log has grown. `None` is any of them.
+pub type Notice = Arc<dyn Fn(Option<Id>) + Send + Sync>;
+
+pub struct Logs {
+    folder: PathBuf,
+    /// Locked for writing only during a move.
+    database: RwLock<Option<Database>>,
+    open: Mutex<BTreeMap<Id, Arc<Log>>>,
+    notice: Notice,
+}
+
+impl Logs {
+    pub fn open(folder: &Path, database: Option<&str>, notice: Notice) -> Result<Self> {
+        fs::create_dir_all(folder)?;
+        let database = database.map(Database::connect).transpose()?;
+        let logs = Self { folder: folder.into(), database: RwLock::new(database), open: Mutex::default(), notice };
+        if let Some(database) = &*logs.database.read() {
+            // Serving an empty database would look to every laptop like having been revoked.
+            for org in logs.in_files()? {
+                let (file, _) = in_file(&logs.folder_of(org).join(FILE))?;
+                match logs.in_database(database, org)? {
+                    Some((copy, _)) if is_within(&*file, &*copy)? => {}
+                    _ => return Err(Error::NotMoved),
+                }
+            }
+            logs.set_files_aside()?;
+        }
+        Ok(logs)
+    }
+
+    pub fn is_in_database(&self) -> bool {
+        self.database.read().is_some()
+    }
+
+    /// Where this node keeps what it has of an organisation.
+    pub fn folder_of(&self, org: Id) -> PathBuf {
+        self.folder.join(org.to_string())
+    }
+
+    pub fn organisations(&self) -> Result<Vec<Id>> {
+        self.database.read().as_ref().map_or_else(|| self.in_files(), Database::organisations)
+    }
+
+    /// Those of which this node keeps anything.
+    pub fn in_folders(&self) -> Result<Vec<Id>> {
+        let names = fs::read_dir(&self.folder)?.flatten().map(|entry| entry.file_name());
+        Ok(names.filter_map(|name| Id::parse(name.to_str()?)).collect())
+    }
+
+    /// `None` if there is no such organisation.
+    pub fn log(&self, org: Id) -> Result<Option<Arc<Log>>> {
+        if let Some(log) = self.open.lock().get(&org) {
+            return Ok(Some(log.clone()));
+        }
+        let (database, file) = (self.database.read(), self.folder_of(org).join(FILE));
+        let shelf = match &*database {
+            Some(database) => self.in_database(database, org)?,
+            None => file.exists().then(|| in_file(&file)).transpose()?,
+        };
+        Ok(shelf.map(|shelf| self.keep_open(org, shelf)))
+    }
+
+    pub fn add(&self, org: Id, erasure_key: &[u8; 32]) -> Result<Arc<Log>> {
+        let database = self.database.read();
+        let shelf = match &*database {
+            Some(database) => self.add_to(database, org, erasure_key)?,
+            None => {
+                fs::create_dir_all(self.folder_of(org))?;
+                let shelf = in_file(&self.folder_of(org).join(FILE))?;
+                fs::File::open(&self.folder)?.sync_all()?;
+                shelf
+            }
+        };
+        Ok(self.keep_open(org, shelf))
+    }
+
+    /// The key and certificate that every node signs its own with. It is `first` unless there is one already.
+    pub fn authority(&self, first: &str) -> Result<String> {
+        let path = self.folder.join(AUTHORITY);
+        if let Some(database) = &*self.database.read() {
+            return database.secret(AUTHORITY, first);
+        }
+        if !path.exists() {
+            let mut file = fs::File::create(path.with_extension("next"))?;
+            file.write_all(first.as_bytes())?;
+            file.sync_all()?;
+            fs::rename(path.with_extension("next"), &path)?;
+        }
+        Ok(fs::read_to_string(path)?)
+    }
+
+    /// Fails unless the logs can be written to.
+    pub fn probe(&self) -> Result<()> {
+        match self.database.try_read().as_deref() {
+            Some(Some(database)) => database.probe(),
+            Some(None) => Ok(fs::write(self.folder.join("probe"), "probe")?),
+            None => Err(Error::Unavailable("the logs are being moved to it".into())),
+        }
+    }
+
+    /// Passes on other nodes' appends, for as long as `goes_on` holds.
+    pub fn listen(&self, goes_on: &dyn Fn() -> bool) {
+        while goes_on() {
+            let database = self.database.read().clone();
+            // A database that is down shows in every call, and in the probe.
+            let _ = database.map(|database| database.listen(&*self.notice, goes_on));
+            std::thread::sleep(RECONNECT);
+        }
+    }
+
+    /// Copies every log to the database, compares, has the choice saved, and goes on there. Calls wait meanwhile.
+    /// Returns how many events there were. After a failure the files are still in use, and it can be run again.
+    pub fn move_to<E: From<Error>>(
+        &self,
+        url: &str,
+        save: impl FnOnce() -> std::result::Result<(), E>,
+    ) -> std::result::Result<u64, E> {
+        let mut in_use = self.database.write();
+        if in_use.is_some() {
+            return Err(Error::AlreadyMoved.into());
+        }
+        let database = Database::connect(url)?;
+        let mut logs = Vec::new();
+        for org in self.in_files()? {
+            logs.push((org, self.keep_open(org, in_file(&self.folder_of(org).join(FILE))?)));
+        }
+        let mut shelves: Vec<_> = logs.iter().map(|(_, log)| log.shelf.write()).collect();
+        if let Ok(own) = fs::read_to_string(self.folder.join(AUTHORITY))
+            && database.secret(AUTHORITY, &own)? != own
+        {
+            return Err(Error::DatabaseInUse.into());
+        }
+        let (mut copies, mut events) = (Vec::new(), 0);
+        for ((org, log), shelf) in logs.iter().zip(&shelves) {
+            // Only what an earlier attempt left may be replaced.
+            if let Some((earlier, _)) = self.in_database(&database, *org)? {
+                if !is_within(&*earlier, &***shelf)? {
+                    return Err(Error::DatabaseInUse.into());
+                }
+                database.remove_organisation(*org)?;
+            }
+            let (copy, _) = self.add_to(&database, *org, log.erasure_key())?;
+            events += copy_all(&***shelf, &*copy)?;
+            copies.push(copy);
+        }
+        save()?;
+        shelves.iter_mut().zip(copies).for_each(|(shelf, copy)| **shelf = copy);
+        *in_use = Some(database);
+        self.set_files_aside()?;
+        Ok(events)
+    }
+
+    fn in_files(&self) -> Result<Vec<Id>> {
+        Ok(self.in_folders()?.into_iter().filter(|org| self.folder_of(*org).join(FILE).exists()).collect())
+    }
+
+    fn set_files_aside(&self) -> Result<()> {
+        for folder in self.in_files()?.into_iter().map(|org| self.folder_of(org)) {
+            crate::database::checkpoint(&crate::database::connect(&folder.join(FILE))?)?;
+            fs::rename(folder.join(FILE), folder.join("log.moved.db"))?;
+        }
+        Ok(())
+    }
+
+    fn in_database(&self, database: &Database, org: Id) -> Result<Option<Opened>> {
+        let found = Postgres::open(database, org, self.folder_of(org).join("erasures"))?;
+        Ok(found.map(|(shelf, erasure_key)| (Box::new(shelf) as _, erasure_key)))
+    }
+
+    fn add_to(&self, database: &Database, org: Id, erasure_key: &[u8; 32]) -> Result<Opened> {
+        database.add_organisation(org, erasure_key)?;
+        self.in_database(database, org)?.ok_or_else(|| Error::Unavailable("it did not keep the organisation".into()))
+    }
+
+    fn keep_open(&self, org: Id, (shelf, erasure_key): Opened) -> Arc<Log> {
+        let notice = self.notice.clone();
+        let new = || Arc::new(Log::of_organisation(shelf, erasure_key, Box::new(move || notice(Some(org)))));
+        self.open.lock().entry(org).or_insert_with(new).clone()
+    }
+}
+
+/// A shelf, and its erasure key.
+type Opened = (Box<dyn Shelf>, [u8; 32]);
+
+fn in_file(path: &Path) -> Result<Opened> {
+    Sqlite::open(path).map(|(shelf, erasure_key)| (Box::new(shelf) as _, erasure_key))
+}
+
+fn copy_all(from: &dyn Shelf, to: &dyn Shelf) -> Result<u64> {
+    let heads = from.heads(None)?;
+    for head in &heads {
+        each_page(from, head.stream, |rows| {
+            to.append(&rows.into_iter().map(|row| Ok(NewRow::of(&row.event()?))).collect::<Result<Vec<_>>>()?)
+        })?;
+    }
+    if is_within(from, to)? {
+        Ok(heads.iter().map(|head| head.position).sum())
+    } else {
+        Err(Error::Unavailable("its copy of a log is not whole".into()))
+    }
+}
+
+/// Whether `other` has come at least as far in every stream.
+fn is_within(one: &dyn Shelf, other: &dyn Shelf) -> Result<bool> {
+    let heads = other.heads(None)?;
+    Ok(one.heads(None)?.iter().all(|head| head.is_within(&heads)))
+}

@@ -1,0 +1,92 @@
+//! What a place that keeps a log has to do. It deals in bytes, and knows nothing of events.
+
+use tacit_knowledge::{Cursor, Event, Id, LearningEvent, Recorded, StreamId};
+
+use crate::{Error, Result, wire};
+
+/// An event as it is stored.
+pub struct Row {
+    pub cursor: Cursor,
+    pub envelope: Vec<u8>,
+    pub envelope_sum: u32,
+    pub body: Option<Vec<u8>>,
+    pub body_sum: Option<u32>,
+}
+
+/// An event that is about to be stored.
+pub struct NewRow {
+    pub row: Row,
+    pub request: Id,
+    pub subjects: Vec<Id>,
+    /// The subjects whose earlier bodies in this stream go with it.
+    pub erases: Vec<Id>,
+}
+
+pub enum Selection {
+    /// Up to so many after a position, oldest first.
+    After(StreamId, u64, usize),
+    /// Up to so many at or before a position, newest first.
+    BackFrom(StreamId, u64, usize),
+    /// In any stream, and oldest first within each.
+    About(Id),
+    /// As `BackFrom`, for one subject.
+    LatestAbout(Id, StreamId, u64, usize),
+    OfRequest(Id),
+}
+
+/// Held by the one process that may curate a log, until it is dropped.
+pub type Turn = Box<dyn Send>;
+
+pub trait Shelf: Send + Sync {
+    /// All of the rows, durably, or none if any stream is not where its first row expects it.
+    fn append(&self, rows: &[NewRow]) -> Result<()>;
+    /// Of every stream, or with `users`, of those among the users' own and all that are no user's.
+    fn heads(&self, users: Option<&[StreamId]>) -> Result<Vec<Cursor>>;
+    fn select(&self, selection: Selection) -> Result<Vec<Row>>;
+    /// Counts as an erasure, if there is such a stream.
+    fn remove(&self, stream: StreamId) -> Result<()>;
+    fn renew_epochs(&self, epoch: u64) -> Result<()>;
+    fn bytes(&self) -> Result<u64>;
+    /// What is wrong with the storage itself.
+    fn faults(&self) -> Result<Vec<String>>;
+    /// Set while dropped bodies may still lie in this machine's files. Finishing takes the same number.
+    fn unfinished_erasure(&self) -> Result<Option<u64>>;
+    fn finish_erasure(&self, erasure: u64) -> Result<()>;
+    /// `None` while another has it.
+    fn curators_turn(&self) -> Result<Option<Turn>>;
+}
+
+impl NewRow {
+    pub fn of(event: &Recorded) -> Self {
+        let (cursor, (envelope, body)) = (event.envelope.cursor, wire::event_bytes(event));
+        let (envelope_sum, body_sum) = (checksum(cursor, &envelope), body.as_ref().map(|body| checksum(cursor, body)));
+        let erases = match &event.body {
+            Some(Event::Learning(id, LearningEvent::Erased(erasure))) => [&erasure.observations[..], &[*id]].concat(),
+            _ => Vec::new(),
+        };
+        let row = Row { cursor, envelope, envelope_sum, body, body_sum };
+        Self { row, request: event.envelope.request, subjects: event.envelope.subjects.clone(), erases }
+    }
+}
+
+impl Row {
+    pub fn event(self) -> Result<Recorded> {
+        let Cursor { stream, position, .. } = self.cursor;
+        let body_sum = self.body.as_ref().map(|body| checksum(self.cursor, body));
+        if checksum(self.cursor, &self.envelope) != self.envelope_sum || body_sum != self.body_sum {
+            return Err(Error::Damaged { stream, position });
+        }
+        // The checksums hold, so whatever cannot be understood was written that way on purpose.
+        wire::event_from(self.cursor, &self.envelope, self.body.as_deref())
+            .ok_or(Error::NewerEvent { stream, position })
+    }
+}
+
+/// Covers the event's place too, so one that has moved is as damaged as one that has changed.
+fn checksum(cursor: Cursor, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(cursor.stream.to_string().as_bytes());
+    hasher.update(&cursor.position.to_le_bytes());
+    hasher.update(bytes);
+    hasher.finalize()
+}

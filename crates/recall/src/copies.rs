@@ -1,0 +1,54 @@
+//! What a person has, and their team or a pack has too, is said once.
+
+use std::collections::HashMap;
+
+use tacit_knowledge::{Omission, Scope, twin_digest};
+
+use crate::{Checked, Context, Search};
+
+impl Search<'_> {
+    /// The team's copy has the colleagues' evidence, so it wins, unless the person's own has the steps as they are run
+    /// here. A pack's comes last.
+    pub(crate) fn drop_copies(&self, context: &mut Context) {
+        let is_copy_of = |one: &Checked, other: &Checked| {
+            let lessons = one.learning.lesson.as_ref().zip(other.learning.lesson.as_ref());
+            one.learning.stream != other.learning.stream
+                && lessons
+                    .is_some_and(|(own, theirs)| own.topic == theirs.topic || one.learning.text == other.learning.text)
+        };
+        let standing = |checked: &Checked| {
+            let has_own_steps = checked.learning.lesson.as_ref().is_some_and(|lesson| lesson.steps != checked.steps());
+            let scope = checked.learning.scope();
+            (!has_own_steps, checked.learning.tier(), scope != Scope::Org, scope == Scope::Global)
+        };
+        let mut kept: Vec<Checked> = Vec::new();
+        for mut checked in std::mem::take(&mut context.references) {
+            let Some(earlier) = kept.iter_mut().find(|earlier| is_copy_of(earlier, &checked)) else {
+                kept.push(checked);
+                continue;
+            };
+            if standing(&checked) < standing(earlier) {
+                std::mem::swap(earlier, &mut checked);
+            }
+            context.omit(checked.learning.id, Omission::Duplicate, Some(earlier.learning.id));
+        }
+        context.references = kept;
+    }
+
+    /// A person keeps their own rule while it waits to become a standard, and need not hear it twice afterwards.
+    pub(crate) fn drop_adopted_rules(&self, context: &mut Context) {
+        let is_teams = |rule: &Checked| self.caller.shares(rule.learning.stream);
+        let standards = context.rules.iter().filter(|rule| is_teams(rule));
+        let standards: HashMap<_, _> =
+            standards.map(|rule| (twin_digest(&rule.learning.text), rule.learning.id)).collect();
+        if standards.is_empty() {
+            return;
+        }
+        for rule in std::mem::take(&mut context.rules) {
+            match standards.get(&twin_digest(&rule.learning.text)).filter(|_| !is_teams(&rule)) {
+                Some(standard) => context.omit(rule.learning.id, Omission::Duplicate, Some(*standard)),
+                None => context.rules.push(rule),
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! A laptop's link to its team: joining and leaving, and the task that follows the server in between.
+
+mod account;
+mod session;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tacit_api::{Client, Reason, v1};
+use tacit_engine::{Call, Engine, Team};
+use tacit_knowledge::{Contribution, Id, Membership, Time, User};
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+
+use self::account::Account;
+use crate::{Error, Invitation, Result};
+
+/// For one call to the server, and for joining to wait for the first copy.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Link {
+    engine: Arc<Engine>,
+    file: PathBuf,
+    /// `None` outside a team. It is held while the copy changes, so nothing is appended to one that has been dropped.
+    account: Mutex<Option<Account>>,
+    connection: watch::Sender<Connection>,
+    /// Held through a whole join or leave.
+    task: tokio::sync::Mutex<Option<JoinHandle<()>>>,
+}
+
+#[derive(Clone, Default)]
+struct Connection {
+    /// Set once the copy has caught up.
+    following: Option<String>,
+    trouble: Option<String>,
+}
+
+pub struct LinkState {
+    pub membership: Membership,
+    pub member: String,
+    pub is_admin: bool,
+    pub approval: bool,
+    pub servers: Vec<String>,
+    pub lease_until: Time,
+    pub following: Option<String>,
+    pub trouble: Option<String>,
+}
+
+impl Link {
+    /// Blocks. Call it before any request is served, so that none sees a copy whose lease has ended.
+    pub fn open(engine: Arc<Engine>, file: PathBuf) -> Result<Arc<Self>> {
+        let (account, connection, task) = Default::default();
+        let link = Self { engine, file, account, connection, task };
+        if link.engine.machine().membership.is_some() {
+            link.engine.open_outbox()?;
+            link.hold(Account::read(&link.file)?);
+        }
+        Ok(Arc::new(link))
+    }
+
+    /// Outside a team it does nothing, and nothing else here runs until the person joins one.
+    pub async fn start(self: &Arc<Self>) {
+        let mut task = self.task.lock().await;
+        if self.engine.seat().is_some() {
+            *task = Some(self.spawn());
+        }
+    }
+
+    /// Blocks. `None` outside a team.
+    pub fn state(&self) -> Option<LinkState> {
+        let (account, membership) = (self.account.lock().clone()?, self.engine.machine().membership.clone()?);
+        let (Connection { following, trouble }, Account { member, is_admin, approval, servers, lease_until, .. }) =
+            (self.connection.borrow().clone(), account);
+        Some(LinkState { membership, member, is_admin, approval, servers, lease_until, following, trouble })
+    }
+
+    /// A connection of its own, for a call that is passed on to the server.
+    pub async fn client(self: &Arc<Self>) -> Result<Client> {
+        let mut account = self.blocking(Self::account).await?;
+        let following = self.connection.borrow().following.clone();
+        account.servers.sort_by_key(|server| Some(server) != following.as_ref());
+        Ok(account.connect().await?.with_timeout(Some(PATIENCE)))
+    }
+
+    /// Joining the same organisation again, as after a token has expired, keeps the outbox.
+    pub async fn join(self: &Arc<Self>, call: Call, invitation: Invitation, contribution: Contribution) -> Result<()> {
+        let mut task = self.task.lock().await;
+        let Invitation { servers, authority, token, .. } = invitation;
+        let org = crate::secret::read(&token).ok_or(Error::BadInvitation)?.0;
+        let earlier = self.blocking(|link| Ok(link.engine.machine().membership.clone())).await?;
+        let is_followed = self.connection.borrow().following.is_some();
+        if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.user.org != org || is_followed) {
+            return Err(Error::InTeam(earlier.organisation.clone()));
+        }
+
+        let invited = Account { servers, authority, token, ..Account::default() };
+        let enrolled =
+            match invited.connect().await?.with_timeout(Some(PATIENCE)).sync().enrol(v1::EnrolRequest {}).await {
+                Err(status) if Reason::of(&status) == Some(Reason::BadToken) => return Err(Error::SpentInvitation),
+                enrolled => enrolled?.into_inner(),
+            };
+        let standing = enrolled.standing.unwrap_or_default();
+        let user = User { org, id: Id::parse(&standing.member_id).ok_or(Error::BadInvitation)? };
+        let mut account = Account { token: enrolled.secret, ..invited };
+        account.take_up(&standing);
+
+        task.take().inspect(|task| task.abort());
+        self.blocking(move |link| {
+            link.engine.set_online(false, None);
+            link.drop_copy()?;
+            account.save(&link.file)?;
+            link.engine.open_outbox()?;
+            let membership = Membership { user, organisation: standing.organisation, contribution };
+            link.engine.set_membership(&call, Some(membership))?;
+            link.hold(account);
+            link.name_projects(&call)
+        })
+        .await?;
+        let mut connection = self.connection.subscribe();
+        *task = Some(self.spawn());
+        let _ = tokio::time::timeout(PATIENCE, connection.wait_for(|now| now.following.is_some())).await;
+        Ok(())
+    }
+
+    /// Returns whether the server has revoked the token.
+    pub async fn leave(self: &Arc<Self>, call: Call, discard: bool) -> Result<bool> {
+        let mut task = self.task.lock().await;
+        let (account, letters) = self.blocking(|link| Ok((link.account()?, link.engine.letters()?))).await?;
+        let unmade = letters.iter().filter(|letter| letter.relayed.role != tacit_knowledge::Role::Assessor).count();
+        if unmade > 0 && !discard {
+            return Err(Error::OutboxNotEmpty(unmade));
+        }
+        task.take().inspect(|task| task.abort());
+        let revoke = async {
+            let client = account.connect().await?.with_timeout(Some(PATIENCE));
+            Ok::<_, Error>(client.roster().revoke_token(v1::RevokeTokenRequest { id: account.token_id.clone() }).await?)
+        };
+        let is_revoked = revoke.await.map_or_else(|error| session::is_refusal(&error), |_| true);
+        self.blocking(move |link| {
+            let mut account = link.account.lock();
+            let seat = link.engine.seat();
+            link.engine.set_team(None);
+            *account = None;
+            seat.iter().try_for_each(|seat| link.engine.drop_copy(seat))?;
+            link.engine.remove_outbox()?;
+            link.engine.set_membership(&call, None)?;
+            link.engine.set_online(false, None);
+            link.connection.send_replace(Connection::default());
+            Ok(std::fs::remove_file(&link.file)
+                .or_else(|error| if link.file.exists() { Err(error) } else { Ok(()) })?)
+        })
+        .await?;
+        Ok(is_revoked)
+    }
+
+    /// Blocks. It holds at once, online or not.
+    pub fn contribute(&self, call: &Call, contribution: Contribution) -> Result<()> {
+        let membership = self.engine.machine().membership.clone().ok_or(Error::NotInTeam)?;
+        self.engine.set_membership(call, Some(Membership { contribution, ..membership }))?;
+        // The outbox goes first, so the server knows the projects by the time that it is told of the choice.
+        self.name_projects(call)?;
+        self.update(|account| account.is_told = false)?;
+        self.engine.share_anew();
+        Ok(())
+    }
+
+    fn name_projects(&self, call: &Call) -> Result<()> {
+        let (machine, call) = (
+            self.engine.machine(),
+            Call { caller: self.engine.caller(call.caller.role, call.caller.channel), ..*call },
+        );
+        let chosen = machine.membership.iter().flat_map(|membership| &membership.contribution.projects);
+        let is_due =
+            |id: &&Id| machine.teams_project(**id).is_none() && machine.privacy(Some(**id)) == Default::default();
+        Ok(chosen.filter(is_due).try_for_each(|id| self.engine.name_project(&call, *id))?)
+    }
+
+    fn account(&self) -> Result<Account> {
+        self.account.lock().clone().ok_or(Error::NotInTeam)
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Account)) -> Result<()> {
+        let mut held = self.account.lock();
+        let account = held.as_mut().ok_or(Error::NotInTeam)?;
+        let before = account.clone();
+        change(account);
+        self.seat(account);
+        Ok(if *account == before { Ok(()) } else { account.save(&self.file) }?)
+    }
+
+    fn hold(&self, account: Account) {
+        self.seat(self.account.lock().insert(account));
+    }
+
+    fn seat(&self, account: &Account) {
+        self.engine.set_team(self.engine.machine().membership.clone().map(|membership| Team {
+            seat: account.seat(membership.user),
+            contribution: membership.contribution,
+            lease_until: Some(account.lease_until),
+        }));
+    }
+
+    fn drop_copy(&self) -> Result<()> {
+        let _copy = self.account.lock();
+        self.engine.share_anew();
+        Ok(self.engine.seat().iter().try_for_each(|seat| self.engine.drop_copy(seat))?)
+    }
+
+    fn spawn(self: &Arc<Self>) -> JoinHandle<()> {
+        self.connection.send_replace(Connection::default());
+        // Until the first attempt has failed, a write may as well wait for it.
+        self.engine.set_online(true, None);
+        tokio::spawn(self.clone().keep_following())
+    }
+
+    async fn blocking<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let link = self.clone();
+        tokio::task::spawn_blocking(move || work(&link)).await.unwrap_or(Err(tacit_engine::Error::Stopping.into()))
+    }
+}

@@ -1,0 +1,134 @@
+//! What a member can do to their organisation's roster.
+
+use std::time::Duration;
+
+use tacit_engine::{new_id, now};
+use tacit_knowledge::{
+    Bearer, Contribution, Digest, Id, Policy, Rank, Refusal, Roster, RosterEvent, Switch, Time, Token, limits,
+};
+
+use super::tenant::Tenant;
+use super::{Admitted, Node};
+use crate::{Error, Invitation, Result, secret};
+
+const DAY: Duration = Duration::from_hours(24);
+const INVITATION: Duration = DAY.saturating_mul(7);
+pub const PERSONS_TOKEN: Duration = DAY.saturating_mul(90);
+const LONGEST_TOKEN: Duration = DAY.saturating_mul(366);
+const MOST_CONTRIBUTED: usize = 1_000;
+
+impl Node {
+    /// Also returns when it expires.
+    pub fn invite(&self, by: &Admitted, name: &str, rank: Option<Rank>) -> Result<(Invitation, Time)> {
+        self.invite_to(&by.tenant, Some(by.member.id), name, rank)
+    }
+
+    pub(super) fn invite_to(
+        &self,
+        tenant: &Tenant,
+        by: Option<Id>,
+        name: &str,
+        rank: Option<Rank>,
+    ) -> Result<(Invitation, Time)> {
+        let name = name.trim();
+        let (secret, token) = mint(tenant.org, new_id(), Bearer::Invitation, "invitation", Vec::new(), INVITATION)?;
+        tenant.change(by.unwrap_or(tenant.org), |roster| {
+            roster.invite(by, name, rank, token.clone(), roster.allowance.members.unwrap_or(self.settings.members))
+        })?;
+        let invitation = Invitation {
+            organisation: tenant.read_roster(|roster| roster.name.clone())?,
+            member: name.into(),
+            servers: self.settings.urls.clone(),
+            authority: self.authority.clone(),
+            token: secret,
+        };
+        Ok((invitation, token.expires))
+    }
+}
+
+impl Admitted {
+    /// Spends the invitation that was admitted. Returns a person's secret, and them as they now stand.
+    pub fn enrol(&self) -> Result<(String, Self)> {
+        let (org, scopes) = (self.tenant.org, Switch::ALL.into());
+        let (secret, token) = mint(org, self.member.id, Bearer::Person, "laptop", scopes, PERSONS_TOKEN)?;
+        self.change(|roster| {
+            Ok([vec![RosterEvent::Accepted(self.token.id)], roster.issue(token.clone(), now())?].concat())
+        })?;
+        Ok((secret, self.tenant.admit(token.hash)?))
+    }
+
+    pub fn issue(&self, name: &str, mut scopes: Vec<Switch>, lifetime: Option<Duration>) -> Result<(String, Token)> {
+        let lifetime = lifetime.unwrap_or(PERSONS_TOKEN);
+        if lifetime > LONGEST_TOKEN {
+            return Err(Refusal::OutOfRange { what: "a token", range: "1 second to 366 days" }.into());
+        }
+        scopes.sort();
+        scopes.dedup();
+        if scopes.is_empty() {
+            return Err(Refusal::Empty { what: "the list of scopes" }.into());
+        }
+        let (secret, token) = mint(self.tenant.org, self.member.id, Bearer::Agent, name.trim(), scopes, lifetime)?;
+        self.change(|roster| roster.issue(token.clone(), now()))?;
+        Ok((secret, token))
+    }
+
+    pub fn revoke(&self, prefix: &str) -> Result<()> {
+        self.change(|roster| roster.revoke(self.member.id, &prefix.trim().to_lowercase(), now()))
+    }
+
+    pub fn set_rank(&self, name: &str, rank: Rank) -> Result<()> {
+        self.change(|roster| roster.set_rank(Some(self.member.id), name, rank))
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        self.change(|roster| roster.remove(self.member.id, name))
+    }
+
+    pub fn set_policy(&self, approval: Option<bool>, lease: Option<Duration>) -> Result<Policy> {
+        if approval.is_some() || lease.is_some() {
+            self.change(|roster| {
+                let (approval, lease) =
+                    (approval.unwrap_or(roster.policy.approval), lease.unwrap_or(roster.policy.lease));
+                roster.set_policy(self.member.id, Policy { approval, lease })
+            })?;
+        }
+        self.read_roster(|roster| roster.policy)
+    }
+
+    pub fn contribute(&self, contribution: Contribution) -> Result<()> {
+        limits::count("projects and banks", contribution.projects.len() + contribution.banks.len(), MOST_CONTRIBUTED)?;
+        let event = (self.member.contribution != contribution)
+            .then_some(RosterEvent::Contributes(self.member.id, contribution));
+        self.change(|_| Ok(Vec::from_iter(event.clone())))
+    }
+
+    pub fn read_roster<T>(&self, read: impl FnOnce(&Roster) -> T) -> Result<T> {
+        self.tenant.read_roster(read)
+    }
+
+    /// The token is checked again on the very roster that is changed, which is what makes an invitation good once.
+    pub(super) fn change(
+        &self,
+        decide: impl Fn(&Roster) -> std::result::Result<Vec<RosterEvent>, Refusal>,
+    ) -> Result<()> {
+        let holds = std::cell::Cell::new(true);
+        self.tenant.change(self.member.id, |roster| {
+            holds.set(roster.holder(self.token.hash, now()).is_some());
+            if holds.get() { decide(roster) } else { Ok(Vec::new()) }
+        })?;
+        if holds.get() { Ok(()) } else { Err(Error::BadToken) }
+    }
+}
+
+fn mint(
+    org: Id,
+    member: Id,
+    bearer: Bearer,
+    name: &str,
+    scopes: Vec<Switch>,
+    life: Duration,
+) -> Result<(String, Token)> {
+    let secret = secret::new(org)?;
+    let (hash, expires) = (Digest::of(&secret), now().after(life));
+    Ok((secret, Token { id: new_id(), hash, member, bearer, scopes, name: name.into(), expires }))
+}

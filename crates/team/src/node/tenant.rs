@@ -1,0 +1,191 @@
+//! What a node holds of one organisation: its roster always, and its engines only while it is being called.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use parking_lot::Mutex;
+use tacit_engine::{Call, Engine, Running, Team, new_id, now};
+use tacit_knowledge::{
+    Assessor, Caller, Channel, Cursor, Digest, Envelope, Event, Id, Recorded, Refusal, Role, Roster, RosterEvent,
+    StreamId, Switch, User,
+};
+use tacit_log::Log;
+use tokio::sync::watch;
+
+use super::{Admitted, Node};
+use crate::{Error, Result};
+
+const PAGE: usize = 1_000;
+/// How often a change to the roster is decided again, because another came first.
+const ATTEMPTS: usize = 50;
+
+pub struct Tenant {
+    pub org: Id,
+    pub log: Arc<Log>,
+    pub changed: watch::Sender<()>,
+    roster: Mutex<(Roster, Option<Cursor>)>,
+    limiter: Mutex<Option<(u32, DefaultDirectRateLimiter)>>,
+    open: Mutex<Option<Open>>,
+}
+
+struct Open {
+    /// Dropped before the threads are stopped.
+    members: HashMap<Id, Arc<Engine>>,
+    running: Running,
+    used: Instant,
+}
+
+impl Tenant {
+    pub fn new(org: Id, log: Arc<Log>) -> Self {
+        let (roster, limiter, open) = Default::default();
+        Self { org, log, changed: watch::Sender::new(()), roster, limiter, open }
+    }
+
+    pub fn admit(self: &Arc<Self>, hash: Digest) -> Result<Admitted> {
+        let admitted = self.read_roster(|roster| {
+            let (token, member) = roster.holder(hash, now())?;
+            Some(Admitted {
+                tenant: self.clone(),
+                token: token.clone(),
+                member: member.clone(),
+                seat: roster.seat(self.org, member),
+                organisation: roster.name.clone(),
+                policy: roster.policy,
+                allowance: roster.allowance,
+            })
+        })?;
+        admitted.ok_or(Error::BadToken)
+    }
+
+    pub fn read_roster<T>(&self, read: impl FnOnce(&Roster) -> T) -> Result<T> {
+        self.with_roster(|roster, _| read(roster))
+    }
+
+    /// `by` is a member, or the organisation itself for the operator.
+    pub fn change(
+        &self,
+        by: Id,
+        decide: impl Fn(&Roster) -> std::result::Result<Vec<RosterEvent>, Refusal>,
+    ) -> Result<()> {
+        let caller = Caller::new(User { org: self.org, id: by }, Role::Person, Channel::Api);
+        for _ in 0..ATTEMPTS {
+            let (events, cursor) = self.with_roster(|roster, cursor| (decide(roster), cursor))?;
+            let mut cursor = cursor.unwrap_or_else(|| Log::new_stream(StreamId::Roster(self.org)));
+            let (request, time) = (new_id(), now());
+            let record = |event| {
+                cursor.position += 1;
+                let envelope = Envelope { cursor, id: new_id(), request, caller, time, subjects: Vec::new() };
+                Recorded { envelope, body: Some(Event::Roster(event)) }
+            };
+            let events: Vec<Recorded> = events?.into_iter().map(record).collect();
+            match if events.is_empty() { Ok(()) } else { self.log.append(&events) } {
+                Err(tacit_log::Error::Conflict(_)) => {}
+                appended => return Ok(appended?),
+            }
+        }
+        Err(tacit_engine::Error::Busy.into())
+    }
+
+    fn with_roster<T>(&self, read: impl FnOnce(&Roster, Option<Cursor>) -> T) -> Result<T> {
+        let stream = StreamId::Roster(self.org);
+        let mut heads = self.log.heads_of(&[stream])?;
+        let mut held = self.roster.lock();
+        let (roster, cursor) = &mut *held;
+        if cursor.is_some_and(|cursor| !cursor.is_within(&heads)) {
+            // Either another call has read further meanwhile, or the log was restored.
+            heads = self.log.heads_of(&[stream])?;
+            if cursor.is_some_and(|cursor| !cursor.is_within(&heads)) {
+                (*roster, *cursor) = Default::default();
+            }
+        }
+        while let position = cursor.map_or(0, |cursor| cursor.position)
+            && position < Cursor::position_in(&heads, stream)
+        {
+            let events = self.log.after(stream, position, PAGE)?;
+            let last = events.last().ok_or(tacit_log::Error::Damaged { stream, position: position + 1 })?;
+            *cursor = Some(last.envelope.cursor);
+            for event in events {
+                if let Some(Event::Roster(event)) = event.body {
+                    roster.apply(&event);
+                }
+            }
+        }
+        Ok(read(roster, *cursor))
+    }
+
+    /// Two seconds' worth may come at once.
+    pub fn count_call(&self, most: u32) -> Result<()> {
+        let (mut limiter, rate) = (self.limiter.lock(), NonZeroU32::new(most).unwrap_or(NonZeroU32::MIN));
+        limiter.take_if(|(made_for, _)| *made_for != most);
+        let quota = Quota::per_second(rate).allow_burst(rate.saturating_add(rate.get()));
+        let (_, limiter) = limiter.get_or_insert_with(|| (most, RateLimiter::direct(quota)));
+        limiter.check().map_err(|_| Error::RateLimited(most))
+    }
+
+    /// A member's, or the organisation's own.
+    pub fn engine(&self, node: &Node, user: User) -> Result<Arc<Engine>> {
+        let mut open = self.open.lock();
+        let open = match &mut *open {
+            Some(open) => open,
+            None => {
+                let running =
+                    node.home.start_organisation(self.org, self.log.clone(), node.logs.folder_of(self.org))?;
+                open.insert(Open { members: HashMap::new(), running, used: Instant::now() })
+            }
+        };
+        open.used = Instant::now();
+        if user == open.running.engine.user() {
+            return Ok(open.running.engine.clone());
+        }
+        if let Some(engine) = open.members.get(&user.id) {
+            return Ok(engine.clone());
+        }
+        let engine = Arc::new(open.running.engine.for_member(user)?);
+        open.members.insert(user.id, engine.clone());
+        Ok(engine)
+    }
+
+    /// On a server each member's tokens are their consent. These are the organisation's, to the built-in assessor.
+    pub fn turn_switches_on(&self, node: &Node) -> Result<()> {
+        let engine = self.engine(node, User::organisation(self.org))?;
+        let call = Call { caller: engine.caller(Role::Person, Channel::Daemon), deadline: None };
+        for switch in Switch::ALL {
+            match engine.grant(&call, switch, switch.terms(&Assessor::BuiltIn)) {
+                // An outside assessor needs an admin to have read its terms.
+                Ok(()) | Err(tacit_engine::Error::Refused(Refusal::OtherTerms(_))) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// It does not wait for an organisation that is being opened, and nor does the next.
+    pub fn open_engines(&self) -> Vec<(Arc<Engine>, bool)> {
+        let Some((open, roster)) = self.open.try_lock().zip(self.roster.try_lock()) else { return Vec::new() };
+        let (Some(open), (roster, _)) = (&*open, &*roster) else { return Vec::new() };
+        let of_member = |(id, engine): (&Id, &Arc<Engine>)| {
+            let member = roster.members.get(id).filter(|member| !member.is_removed)?;
+            let (seat, contribution) = (roster.seat(self.org, member), member.contribution.clone());
+            engine.set_team(Some(Team { seat, contribution, lease_until: None }));
+            Some((engine.clone(), roster.may_curate_for(*id, now())))
+        };
+        open.members.iter().filter_map(of_member).chain([(open.running.engine.clone(), true)]).collect()
+    }
+
+    /// `None` if it is not open.
+    pub fn idle_for(&self) -> Option<Duration> {
+        Some(self.open.try_lock()?.as_ref()?.used.elapsed())
+    }
+
+    /// Its views' files can be opened only once, so nothing is closed that a call still holds.
+    pub fn close(&self) {
+        let is_free = |open: &mut Open| {
+            !open.running.is_held() && open.members.values().all(|engine| Arc::strong_count(engine) == 1)
+        };
+        let mut open = self.open.lock();
+        drop(open.take_if(is_free));
+    }
+}

@@ -1,0 +1,191 @@
+//! A pack's file: JSON that a person can read before they install it. It has no id, date or name of whoever built it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tacit_engine::now;
+use tacit_knowledge::{Bank, Digest, Ending, Id, Label, Lesson, Observation, Pack, Reach, Shared, ToolClass, Witness};
+
+use crate::{Error, Result};
+
+const FORMAT: u32 = 1;
+/// The packs that come with Tacit.
+pub const SHIPPED: [&str; 1] = [include_str!("../../../config/packs/git.json")];
+
+#[derive(Serialize, Deserialize)]
+struct File {
+    format: u32,
+    name: String,
+    version: String,
+    #[serde(default)]
+    about: String,
+    learnings: Vec<Entry>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Entry {
+    text: String,
+    form: String,
+    bank: String,
+    /// The same for the same lesson, so that one which is known already is not given twice.
+    topic: String,
+    tool: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
+    error: String,
+    signature: Vec<String>,
+    steps: Vec<String>,
+    cause: String,
+    mechanism: String,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    when: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_order: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    other_when: BTreeMap<String, String>,
+    labels: Vec<String>,
+    /// Topics.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    drawn_from: Vec<String>,
+    evidence: Vec<Seen>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Seen {
+    stance: String,
+    /// Counted from 1 within the learning.
+    conversation: usize,
+    ending: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<String>,
+}
+
+pub fn write(pack: &Pack, contents: Vec<Shared>) -> Result<String> {
+    check(pack)?;
+    let Pack { name, version, about } = pack.clone();
+    let file = File { format: FORMAT, name, version, about, learnings: contents.into_iter().map(entry).collect() };
+    Ok(serde_json::to_string_pretty(&file).map_err(|error| Error::BadPack(error.to_string()))? + "\n")
+}
+
+pub fn read(text: &str) -> Result<(Pack, Vec<Shared>)> {
+    let bad = |error: serde_json::Error| Error::BadPack(error.to_string());
+    let file: serde_json::Value = serde_json::from_str(text).map_err(bad)?;
+    if file["format"].as_u64().is_some_and(|format| format > FORMAT.into()) {
+        return Err(Error::BadPack("it was built by a newer Tacit".into()));
+    }
+    let File { name, version, about, learnings, .. } = serde_json::from_value(file).map_err(bad)?;
+    let (pack, mut contents) = (Pack { name, version, about }, Vec::<Shared>::new());
+    check(&pack)?;
+    for (number, entry) in (1..).zip(learnings) {
+        let unsound = |what| Error::BadPack(format!("learning {number} has {what}"));
+        let shared = shared(entry).ok_or_else(|| unsound("a form, bank, topic, label or stance that is none"))?;
+        if contents.iter().any(|earlier| earlier.lesson.topic == shared.lesson.topic) {
+            return Err(unsound("the topic of an earlier one"));
+        }
+        if shared.witnesses.is_empty() && shared.grounds.is_empty() {
+            return Err(unsound("no evidence"));
+        }
+        contents.push(shared);
+    }
+    Ok((pack, contents))
+}
+
+/// `None` unless it is numbers with dots between them. `1.2` is `1.2.0`.
+pub fn version_of(pack: &Pack) -> Option<Vec<u32>> {
+    let mut numbers: Vec<u32> = pack.version.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    while numbers.pop_if(|last| *last == 0).is_some() {}
+    Some(numbers)
+}
+
+fn check(pack: &Pack) -> Result<()> {
+    if Bank::parse(&pack.name).map_or(true, |name| name.as_str() != pack.name) {
+        return Err(Error::BadPack("its name is not 1 to 64 lower-case letters, digits, `-`, `_`, `.` or `+`".into()));
+    }
+    version_of(pack).map(drop).ok_or_else(|| Error::BadPack("its version is not like 1.2.0".into()))
+}
+
+fn entry(shared: Shared) -> Entry {
+    let (lesson, mut conversations) = (shared.lesson, Vec::new());
+    let seen = |Witness { stance, conversation, seen }| {
+        if !conversations.contains(&conversation) {
+            conversations.push(conversation);
+        }
+        let conversation = conversations.iter().take_while(|earlier| **earlier != conversation).count() + 1;
+        Seen { stance: stance.to_string(), conversation, ending: seen.ending.to_string(), input: seen.input }
+    };
+    let topic = |topic: &Digest| Id(topic.0).to_string();
+    Entry {
+        text: shared.text,
+        form: shared.form.to_string(),
+        bank: shared.bank.to_string(),
+        topic: topic(&lesson.topic),
+        tool: lesson.tool,
+        version: lesson.version,
+        error: lesson.error,
+        signature: lesson.signature,
+        steps: lesson.steps,
+        cause: lesson.cause,
+        mechanism: lesson.mechanism,
+        when: lesson.when,
+        other_order: lesson.other_order,
+        other_when: lesson.other_when,
+        labels: shared.labels.iter().map(ToString::to_string).collect(),
+        drawn_from: shared.grounds.iter().map(topic).collect(),
+        evidence: shared.witnesses.into_iter().map(seen).collect(),
+    }
+}
+
+fn shared(entry: Entry) -> Option<Shared> {
+    let topic = |topic: &String| Id::parse(topic).map(|id| Digest(id.0));
+    let witness = |(number, seen): (usize, &Seen)| {
+        let ending = seen.ending.parse().ok()?;
+        let observation = Observation {
+            id: Id::derive(&[&number.to_le_bytes()]),
+            tool: entry.tool.clone(),
+            class: ToolClass::Other,
+            ending,
+            inferred: false,
+            disputes: None,
+            at: now(),
+            call: None,
+            conversation: None,
+            subagent: None,
+            project: None,
+            checkout: None,
+            bank: None,
+            input: seen.input.clone(),
+            error: Some(entry.error.clone()).filter(|error| ending == Ending::Failed && !error.is_empty()),
+            note: None,
+            attributes: BTreeMap::new(),
+        };
+        let conversation = Id::derive(&[&seen.conversation.to_le_bytes()]);
+        Some(Witness { stance: seen.stance.parse().ok()?, conversation, seen: observation })
+    };
+    Some(Shared {
+        witnesses: entry.evidence.iter().enumerate().map(witness).collect::<Option<_>>()?,
+        text: entry.text,
+        form: entry.form.parse().ok()?,
+        reach: Reach::Everywhere,
+        bank: Bank::parse(&entry.bank).ok()?,
+        grounds: entry.drawn_from.iter().map(topic).collect::<Option<_>>()?,
+        labels: entry.labels.iter().map(|label| Label::parse(label)).collect::<Option<_>>()?,
+        lesson: Lesson {
+            topic: topic(&entry.topic)?,
+            tool: entry.tool,
+            version: entry.version,
+            error: entry.error,
+            signature: entry.signature,
+            own_steps: entry.steps.clone(),
+            steps: entry.steps,
+            cause: entry.cause,
+            mechanism: entry.mechanism,
+            when: entry.when,
+            other_order: entry.other_order,
+            other_when: entry.other_when,
+            drawn_from: Vec::new(),
+        },
+        citations: Vec::new(),
+        erasure_digests: Vec::new(),
+    })
+}

@@ -1,0 +1,126 @@
+//! A node of a team's server: the same services on a TCP port, behind a door that wants a token.
+
+mod door;
+mod monitor;
+mod needs;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::middleware::from_fn_with_state;
+use tacit_api::{Home, host_of};
+use tacit_engine::Engine;
+use tacit_team::{Node, tls};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use tonic::service::Routes;
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Identity, Server, ServerTlsConfig};
+
+pub use self::door::Entry;
+pub use self::monitor::{Monitor, readiness};
+use crate::config::{self, Config};
+use crate::services::Services;
+use crate::{Error, scheduler};
+
+const TIDY_EVERY: Duration = Duration::from_millis(250);
+/// A caller that has gone without a word is noticed by these.
+const PING_EVERY: Duration = Duration::from_secs(30);
+const HANDSHAKE: Duration = Duration::from_secs(10);
+const CALLS_ON_A_CONNECTION: u32 = 128;
+
+pub struct Host {
+    pub node: Arc<Node>,
+    address: SocketAddr,
+    /// `None` without TLS.
+    identity: Option<tls::Identity>,
+}
+
+impl Host {
+    /// Blocks. `None` unless the configuration makes this a node.
+    pub fn open(engine: &Arc<Engine>, home: &Home, config: &config::Server) -> Result<Option<Self>, Error> {
+        let Some((settings, address)) = config.node(home.data_folder().join("server")).zip(config.listen) else {
+            return Ok(None);
+        };
+        let file = home.config_file();
+        let [certificate, key, authority] = config.pem_files(file.parent().unwrap_or(&file))?;
+        let node = Node::open(engine.clone(), settings)?;
+        let identity = match certificate.zip(key) {
+            _ if !config.tls => None,
+            Some((certificate, key)) => Some(tls::Identity { certificate, key, authority: authority.clone() }),
+            None => {
+                let named = node.urls().iter().filter_map(|url| Some(host_of(&url.parse().ok()?).to_owned()));
+                Some(node.own_identity(named.chain(["localhost".into(), address.ip().to_string()]).collect())?)
+            }
+        };
+        let authority = identity.as_ref().map_or(authority, |identity| identity.authority.clone());
+        Ok(Some(Self { node: Arc::new(node.with_authority(authority)), address, identity }))
+    }
+
+    /// Returns once it is listening. The task ends after the calls that are under way when the daemon stops.
+    pub async fn start(&self, services: Services, config: &Config) -> Result<JoinHandle<()>, Error> {
+        let (node, stopping) = (self.node.clone(), services.stopping.clone());
+        let monitor = Arc::new(Monitor::new(node.clone(), services.engine.clone(), stopping.clone()));
+        let (health, health_service) = tonic_health::server::health_reporter();
+        let services = Arc::new(Services { is_remote: true, ..services });
+        let routes = services.clone().routes(&health).await.map_err(|error| Error::Server(error.into()))?;
+        let door = from_fn_with_state((node.clone(), monitor.clone()), door::admit);
+        let routes = services.with_remote_routes(routes, monitor.clone()).add_service(health_service);
+        let routes = Routes::from(routes.into_axum_router().layer(door));
+
+        monitor.report_to(&health).await;
+        let port = listen(self.server(self.identity.as_ref())?, self.address, routes, stopping.clone())?;
+        if let Some(address) = config.server.monitor {
+            let server = self.server(self.identity.as_ref().filter(|_| !address.ip().is_loopback()))?;
+            listen(server.accept_http1(true), address, monitor.clone().routes(), stopping.clone())?;
+        }
+        tokio::spawn(monitor.keep_reporting_to(health));
+        tokio::spawn(
+            stopping.clone().run_until_cancelled_owned(scheduler::run_for_node(node.clone(), config.nightly_at())),
+        );
+        tokio::spawn(keep_tidy(node.clone(), stopping.clone()));
+        std::thread::Builder::new().name("notices".into()).spawn(move || node.listen(&|| !stopping.is_cancelled()))?;
+        Ok(port)
+    }
+
+    fn server(&self, identity: Option<&tls::Identity>) -> Result<Server, Error> {
+        let server =
+            Server::builder().http2_keepalive_interval(Some(PING_EVERY)).max_concurrent_streams(CALLS_ON_A_CONNECTION);
+        let Some(tls::Identity { certificate, key, .. }) = identity else { return Ok(server) };
+        let tls = ServerTlsConfig::new().identity(Identity::from_pem(certificate, key)).timeout(HANDSHAKE);
+        let cause = |error: tonic::transport::Error| {
+            std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string)
+        };
+        server.tls_config(tls).map_err(|error| Error::Tls(cause(error)))
+    }
+}
+
+fn listen(
+    mut server: Server,
+    address: SocketAddr,
+    routes: Routes,
+    stopping: CancellationToken,
+) -> Result<JoinHandle<()>, Error> {
+    let incoming = TcpIncoming::bind(address).map_err(|error| Error::Listen(address, error))?.with_nodelay(Some(true));
+    let served = server.add_routes(routes).serve_with_incoming_shutdown(incoming, stopping.clone().cancelled_owned());
+    Ok(tokio::spawn(async move {
+        if let Err(error) = served.await {
+            tracing::error!(%error, %address, "cannot go on serving");
+            stopping.cancel();
+        }
+    }))
+}
+
+async fn keep_tidy(node: Arc<Node>, stopping: CancellationToken) {
+    let mut has_failed = false;
+    while stopping.run_until_cancelled(tokio::time::sleep(TIDY_EVERY)).await.is_some() {
+        let node = node.clone();
+        let error = tokio::task::spawn_blocking(move || node.tidy()).await.ok().and_then(Result::err);
+        if let Some(error) = error.as_ref().filter(|_| !has_failed) {
+            tracing::warn!(%error, "cannot look for erasures");
+        }
+        has_failed = error.is_some();
+    }
+    node.open_engines().iter().for_each(|(engine, _)| engine.interrupt());
+}

@@ -1,0 +1,87 @@
+use tacit_api::Reason;
+use tacit_api::v1::install_pack_request::Source;
+use tacit_api::v1::pack_service_server::PackService;
+use tacit_api::v1::{self, *};
+use tacit_team::pack::{self, SHIPPED, version_of};
+use tonic::Request;
+
+use super::{Reply, Services};
+use crate::convert::{Failure, request};
+
+#[tonic::async_trait]
+impl PackService for Services {
+    async fn list_packs(&self, request: Request<ListPacksRequest>) -> Reply<ListPacksResponse> {
+        self.answer("ListPacks", request, |engine, _, _| {
+            Ok(ListPacksResponse {
+                installed: engine.packs()?.into_iter().map(|(pack, count)| described(pack, count as usize)).collect(),
+                shipped: shipped()?.into_iter().map(|(pack, contents)| described(pack, contents.len())).collect(),
+            })
+        })
+        .await
+    }
+
+    async fn build_pack(&self, request: Request<BuildPackRequest>) -> Reply<BuildPackResponse> {
+        self.answer_slowly("BuildPack", request, |engine, call, asked| {
+            let scope = request::choice::<v1::Scope, _>(asked.scope, "scope")?.unwrap_or(tacit_knowledge::Scope::User);
+            let v1::Pack { name, version, about, .. } = asked.pack.unwrap_or_default();
+            let (pack, contents) =
+                (tacit_knowledge::Pack { name, version, about }, engine.verified(call, scope, asked.banks)?);
+            let (count, file) = (contents.len(), pack::write(&pack, contents)?);
+            Ok(BuildPackResponse { pack: Some(described(pack, count)), file })
+        })
+        .await
+    }
+
+    async fn install_pack(&self, request: Request<InstallPackRequest>) -> Reply<InstallPackResponse> {
+        self.answer_slowly("InstallPack", request, |engine, call, asked| {
+            call.caller.must_be_person("install a pack")?;
+            let (pack, contents) = match asked.source.unwrap_or(Source::File(String::new())) {
+                Source::File(text) => pack::read(&text)?,
+                Source::Shipped(name) => {
+                    let unknown = || {
+                        Failure::new(
+                            Reason::UnknownPack,
+                            format!("no file, and no pack that comes with Tacit, is called `{name}`"),
+                        )
+                    };
+                    shipped()?.into_iter().find(|(pack, _)| pack.name == name).ok_or_else(unknown)?
+                }
+            };
+            let earlier = engine.packs()?.into_iter().map(|(pack, _)| pack).find(|earlier| earlier.name == pack.name);
+            let answer = InstallPackResponse {
+                pack: Some(described(pack.clone(), contents.len())),
+                replaced: earlier.as_ref().map(|earlier| earlier.version.clone()),
+            };
+            match earlier {
+                Some(earlier) if version_of(&earlier) == version_of(&pack) => {}
+                Some(earlier) if !asked.update || version_of(&earlier) > version_of(&pack) => {
+                    let said = format!(
+                        "version {} of {} is installed, and this is {}",
+                        earlier.version, pack.name, pack.version
+                    );
+                    return Err(Failure::new(Reason::PackInstalled, said));
+                }
+                None if asked.update => return Err(tacit_engine::Error::UnknownPack(pack.name).into()),
+                _ => engine.install_pack(call, pack, contents)?,
+            }
+            Ok(answer)
+        })
+        .await
+    }
+
+    async fn remove_pack(&self, request: Request<RemovePackRequest>) -> Reply<RemovePackResponse> {
+        self.answer_slowly("RemovePack", request, |engine, call, asked| {
+            engine.remove_pack(call, &asked.name)?;
+            Ok(RemovePackResponse {})
+        })
+        .await
+    }
+}
+
+fn shipped() -> tacit_team::Result<Vec<(tacit_knowledge::Pack, Vec<tacit_knowledge::Shared>)>> {
+    SHIPPED.into_iter().map(pack::read).collect()
+}
+
+fn described(tacit_knowledge::Pack { name, version, about }: tacit_knowledge::Pack, learnings: usize) -> v1::Pack {
+    v1::Pack { name, version, about, learnings: learnings as u64 }
+}
