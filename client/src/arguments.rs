@@ -4,6 +4,7 @@ mod banks;
 mod learnings;
 mod setup;
 mod sources;
+mod teams;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub use self::banks::*;
 pub use self::learnings::*;
 pub use self::setup::*;
 pub use self::sources::*;
+pub use self::teams::*;
 
 macro_rules! examples {
     ($($line:literal),+ $(,)?) => { concat!("Examples:" $(, "\n  ", $line)+) };
@@ -259,6 +261,39 @@ pub enum Command {
         /// Download without asking
         #[arg(long, short)]
         yes: bool,
+    },
+    /// Show how this laptop stands with its team, join one, or look after it
+    #[command(after_help = examples!(
+        "tacit team invite robin",
+        "tacit team join tacit-invite-… --here --bank blender",
+        "tacit team share --project ~/src/shop",
+        "tacit team token issue nightly-build --read-only --lasts 30d",
+        "tacit team policy --approval off --lease 3d",
+    ))]
+    Team {
+        #[command(subcommand)]
+        action: Option<TeamAction>,
+    },
+    /// On a node of a team's server: list its organisations, add one, or move its logs to PostgreSQL
+    #[command(after_help = examples!(
+        "tacit server",
+        "tacit server add acme --admin robin",
+        "tacit server limit acme --megabytes 5000",
+        "tacit server move-to postgres://tacit@db.example.com/tacit",
+    ))]
+    Server {
+        #[command(subcommand)]
+        action: Option<ServerAction>,
+    },
+    /// List the packs of read-only know-how, or build, install, update or remove one
+    #[command(after_help = examples!(
+        "tacit pack install git",
+        "tacit pack build blender --bank blender --version 1.1",
+        "tacit pack update blender-1.1.json",
+    ))]
+    Pack {
+        #[command(subcommand)]
+        action: Option<PackAction>,
     },
     /// Start the daemon in the background, unless it is running
     #[command(after_help = examples!("tacit start"))]

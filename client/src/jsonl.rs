@@ -1,14 +1,13 @@
 //! Reads JSON Lines as people save them: with a byte-order mark, CRLF, blank lines, in UTF-16, or as one array.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 /// A line's number, and its object or what is wrong with it.
 pub type Line = (usize, Parsed<Object>);
@@ -16,16 +15,7 @@ pub type Parsed<T> = std::result::Result<T, String>;
 
 /// `-` is standard input.
 pub fn read(path: &Path) -> Result<Vec<Line>> {
-    let mut bytes = Vec::new();
-    let read = if path == "-" {
-        std::io::stdin().read_to_end(&mut bytes)
-    } else {
-        std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-    };
-    read.map_err(|error| {
-        Failure::new(format!("cannot read {}: {error}", path.display()), "check the path; `-` reads standard input")
-    })?;
-    Ok(parse(&bytes))
+    Ok(parse(&crate::input::bytes(path)?))
 }
 
 fn parse(bytes: &[u8]) -> Vec<Line> {

@@ -9,6 +9,7 @@ mod child;
 mod commands;
 mod failure;
 mod hook;
+mod input;
 mod jsonl;
 mod lsp;
 mod mcp;

@@ -6,7 +6,7 @@ use tacit_api::v1::Switch;
 
 use super::one_of;
 
-const SWITCHES: &[&str] = &["remember", "curate", "use"];
+pub(super) const SWITCHES: &[&str] = &["remember", "curate", "use"];
 pub const AGENTS: &[&str] = &["claude", "codex", "gemini", "cursor", "claude-desktop", "vscode"];
 
 #[derive(Args)]

@@ -14,6 +14,7 @@ use crate::failure::{Failure, Result};
 use crate::jsonl::{self, Object, Parsed};
 use crate::output::{Report, WARN, aside, count, inert, note, paint};
 use crate::session::{Session, request_id};
+use crate::show::json;
 
 /// Each batch is one sync. Small ones let other callers' writes in between.
 const BATCH_ITEMS: usize = 250;
@@ -84,6 +85,9 @@ struct Tally {
     updated: usize,
     /// Lines that said what was known already.
     known: usize,
+    /// In a team: those that wait for a review, and for the server.
+    proposed: usize,
+    queued: usize,
     rejected: Vec<(usize, String)>,
 }
 
@@ -137,6 +141,8 @@ impl Tally {
             match result.outcome() {
                 Outcome::Added => self.added += 1,
                 Outcome::Updated => self.updated += 1,
+                Outcome::Proposed => self.proposed += 1,
+                Outcome::Queued => self.queued += 1,
                 Outcome::Rejected => self.rejected.push((number, result.message)),
                 _ => self.known += 1,
             }
@@ -145,7 +151,7 @@ impl Tally {
     }
 
     fn kept(&self) -> usize {
-        self.added + self.updated + self.known
+        self.added + self.updated + self.known + self.proposed + self.queued
     }
 
     fn report(mut self, noun: &str) -> Report {
@@ -153,7 +159,13 @@ impl Tally {
         for (number, reason) in &self.rejected {
             aside(format_args!("{} {}", paint(WARN, format!("line {number}:")), inert(reason)));
         }
-        let others = [(self.updated, "updated"), (self.known, "already known"), (self.rejected.len(), "rejected")];
+        let others = [
+            (self.updated, "updated"),
+            (self.known, "already known"),
+            (self.proposed, "proposed"),
+            (self.queued, "in the outbox"),
+            (self.rejected.len(), "rejected"),
+        ];
         let others: String = others
             .iter()
             .filter(|(number, _)| *number > 0)
@@ -162,8 +174,13 @@ impl Tally {
         let rejected: Vec<_> =
             self.rejected.iter().map(|(line, reason)| json!({"line": line, "reason": reason})).collect();
         let nothing_kept = self.kept() == 0 && !rejected.is_empty();
+        let in_team =
+            (self.proposed + self.queued > 0).then(|| json!({"proposed": self.proposed, "queued": self.queued}));
         Report::new(
-            json!({"added": self.added, "updated": self.updated, "known": self.known, "rejected": rejected}),
+            json::with(
+                json!({"added": self.added, "updated": self.updated, "known": self.known, "rejected": rejected}),
+                json!(in_team),
+            ),
             format!("{} added{others}.", count(self.added, noun)),
         )
         .failing(

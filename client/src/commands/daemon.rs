@@ -50,6 +50,8 @@ pub fn status(session: &Session) -> Result<Report> {
         ("model", model::summary(&status)),
         ("consent", consent::summary(&status.consent)),
     ];
+    let outbox = (status.outbox > 0).then(|| paint(WARN, format!("; {} in the outbox (tacit team)", status.outbox)));
+    rows.extend(status.team.as_ref().map(|team| ("team", inert(team) + &outbox.unwrap_or_default())));
     for (n, checkout) in status.checkouts.iter().enumerate() {
         let project = checkout.project.clone().unwrap_or_default().name;
         let privacy =

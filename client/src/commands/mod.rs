@@ -13,11 +13,14 @@ mod doctor;
 mod init;
 mod log;
 mod model;
+mod pack;
 mod read;
 mod review;
 mod run;
+mod server;
 mod service;
 mod study;
+mod team;
 mod ui;
 mod usage;
 mod write;
@@ -68,6 +71,10 @@ pub fn run(command: Command, options: Options) -> Result<Report> {
         Command::Watch { dir } => write::watch(&session()?, dir),
         Command::Consent { change } => consent::run(&session()?, change),
         Command::Model { name, yes } => model::run(&session()?, name, yes),
+        Command::Team { action } => team::run(&session()?, action, options),
+        // A node is started by its own unit, and as its own user.
+        Command::Server { action } => server::run(&Session::open_in(&crate::session::home()?, options)?, action),
+        Command::Pack { action } => pack::run(&session()?, action),
         Command::Start => daemon::start(options),
         Command::Stop => daemon::stop(options),
         Command::Status => daemon::status(&session()?),

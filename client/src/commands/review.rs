@@ -2,7 +2,7 @@
 
 use dialoguer::Select;
 use serde_json::{Value, json};
-use tacit_api::v1::{Learning, ListReviewsRequest, Review, SettleReviewRequest, Verdict};
+use tacit_api::v1::{Learning, ListReviewsRequest, Outcome, Review, SettleReviewRequest, Verdict};
 
 use crate::arguments::Options;
 use crate::ask;
@@ -14,7 +14,8 @@ use crate::show::{json, text};
 pub fn run(session: &Session, one: Option<(String, Verdict)>, options: Options) -> Result<Report> {
     if let Some((id, verdict)) = one {
         let learning = settle(session, id, verdict)?;
-        return Ok(Report::new(json::learning(&learning), format!("Settled.\n{}", text::entry(&learning))));
+        let said = text::waiting(&learning, Outcome::Updated).unwrap_or("Settled.");
+        return Ok(Report::new(json::learning(&learning), format!("{said}\n{}", text::entry(&learning))));
     }
     let open =
         || session.call(session.client.curation().list_reviews(ListReviewsRequest { folder: session.folder.clone() }));
@@ -84,7 +85,7 @@ fn choices(concern: &str) -> Vec<(Verdict, &'static str)> {
         "widening" => &["Use it in every project", "Keep each in its project"],
         "feedback" => &["Make it a rule", "Leave it as feedback"],
         "instruction" => &["Make it a rule", "Leave it as a fact"],
-        "request" => &["Do it", "Leave it as it is"],
+        "request" | "amendment" => &["Do it", "Leave it as it is"],
         "outdated" => &["It still holds: anchor it again", "Forget it", "Keep it, without its citations"],
         _ => &["Accept it", "Forget it"],
     };

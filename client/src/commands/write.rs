@@ -6,8 +6,8 @@ use serde_json::json;
 use tacit_api::Word;
 use tacit_api::v1::edit_request::Citations;
 use tacit_api::v1::{
-    ConfirmRequest, EditRequest, EraseRequest, ForgetRequest, Freshness, Kind, Learning, Outcome, Reach, ReachKind,
-    RememberRequest, RestoreRequest, Statement, Supersession, WatchRequest,
+    ConfirmRequest, EditRequest, EraseRequest, EraseResponse, ForgetRequest, Freshness, Kind, Learning, Outcome, Reach,
+    ReachKind, RememberRequest, RestoreRequest, Statement, Supersession, WatchRequest,
 };
 
 use crate::arguments::{Edit, Forget, KindFlags, ReachFlags, Remember};
@@ -112,6 +112,7 @@ fn written(learning: &Learning, outcome: Outcome, masked: u32, said: &str, foote
             "what it rests on has changed; `tacit why {id}` shows how, and `tacit confirm {id}` says that it holds"
         ));
     }
+    let said = text::waiting(learning, outcome).unwrap_or(said);
     let json = json::with(json::learning(learning), json!({"outcome": outcome.word(), "masked": masked}));
     Report::new(json, format!("{said}\n{}{}", text::entry(learning), footer.unwrap_or_default()))
 }
@@ -122,7 +123,8 @@ pub fn forget(session: &Session, forget: Forget) -> Result<Report> {
         let restored =
             session.call(session.client.knowledge().restore(RestoreRequest { folder, request_id, id: forget.id }))?;
         let learning = restored.learning.unwrap_or_default();
-        return Ok(Report::new(json::learning(&learning), format!("Brought back.\n{}", text::entry(&learning))));
+        let said = text::waiting(&learning, Outcome::Updated).unwrap_or("Brought back.");
+        return Ok(Report::new(json::learning(&learning), format!("{said}\n{}", text::entry(&learning))));
     }
 
     // The whole id is sent, so that what is removed is what was shown.
@@ -137,18 +139,27 @@ pub fn forget(session: &Session, forget: Forget) -> Result<Report> {
         if let Some(later) = &erased.superseded_by {
             note(&format!("{} superseded it and stays; its reason may speak of the erased text", text::short(later)));
         }
-        let said = format!(
-            "Erased {id} from Tacit's files. Your own backups, and what agents were given, are beyond its reach."
-        );
-        return Ok(Report::new(json!({"id": erased.id, "erased": true, "superseded_by": erased.superseded_by}), said));
+        if let Some(copy) = erased.shared_as.as_deref().map(text::short) {
+            note(&format!("the team has its own copy, which `tacit forget {copy} --erase` erases"));
+        }
+        let said = if erased.queued {
+            format!("{id} is no longer served here. It is erased when the team's server is reached; see `tacit team`.")
+        } else {
+            format!(
+                "Erased {id} from Tacit's files. Your own backups, and what agents were given, are beyond its reach."
+            )
+        };
+        let EraseResponse { id, superseded_by, queued, shared_as } = erased;
+        let fields = json!({"id": id, "erased": !queued, "superseded_by": superseded_by});
+        let in_team = (queued || shared_as.is_some()).then(|| json!({"queued": queued, "shared_as": shared_as}));
+        return Ok(Report::new(json::with(fields, json!(in_team)), said));
     }
     let forgotten =
         session.call(session.client.knowledge().forget(ForgetRequest { folder, request_id, id: shown.id }))?;
     let learning = forgotten.learning.unwrap_or_default();
-    Ok(Report::new(
-        json::learning(&learning),
-        format!("Forgotten. To undo: tacit forget {id} --undo\n{}", text::entry(&learning)),
-    ))
+    let undo = format!("Forgotten. To undo: tacit forget {id} --undo");
+    let said = text::not_forgotten(&learning).unwrap_or(&undo);
+    Ok(Report::new(json::learning(&learning), format!("{said}\n{}", text::entry(&learning))))
 }
 
 pub fn watch(session: &Session, dir: Option<PathBuf>) -> Result<Report> {

@@ -11,7 +11,7 @@ use super::server::Server;
 use super::{uri, wording};
 use crate::failure::{Failure, Result};
 use crate::session::request_id;
-use crate::show::text::short;
+use crate::show::text::{not_forgotten, short};
 
 pub const CONFIRM: &str = "tacit.confirm";
 pub const FORGET: &str = "tacit.forget";
@@ -78,6 +78,8 @@ impl Server {
             if let Ok(reply) = &reply {
                 let learning = reply.learning.clone().unwrap_or_default();
                 let said = match (reply.outcome(), learning.freshness()) {
+                    (Outcome::Queued, _) => "is confirmed once the team's server is reached",
+                    (Outcome::Proposed, _) => "is confirmed once an admin accepts that",
                     (_, Freshness::Stale) => "is still stale, since a learning that it was drawn from is",
                     (Outcome::Unchanged, _) => "is not outdated here, so nothing changed",
                     _ => "is confirmed for the code as it is now",
@@ -95,9 +97,13 @@ impl Server {
         let work =
             async move { Ok(client.knowledge().forget(forget).await?.into_inner().learning.unwrap_or_default()) };
         self.write(work, |server, forgotten| {
-            let id = forgotten.as_ref().ok().map(|learning| learning.id.clone());
+            let next = forgotten.as_ref().ok().map(|learning| (learning.id.clone(), not_forgotten(learning)));
             server.conclude(request, forgotten);
-            id.into_iter().for_each(|id| server.offer_undo(id));
+            match next {
+                Some((_, Some(waiting))) => server.editor.say(MessageType::Info, &format!("Tacit: {waiting}")),
+                Some((id, None)) => server.offer_undo(id),
+                None => {}
+            }
         });
         Ok(())
     }

@@ -2,8 +2,8 @@
 
 use rmcp::model::CallToolResponse;
 use tacit_api::v1::{
-    ConfirmRequest, EditRequest, ForgetRequest, HandInLessonRequest, Learning, RememberRequest, RequestChangeRequest,
-    Statement, Status, StudiedDocument, StudyRequest, WhyRequest,
+    ConfirmRequest, EditRequest, ForgetRequest, HandInLessonRequest, Learning, Outcome, RememberRequest,
+    RequestChangeRequest, Statement, Status, StudiedDocument, StudyRequest, WhyRequest,
 };
 
 use super::confirm::{Answer, Person};
@@ -13,7 +13,7 @@ use super::tools::said;
 use super::wording::{entry, indented, quoted};
 use crate::failure::{Failure, Result};
 use crate::session::request_id;
-use crate::show::text::short;
+use crate::show::text::{self, short};
 
 const DECLINED: &str = "The user declined, so nothing was changed.";
 
@@ -49,7 +49,9 @@ pub async fn remember(link: &Link, person: Person<'_>, input: inputs::Remember) 
     };
     let request = RememberRequest { folder: link.folder.clone(), request_id: request_id(), statement: Some(statement) };
     let kept = client.knowledge().remember(request).await?.into_inner().learning.unwrap_or_default();
-    Ok(said(if kept.status() == Status::Proposed {
+    Ok(said(if let Some(waiting) = text::waiting(&kept, Outcome::Added) {
+        format!("{waiting}\n{}", entry(&kept))
+    } else if kept.status() == Status::Proposed {
         format!(
             "Not in use yet, since only a person can make a rule. The user can accept it with `tacit review`.\n{}",
             entry(&kept)
@@ -75,8 +77,9 @@ pub async fn change(link: &Link, person: Person<'_>, input: inputs::Change) -> R
         Answer::Yes => {
             let request =
                 EditRequest { folder, request_id: request_id(), id, text, kind, reach, ..EditRequest::default() };
-            let changed = link.as_person().knowledge().edit(request).await?.into_inner().learning;
-            Ok(said(format!("Changed:\n{}", entry(&changed.unwrap_or_default()))))
+            let reply = link.as_person().knowledge().edit(request).await?.into_inner();
+            let (outcome, changed) = (reply.outcome(), reply.learning.unwrap_or_default());
+            Ok(said(format!("{}\n{}", text::waiting(&changed, outcome).unwrap_or("Changed:"), entry(&changed))))
         }
         Answer::No => Ok(said(DECLINED.into())),
         Answer::Absent => leave(link, RequestChangeRequest { folder, id, forget: false, text, kind, reach }).await,
@@ -90,8 +93,9 @@ pub async fn forget(link: &Link, person: Person<'_>, input: inputs::Forget) -> R
     match person.confirms(format!("Tacit: forget {}?\n{}", short(&id), quoted(&learning.text))).await {
         Answer::Yes => {
             let undo = format!("Forgotten. The user can undo that with `tacit forget {} --undo`.", short(&id));
-            link.as_person().knowledge().forget(ForgetRequest { folder, request_id: request_id(), id }).await?;
-            Ok(said(undo))
+            let request = ForgetRequest { folder, request_id: request_id(), id };
+            let forgotten = link.as_person().knowledge().forget(request).await?.into_inner().learning;
+            Ok(said(text::not_forgotten(&forgotten.unwrap_or_default()).map_or(undo, String::from)))
         }
         Answer::No => Ok(said(DECLINED.into())),
         Answer::Absent => leave(link, RequestChangeRequest { folder, id, forget: true, ..Default::default() }).await,
@@ -107,7 +111,11 @@ pub async fn confirm(link: &Link, inputs::Confirm { id, text }: inputs::Confirm)
             "The user stated this, so the new wording waits for them to run `tacit review {} accept`.",
             short(&review)
         ),
-        None => format!("Anchored to the code as it is now:\n{}", entry(&reply.learning.unwrap_or_default())),
+        None => {
+            let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
+            let done = text::waiting(&learning, outcome).unwrap_or("Anchored to the code as it is now:");
+            format!("{done}\n{}", entry(&learning))
+        }
     })
 }
 

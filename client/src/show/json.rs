@@ -57,7 +57,7 @@ pub fn learning(learning: &Learning) -> Value {
         "disputes": learning.disputes,
         "unhelpful": learning.unhelpful,
     });
-    with(fields, json!(matched))
+    with(with(fields, json!(matched)), json!(learning.queued.then(|| json!({"queued": true}))))
 }
 
 pub fn evidence(evidence: &Evidence) -> Value {
@@ -130,7 +130,7 @@ pub fn receipt(receipt: &Receipt) -> Value {
 }
 
 pub fn status(status: &GetStatusResponse) -> Value {
-    json!({
+    let fields = json!({
         "pid": status.pid,
         "version": status.version,
         "learnings": status.learnings,
@@ -149,7 +149,8 @@ pub fn status(status: &GetStatusResponse) -> Value {
         "config": status.config_file,
         "data": status.data_folder,
         "socket": status.socket,
-    })
+    });
+    with(fields, json!(status.team.as_ref().map(|team| json!({"team": team, "outbox": status.outbox}))))
 }
 
 pub fn consent(consent: &[Consent]) -> Value {

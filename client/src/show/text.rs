@@ -4,9 +4,10 @@ use jiff::tz::TimeZone;
 use tacit_api::Word;
 use tacit_api::v1::evidence::Basis;
 use tacit_api::v1::{
-    Anchor, Confidence, Event, Evidence, Freshness, Learning, Observation, Origin, ReachKind, Scope, Stance, Status,
-    WhyResponse,
+    Anchor, Confidence, Event, Evidence, Freshness, Learning, Observation, Origin, Outcome, ReachKind, Scope, Stance,
+    Status, WhyResponse,
 };
+use textwrap::core::display_width;
 
 use crate::output::{DIM, GOOD, ID, STRONG, WARN, count, inert, paint};
 
@@ -28,6 +29,36 @@ pub fn hanging(text: &str, indent: usize) -> String {
 pub fn table(rows: &[(&str, String)]) -> String {
     let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or_default();
     rows.iter().map(|(label, value)| format!("{}  {value}\n", paint(DIM, format!("{label:width$}")))).collect()
+}
+
+/// Rows of cells, lined up. The cells must be inert already.
+pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] = std::array::from_fn(|n| rows.iter().map(|row| display_width(&row[n])).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let padded = |(cell, width): (&String, usize)| format!("{cell}{:1$}", "", width + 2 - display_width(cell));
+        format!("{}\n", row.iter().zip(widths).map(padded).collect::<String>().trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// What to say of a write that has not taken effect in the team yet.
+pub fn waiting(learning: &Learning, outcome: Outcome) -> Option<&'static str> {
+    match outcome {
+        _ if learning.queued => Some("It waits in the outbox until the team's server is reached; see `tacit team`."),
+        Outcome::Proposed => Some("Proposed to the team. Nothing changes until it is accepted in `tacit review`."),
+        Outcome::Added | Outcome::Repeated
+            if learning.scope() == Scope::Org && learning.status() == Status::Proposed =>
+        {
+            Some("Proposed as a standard. It holds once an admin accepts it in `tacit review`.")
+        }
+        _ => None,
+    }
+}
+
+/// The same for forgetting, whose answer has no outcome.
+pub fn not_forgotten(learning: &Learning) -> Option<&'static str> {
+    waiting(learning, if learning.status() == Status::Forgotten { Outcome::Updated } else { Outcome::Proposed })
 }
 
 /// One learning in a list. A second line says whatever is not the default.
