@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { ThemeIcon } from "vscode";
 
 import { Outcome } from "../stubs/tacit/v1/knowledge.js";
-import { Freshness, Kind, type Learning, ReachKind } from "../stubs/tacit/v1/learning.js";
+import { Freshness, Kind, type Learning, ReachKind, Status } from "../stubs/tacit/v1/learning.js";
 import type { Link } from "./link.js";
 import { tell } from "./notify.js";
 import type { Overview } from "./overview.js";
@@ -24,6 +24,12 @@ function quoted(learning: Learning | undefined): string {
 
 function secrets(masked: number): string {
   return masked ? ` ${count(masked, "secret")} masked before anything was stored.` : "";
+}
+
+/** What to say of a write that has not taken effect in the team yet. */
+function waiting({ learning, outcome }: { learning?: Learning | undefined; outcome?: Outcome }): string | undefined {
+  if (learning?.queued) return "It waits in the outbox until the team's server is reached.";
+  return outcome === Outcome.OUTCOME_PROPOSED ? "Proposed to the team. It waits for a review." : undefined;
 }
 
 export class Changes {
@@ -87,13 +93,15 @@ export class Changes {
     ask(question, async (typed) => {
       const request = { ...writeTo(target), text: hasLines ? typed.replaceAll(LINE_END, "\n") : typed };
       if (isStale) {
-        await this.link.api.sources.confirm(request);
+        const pending = waiting(await this.link.api.sources.confirm(request));
+        if (pending) tell(pending);
       } else {
-        const { masked } = await this.link.api.knowledge.edit({
+        const reply = await this.link.api.knowledge.edit({
           ...request,
           cites: isGone ? { cites: [] } : undefined,
         });
-        if (masked) tell(`Updated.${secrets(masked)}`);
+        const pending = waiting(reply);
+        if (pending || reply.masked) tell(`${pending ?? "Updated."}${secrets(reply.masked)}`);
       }
       this.overview.refresh();
     });
@@ -102,7 +110,7 @@ export class Changes {
   async confirm(target: Target): Promise<void> {
     const { learning, outcome } = await this.link.api.sources.confirm(writeTo(target));
     this.overview.refresh();
-    if (outcome !== Outcome.OUTCOME_UNCHANGED) tell(`Confirmed ${quoted(learning)}`);
+    if (outcome !== Outcome.OUTCOME_UNCHANGED) tell(waiting({ learning, outcome }) ?? `Confirmed ${quoted(learning)}`);
     else if (learning?.freshness === Freshness.FRESHNESS_STALE)
       tell("It rests on a learning that is out of date. Confirm that one first.");
     else tell("It is not out of date here, so nothing changed.");
@@ -111,6 +119,12 @@ export class Changes {
   async forget(target: Target): Promise<void> {
     const { learning } = await this.link.api.knowledge.forget(writeTo(target));
     this.overview.refresh();
+    const isDone = learning?.status === Status.STATUS_FORGOTTEN;
+    const pending = waiting({ learning, outcome: isDone ? Outcome.OUTCOME_UPDATED : Outcome.OUTCOME_PROPOSED });
+    if (pending) {
+      tell(pending);
+      return;
+    }
     this.forgotten = [...this.forgotten.filter(({ id }) => id !== target.id), target].slice(-MOST_UNDOS);
     tell(`Forgot ${quoted(learning)}`, ["Undo", () => this.undo(target)]);
   }
@@ -125,7 +139,7 @@ export class Changes {
     this.forgotten = this.forgotten.filter(({ id }) => id !== target.id);
     const { learning } = await api.knowledge.restore(writeTo(target));
     this.overview.refresh();
-    tell(`Brought back ${quoted(learning)}`);
+    tell(waiting({ learning }) ?? `Brought back ${quoted(learning)}`);
   }
 }
 

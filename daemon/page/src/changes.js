@@ -16,6 +16,16 @@ export function folderOf({ cites, reach }, { checkouts }) {
   return roots.includes(place.folder) ? place.folder : (roots[0] ?? place.folder);
 }
 
+/**
+ * What to say of a write that has not taken effect in the team yet.
+ * @type {(reply: { learning?: Learning, outcome?: string }) => { said: string } | undefined}
+ */
+export function waiting({ learning, outcome }) {
+  if (learning?.queued) return { said: "It waits in the outbox until the team's server is reached." };
+  const isNewStandard = outcome === "OUTCOME_ADDED" && learning?.status === "STATUS_PROPOSED";
+  if (outcome === "OUTCOME_PROPOSED" || isNewStandard) return { said: "Proposed to the team. It waits for a review." };
+}
+
 /** Gives a learning the text, kind, reach, bank and status that it had. @type {(before: Learning, folder: string) => Promise<void>} */
 export async function putBack(before, folder) {
   const { id } = before;
@@ -38,32 +48,34 @@ export async function putBack(before, folder) {
 /** @param {Learning} learning */
 export function forget({ id }) {
   return act(async () => {
-    await call("Forget", { id });
-    return { said: "Forgotten. No agent is given it any more.", undo: () => call("Restore", { id }) };
+    const { learning } = await call("Forget", { id });
+    const outcome = learning?.status === "STATUS_FORGOTTEN" ? undefined : "OUTCOME_PROPOSED";
+    const done = { said: "Forgotten. No agent is given it any more.", undo: () => call("Restore", { id }) };
+    return waiting({ learning, outcome }) ?? done;
   });
 }
 
 /** @param {Learning} learning */
 export function restore({ id }) {
   return act(async () => {
-    await call("Restore", { id });
-    return { said: "Restored.", undo: () => call("Forget", { id }) };
+    const reply = await call("Restore", { id });
+    return waiting(reply) ?? { said: "Restored.", undo: () => call("Forget", { id }) };
   });
 }
 
 /** @type {(learning: Learning, active: boolean) => Promise<void>} */
 export function setActive({ id }, active) {
   return act(async () => {
-    await call("Edit", { id, active });
-    return { said: active ? "It is in use." : "Paused.", undo: () => call("Edit", { id, active: !active }) };
+    const done = { said: active ? "It is in use." : "Paused.", undo: () => call("Edit", { id, active: !active }) };
+    return waiting(await call("Edit", { id, active })) ?? done;
   });
 }
 
 /** @type {(learning: Learning, folder: string) => Promise<void>} */
 export function confirm({ id }, folder) {
   return act(async () => {
-    await call("Confirm", { folder, id });
-    return { said: "Confirmed. It now rests on the source as it is." };
+    const reply = await call("Confirm", { folder, id });
+    return waiting(reply) ?? { said: "Confirmed. It now rests on the source as it is." };
   });
 }
 
@@ -94,9 +106,9 @@ export function erase({ id, kind }) {
     verb: "Erase",
     tone: "danger",
     async submit() {
-      await call("Erase", { id });
+      const { queued } = await call("Erase", { id });
       location.hash = kind === "KIND_RULE" ? "#/rules" : "#/facts";
-      return { said: "Erased." };
+      return { said: queued ? "It is erased when the team's server is reached." : "Erased." };
     },
   });
 }

@@ -2,7 +2,7 @@
 
 /** @import { GetStatusResponse, Kind, Learning, ReachKind, Scope } from "../../types.js" */
 import { call, place } from "../api/calls.js";
-import { folderOf, putBack } from "../changes.js";
+import { folderOf, putBack, waiting } from "../changes.js";
 import { h } from "../dom.js";
 import { MEANINGS, count, isOutdated, word } from "../words.js";
 import { ask } from "./dialog.js";
@@ -37,6 +37,8 @@ export function add(status, kind) {
     async submit() {
       const statement = { ...form.read(), scope: /** @type {Scope} */ (scope.value) };
       const { learning, outcome, masked } = await call("Remember", { statement });
+      const pending = waiting({ learning, outcome });
+      if (pending) return pending;
       if (outcome !== "OUTCOME_ADDED") return { said: "Tacit had that already." };
       return {
         said: `Remembered as a ${word(statement.kind)}.${secrets(masked)}`,
@@ -67,11 +69,11 @@ export function edit(status, before) {
       const revises = text !== undefined && !cites && isOutdated(before);
       if (revises) await call("Confirm", { folder, id, text });
       const rest = { kind: changed("kind"), reach: changed("reach"), bank: changed("bank"), cites: cites && { cites } };
-      const { masked } = await call("Edit", { folder, id, text, ...rest });
+      const { learning, outcome, masked } = await call("Edit", { folder, id, text, ...rest });
       // Anchoring anew cannot be taken back: the old words would then pass for fresh.
       const undo =
         revises || (cites && isOutdated(before)) ? undefined : () => undoEdit(before, folder, cites && was.cites);
-      return { said: `Saved.${secrets(masked)}`, undo };
+      return waiting({ learning, outcome }) ?? { said: `Saved.${secrets(masked)}`, undo };
     },
   });
 }

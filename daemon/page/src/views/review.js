@@ -2,7 +2,7 @@
 
 /** @import { GetStatusResponse, Learning, Review, Verdict, View } from "../../types.js" */
 import { call } from "../api/calls.js";
-import { folderOf, putBack } from "../changes.js";
+import { folderOf, putBack, waiting } from "../changes.js";
 import { fill, h } from "../dom.js";
 import { change } from "../parts/evidence.js";
 import { badge, button, card, empty, heading, prose } from "../parts/layout.js";
@@ -26,6 +26,7 @@ const CONCERNS = {
   feedback: ["Should this feedback be a rule?", "Make it a rule", "Leave it as feedback"],
   instruction: ["Should this instruction be a rule?", "Make it a rule", "Leave it as a fact"],
   request: ["An agent asks for a change", "Do it", "Leave it as it is"],
+  amendment: ["A member proposes a change", "Do it", "Leave it as it is"],
   outdated: ["Does this rule still hold?", "It still holds", "Forget it", "Keep it, without its citations"],
 };
 
@@ -131,7 +132,8 @@ export function review() {
     const parties = [review.learning, ...(review.other ? [review.other] : [])];
     isBusy = true;
     await act(async () => {
-      await call("SettleReview", { folder, id: review.id, verdict: VERDICTS[choice] });
+      const pending = waiting(await call("SettleReview", { folder, id: review.id, verdict: VERDICTS[choice] }));
+      if (pending) return pending;
       open = open.filter(({ id }) => id !== review.id);
       move(at);
       const undo = async () => {
