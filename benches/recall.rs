@@ -5,6 +5,8 @@
 //! Memory and processor time come from `/proc`, so those lines need Linux.
 
 mod support;
+#[path = "support/workload.rs"]
+mod workload;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,47 +16,11 @@ use std::time::{Duration, Instant};
 use rusqlite::Connection;
 use serde_json::json;
 use support::{Bench, Result, megabytes, output_of, processor_time};
+use workload::Picker;
 
 const REQUESTS: usize = 300;
 const FILES: usize = 200;
 const IDLE: Duration = Duration::from_secs(20);
-
-const SERVICES: &str = "billing checkout search gateway scheduler importer exporter mailer thumbnailer ledger catalogue \
-    notifier auditor indexer uploader resolver";
-const PARTS: &str = "connection-pool retry-queue cache migration health-check token-refresh webhook-handler rate-limiter \
-    batch-job replica feature-flag circuit-breaker";
-const EVENTS: &str = "times-out drops-messages restarts leaks-memory slows-down deadlocks logs-twice rejects-requests";
-const CAUSES: &str = "the-certificate-is-rotated a-deploy-is-rolled-back the-disk-fills-up the-clock-changes \
-    two-nodes-start-together the-schema-changes traffic-doubles a-tenant-is-deleted the-region-fails-over";
-
-/// A fixed sequence, so that every run has the same workload.
-struct Picker(u64);
-
-impl Picker {
-    fn pick(&mut self, words: &str) -> String {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        let words: Vec<&str> = words.split_whitespace().collect();
-        words[(self.0 >> 33) as usize % words.len()].replace('-', " ")
-    }
-
-    fn note(&mut self, n: usize) -> String {
-        let [service, part, event, cause, other] =
-            [SERVICES, PARTS, EVENTS, CAUSES, SERVICES].map(|words| self.pick(words));
-        format!(
-            "The {service} service's {part} {event} when {cause}. It was traced to the {other} service in incident {n}."
-        )
-    }
-
-    fn request(&mut self) -> String {
-        let [service, part, event] = [SERVICES, PARTS, EVENTS].map(|words| self.pick(words));
-        format!("find out why the {part} in {service} sometimes {event} and fix it")
-    }
-
-    fn question(&mut self) -> String {
-        let [service, part] = [SERVICES, PARTS].map(|words| self.pick(words));
-        format!("which service was the trouble with the {part} in {service} traced to?")
-    }
-}
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
