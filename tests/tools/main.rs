@@ -4,11 +4,13 @@
 mod agents;
 mod assessors;
 mod blender;
+mod database;
 mod formatters;
 mod headless;
 mod multilingual;
 mod neovim;
 mod offline;
+mod postgresql;
 mod sdk;
 mod service;
 #[allow(dead_code)]

@@ -49,3 +49,14 @@ fn the_plist_parses_and_holds_what_was_meant() {
     assert_eq!(job["KeepAlive"], json!({"SuccessfulExit": false}));
     assert_eq!(job["EnvironmentVariables"]["HF_HOME"], ODD_IN_XML);
 }
+
+#[test]
+fn systemd_accepts_the_servers_unit() {
+    let tacit = Tacit::unstarted();
+    let unit = include_str!("../../systemd/tacitd-server.service");
+    tacit.write("tacitd-server.service", unit.replace("/usr/local/bin/tacitd", env!("CARGO_BIN_EXE_tacitd")));
+    let output =
+        tacit.program(&tool("bin/systemd-analyze")).args(["verify", "./tacitd-server.service"]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !said.contains("tacitd"), "{said}");
+}

@@ -1,8 +1,11 @@
 pub mod agents;
+pub mod cable;
 pub mod episodes;
 pub mod hub;
 pub mod machine;
+pub mod probing;
 pub mod relevance;
+pub mod teams;
 pub mod terminal;
 
 use std::collections::BTreeMap;
