@@ -133,11 +133,11 @@ impl From<TeamError> for Failure {
         let reason = match error {
             TeamError::Engine(error) => return error.into(),
             TeamError::Server(ref status) => Reason::of(status).unwrap_or(Reason::ServerUnreachable),
-            TeamError::BadToken => Reason::BadToken,
+            TeamError::BadToken | TeamError::SpentInvitation => Reason::BadToken,
             TeamError::RateLimited(_) => Reason::RateLimited,
             TeamError::UnknownOrganisation(_) => Reason::UnknownOrganisation,
             TeamError::NameTaken(_) => Reason::NameTaken,
-            TeamError::BadInvitation | TeamError::SpentInvitation => Reason::BadInvitation,
+            TeamError::BadInvitation => Reason::BadInvitation,
             TeamError::NotInTeam => Reason::NotInTeam,
             TeamError::InTeam(_) => Reason::InTeam,
             TeamError::OutboxNotEmpty(_) => Reason::OutboxNotEmpty,
