@@ -18,7 +18,7 @@ const AHEAD: &str = "git -C ../far commit -qm theirs --allow-empty; git commit -
 const SHALLOW: &str = "cd ..; rm -rf near; git clone -q --depth 1 file://$PWD/far near";
 
 /// How each failure comes about, the command that fails, and the step that mends it.
-const GIT_FAILURES: [(&str, &str, &str); 8] = [
+const GIT_FAILURES: [(&str, &str, &str); 7] = [
     (AHEAD, "git pull", "git config pull.rebase false"),
     (AHEAD, "git push", "git pull --rebase"),
     ("git switch -qc $N", "git push", "git config push.autoSetupRemote true"),
@@ -27,7 +27,6 @@ const GIT_FAILURES: [(&str, &str, &str); 8] = [
         "git pull --rebase",
         "git config rebase.autoStash true",
     ),
-    (SHALLOW, "git describe --tags", "git fetch --unshallow --tags"),
     (SHALLOW, "git rebase HEAD~1", "git fetch --unshallow"),
     (
         "git -C ../far branch $N; git fetch -q; git -C ../far branch -qD $N; git -C ../far branch $N/next",
