@@ -2,6 +2,7 @@
 
 mod choice;
 mod embedding;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ use tacit_models::{Embedder, Emphasis, Reranker};
 use tacit_recall::Calibration;
 use tacit_store::Changes;
 
+use self::turns::Turns;
 use crate::Result;
 use crate::views::remove_all_but;
 
@@ -35,6 +37,7 @@ pub struct Loaded {
     pub embedder: Embedder,
     /// The error says why one that the model should have is not there.
     reranker: std::result::Result<Option<Reranker>, String>,
+    reranking: Turns,
     pub calibration: Calibration,
 }
 
@@ -103,8 +106,11 @@ impl Space {
         deadline: Option<Instant>,
     ) -> std::result::Result<Vec<f32>, String> {
         match &self.model.reranker {
-            Ok(Some(_)) if !has_time(deadline, TIME_TO_RERANK) => Err("time ran out".into()),
-            Ok(Some(reranker)) => reranker.scores(question, texts).map_err(|error| error.to_string()),
+            Ok(Some(reranker)) => {
+                let turn = self.model.reranking.take(deadline.and_then(|end| end.checked_sub(TIME_TO_RERANK)));
+                let _turn = turn.filter(|_| has_time(deadline, TIME_TO_RERANK)).ok_or("time ran out")?;
+                reranker.scores(question, texts).map_err(|error| error.to_string())
+            }
             Ok(None) => Err("the model has no reranker".into()),
             Err(why) => Err(why.clone()),
         }

@@ -15,7 +15,6 @@ use crate::{Error, Failure, Model, Result};
 /// Both count `[CLS]` and `[SEP]`.
 const QUERY_TOKENS: usize = 64;
 const PAIR_TOKENS: usize = 160;
-const MOST_THREADS: usize = 4;
 
 pub struct Reranker {
     kernels: Kernels,
@@ -28,6 +27,9 @@ pub struct Reranker {
 }
 
 impl Reranker {
+    /// For one call of [`Self::scores`].
+    pub const MOST_THREADS: usize = 4;
+
     /// `None` for a model that has no reranker.
     pub fn load(model: &Model) -> Result<Option<Self>> {
         Self::load_with(model, Kernels::best())
@@ -52,7 +54,7 @@ impl Reranker {
             classifier: weights.floats("classifier.weight", &[1, network.width()])?,
             bias: weights.floats("classifier.bias", &[1])?[0],
             network,
-            threads: thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS)),
+            threads: thread::available_parallelism().map_or(1, |cores| cores.get().min(Self::MOST_THREADS)),
         })
     }
 

@@ -37,7 +37,8 @@ impl Engine {
         // Without the reranker there is still much to find by meaning.
         let reranker = Reranker::load(model).map_err(|error| format!("{error}; `tacit model default` fetches it"));
         let calibration = if embedder.is_multilingual() { Calibration::MULTILINGUAL } else { Calibration::DEFAULT };
-        self.adopt(Arc::new(Loaded { title: model.title(), embedder, reranker, calibration }))
+        let reranking = super::Turns::new(Reranker::MOST_THREADS);
+        self.adopt(Arc::new(Loaded { title: model.title(), embedder, reranker, reranking, calibration }))
     }
 
     /// Uses the model that another engine has loaded, if it has one.

@@ -1,0 +1,27 @@
+//! Questions are reranked in the order of their coming. One uses several cores, and sharing those would make all late.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+use parking_lot::{FairMutex, FairMutexGuard};
+
+pub struct Turns {
+    lanes: Vec<FairMutex<()>>,
+    taken: AtomicUsize,
+}
+
+impl Turns {
+    /// For work that takes this many cores.
+    pub fn new(cores_each: usize) -> Self {
+        let lanes = std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(cores_each));
+        Self { lanes: (0..lanes).map(|_| FairMutex::default()).collect(), taken: AtomicUsize::new(0) }
+    }
+
+    /// `None` if it has not come by the deadline.
+    pub fn take(&self, deadline: Option<Instant>) -> Option<FairMutexGuard<'_, ()>> {
+        self.lanes.iter().find_map(FairMutex::try_lock).or_else(|| {
+            let lane = &self.lanes[self.taken.fetch_add(1, Ordering::Relaxed) % self.lanes.len()];
+            deadline.map_or_else(|| Some(lane.lock()), |deadline| lane.try_lock_until(deadline))
+        })
+    }
+}
