@@ -125,6 +125,14 @@ fn a_corrected_twin_teaches_the_parameter_or_the_prerequisite() {
             vec![failed("ruff check", "ruff: command not found"), ran("uv run ruff format")],
             "use `uv run ruff` instead of `ruff`, as in `uv run ruff check`",
         ),
+        (
+            vec![
+                failed("git pull --rebase", "error: cannot pull with rebase: You have unstaged changes."),
+                ran("git stash"),
+                ran("git pull --rebase"),
+            ],
+            "run `git stash` first",
+        ),
         (vec![failed("grep -P a f", "grep: invalid option -- P"), ran("grep -E a f")], "use `-E` instead of `-P`"),
         (vec![call("save()", Some("cannot open file for writing")), call("save(path='a')", None)], "add `path='a'`"),
         (

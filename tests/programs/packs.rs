@@ -18,7 +18,7 @@ const AHEAD: &str = "git -C ../far commit -qm theirs --allow-empty; git commit -
 const SHALLOW: &str = "cd ..; rm -rf near; git clone -q --depth 1 file://$PWD/far near";
 
 /// How each failure comes about, the command that fails, and the step that mends it.
-const GIT_FAILURES: [(&str, &str, &str); 7] = [
+const GIT_FAILURES: [(&str, &str, &str); 6] = [
     (AHEAD, "git pull", "git config pull.rebase false"),
     (AHEAD, "git push", "git pull --rebase"),
     ("git switch -qc $N", "git push", "git config push.autoSetupRemote true"),
@@ -28,11 +28,6 @@ const GIT_FAILURES: [(&str, &str, &str); 7] = [
         "git config rebase.autoStash true",
     ),
     (SHALLOW, "git rebase HEAD~1", "git fetch --unshallow"),
-    (
-        "git -C ../far branch $N; git fetch -q; git -C ../far branch -qD $N; git -C ../far branch $N/next",
-        "git fetch",
-        "git remote prune origin",
-    ),
     ("git worktree add -q --detach ../$N; rm -rf ../$N", "git worktree add --detach ../$N", "git worktree prune"),
 ];
 

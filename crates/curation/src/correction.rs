@@ -69,7 +69,10 @@ fn other_options(failed: &Step, failure: &Failure, wrong: &CommandLine, right: &
     }
     let is_about_usage = failed.symptom_is("wrong-parameter");
     let signs = |word: &&str| [mentions(&failure.line, word), is_option(word), is_about_usage];
-    let blames_dropped = dropped.iter().any(|word| signs(word).into_iter().filter(|sign| *sign).count() >= 2);
+    // `git stash` after `git pull --rebase` has no `--rebase` because it is another command.
+    let is_other_command = wrong_words.get(1).is_some_and(|word| dropped.contains(word) && !is_option(word));
+    let blames_dropped = (is_about_usage || !is_other_command)
+        && dropped.iter().any(|word| signs(word).into_iter().filter(|sign| *sign).count() >= 2);
     let only_adds = dropped.is_empty() && added.first().is_some_and(is_option);
     let suggests_added = added.iter().any(|word| is_option(word) && mentions(failed.error(), word));
     (blames_dropped || only_adds || suggests_added).then(|| Cure::Instead {

@@ -85,10 +85,10 @@ impl Writer {
     /// Queues commands, and returns where their answers will arrive.
     pub fn enqueue(&self, call: &Call, submissions: Vec<Submission>) -> Result<Receiver<Result<Answers>>> {
         let (reply, answers) = bounded(1);
-        match self.sender.lock().as_ref().map(|sender| sender.try_send(Job { call: *call, submissions, reply })) {
-            Some(Ok(())) => Ok(answers),
-            Some(Err(TrySendError::Full(_))) => Err(Error::Busy),
-            Some(Err(TrySendError::Disconnected(_))) | None => Err(Error::Stopping),
+        match self.sender.lock().as_ref().ok_or(Error::Stopping)?.try_send(Job { call: *call, submissions, reply }) {
+            Ok(()) => Ok(answers),
+            Err(TrySendError::Full(_)) => Err(Error::Busy),
+            Err(TrySendError::Disconnected(_)) => Err(Error::Stopping),
         }
     }
 }

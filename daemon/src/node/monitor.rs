@@ -21,7 +21,7 @@ use tonic::service::Routes;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use crate::services::NAMES;
+use crate::services::names;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
@@ -81,7 +81,7 @@ impl Monitor {
 
     pub async fn report_to(self: &Arc<Self>, health: &HealthReporter) {
         let status = if self.look().await.is_ok() { ServingStatus::Serving } else { ServingStatus::NotServing };
-        for service in NAMES.into_iter().chain([""]) {
+        for service in names(true).chain([""]) {
             health.set_service_status(service, status).await;
         }
     }

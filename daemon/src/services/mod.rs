@@ -45,7 +45,7 @@ type Reply<T> = Result<tonic::Response<T>, tonic::Status>;
 type Stream<T> = tokio_stream::wrappers::ReceiverStream<Result<T, tonic::Status>>;
 
 /// The services that every way in has.
-pub const NAMES: [&str; 9] = [
+const NAMES: [&str; 9] = [
     "tacit.v1.BankService",
     "tacit.v1.ConversationService",
     "tacit.v1.CurationService",
@@ -56,6 +56,14 @@ pub const NAMES: [&str; 9] = [
     "tacit.v1.SourceService",
     "tacit.v1.UsageService",
 ];
+const OWN_NAMES: &[&str] = &["tacit.v1.RosterService", "tacit.v1.ServerService", "tacit.v1.TeamService"];
+const REMOTE_NAMES: &[&str] = &["tacit.v1.RosterService", "tacit.v1.SyncService"];
+const STANDARD_NAMES: [&str; 2] = ["grpc.health.v1.Health", "grpc.reflection.v1.ServerReflection"];
+
+/// The services of a node's port, or of the home's socket.
+pub fn names(is_remote: bool) -> impl Iterator<Item = &'static str> {
+    NAMES.into_iter().chain(if is_remote { REMOTE_NAMES } else { OWN_NAMES }.iter().copied())
+}
 
 #[derive(Clone)]
 pub struct Services {
@@ -73,15 +81,16 @@ pub struct Services {
 }
 
 impl Services {
-    /// Those services with reflection, each reported to `health` as serving.
+    /// The services that every way in has, with reflection. Each of this way's is reported to `health` as serving.
     pub async fn routes(self: Arc<Self>, health: &HealthReporter) -> Result<Routes, tonic_reflection::server::Error> {
-        for service in NAMES {
+        for service in names(self.is_remote) {
             health.set_service_status(service, tonic_health::ServingStatus::Serving).await;
         }
         let reflection = || {
             let builder =
                 tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(DESCRIPTORS);
-            builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+            let builder = builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET);
+            names(self.is_remote).chain(STANDARD_NAMES).fold(builder, |builder, name| builder.with_service_name(name))
         };
         Ok(Routes::new(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?)

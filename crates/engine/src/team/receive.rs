@@ -6,9 +6,12 @@ use super::vetting;
 use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 
+/// The subject of a command and what became of it, or why it was refused.
+type Received = Result<(Option<Id>, Outcome)>;
+
 impl Engine {
     /// One answer for each command, in order. If the whole fails, sending them all again is safe.
-    pub fn receive(&self, call: &Call, letters: Vec<Relayed>) -> Result<Vec<Result<(Option<Id>, Outcome)>>> {
+    pub fn receive(&self, call: &Call, letters: Vec<Relayed>) -> Result<Vec<Received>> {
         let mut answers = Vec::new();
         // An erasure has to know every wording, so what comes before it is committed first.
         let goes_with = |one: &Relayed, next: &Relayed| {
