@@ -105,7 +105,8 @@ impl Engine {
 
     /// Anchors a fix that stays in its project to the existence of the project's own files and scripts that it names.
     pub(crate) fn anchor_drawn(&self, id: Id) -> Result<()> {
-        let (learning, machine, call) = (self.views.read().store.learning(id)?, self.machine(), self.assessor_call());
+        let (machine, call) = (self.machine(), self.assessor_call());
+        let learning = self.views.read().store.learning(id)?;
         let Some(learning) =
             learning.filter(|learning| learning.is_active() && tacit_documents::may_name_something(&learning.text))
         else {
