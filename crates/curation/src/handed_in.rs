@@ -21,7 +21,7 @@ pub struct Account {
 impl Account {
     /// The fix in the agent's words. `None` if those may not travel as the fix does.
     pub fn rewording(&self, setting: &Setting, seen: &Observation, mut fix: Draft) -> Option<Draft> {
-        if risk_of(&format!("{} {} {}", self.text, self.cause, self.mechanism)).is_some() {
+        if self.is_risky() {
             return None;
         }
         let words = |text: &str| scrubbed(text, seen, setting.machine);
@@ -33,6 +33,7 @@ impl Account {
     }
 
     /// For a learning of its own in `project`, with the steps of the episode's fix if it has one.
+    /// It gets no review, so what would need one is left without steps: a note, which is never shared unasked.
     pub fn lesson(&self, project: Option<Id>, failure: Option<&Failure>, fix: Option<Draft>) -> Lesson {
         Lesson {
             topic: Digest::of(format!("handed in {project:?} {}", self.text)),
@@ -40,8 +41,12 @@ impl Account {
             signature: failure.map(|failure| failure.signature.clone()).unwrap_or_default(),
             cause: self.cause.clone(),
             mechanism: self.mechanism.clone(),
-            ..fix.map(|fix| fix.lesson).unwrap_or_default()
+            ..fix.filter(|fix| fix.review.is_none() && !self.is_risky()).map(|fix| fix.lesson).unwrap_or_default()
         }
+    }
+
+    fn is_risky(&self) -> bool {
+        risk_of(&format!("{} {} {}", self.text, self.cause, self.mechanism)).is_some()
     }
 
     pub fn with_cause(&self) -> String {

@@ -29,14 +29,31 @@ impl Trimmer<'_> {
     pub fn copy(&self, learning: &Learning, lesson: &Lesson, seen: &[Observation]) -> Shared {
         let stays_home = learning.reach.project().is_some();
         let projects: Vec<Id> = seen.iter().filter_map(|seen| seen.project).chain(learning.origin.project).collect();
-        let words = |text: &String| self.words(text, &projects, stays_home);
         let mut failed = seen.iter().filter_map(|seen| Failure::of(seen.error.as_ref()?));
         let line = failed.find(|failure| failure.signature == lesson.signature).map(|failure| failure.line);
-        let shown = words(line.as_ref().unwrap_or(&lesson.error)).to_lowercase();
+        let lesson = self.lesson(lesson, line.as_ref().unwrap_or(&lesson.error), &projects, stays_home);
+        Shared {
+            text: self.words(&learning.text, &projects, stays_home),
+            form: learning.form,
+            reach: learning.reach.clone(),
+            bank: learning.bank.clone(),
+            witnesses: self.witnesses(&learning.weight.evidence, seen, &lesson),
+            lesson,
+            grounds: Vec::new(),
+            labels: learning.labels.clone(),
+            citations: Vec::new(),
+            erasure_digests: Vec::new(),
+        }
+    }
+
+    /// `line` is the error that its signature was made from. It names none of `projects`, unless it `stays_home`.
+    pub fn lesson(&self, lesson: &Lesson, line: &str, projects: &[Id], stays_home: bool) -> Lesson {
+        let words = |text: &String| self.words(text, projects, stays_home);
+        let shown = self.words(line, projects, stays_home).to_lowercase();
         let is_shown = |word: &String| word == "port" || shown.contains(word.as_str());
         let circumstances = |all: &BTreeMap<String, String>| all.iter().map(|(k, v)| (words(k), words(v))).collect();
         let steps: Vec<String> = if stays_home { &lesson.own_steps } else { &lesson.steps }.iter().map(words).collect();
-        let lesson = Lesson {
+        Lesson {
             topic: lesson.topic,
             tool: words(&lesson.tool),
             version: lesson.version.as_ref().map(words),
@@ -50,18 +67,6 @@ impl Trimmer<'_> {
             other_order: lesson.other_order.iter().map(words).collect(),
             other_when: circumstances(&lesson.other_when),
             drawn_from: Vec::new(),
-        };
-        Shared {
-            text: words(&learning.text),
-            form: learning.form,
-            reach: learning.reach.clone(),
-            bank: learning.bank.clone(),
-            witnesses: self.witnesses(&learning.weight.evidence, seen, &lesson),
-            lesson,
-            grounds: Vec::new(),
-            labels: learning.labels.clone(),
-            citations: Vec::new(),
-            erasure_digests: Vec::new(),
         }
     }
 

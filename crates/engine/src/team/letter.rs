@@ -25,6 +25,10 @@ impl Engine {
                     return Err(Refusal::NotContributing);
                 }
                 trim(&mut said.citations);
+                if let Some((lesson, _)) = &mut said.lesson {
+                    let (own, projects) = (&**lesson, said.project.as_slice());
+                    **lesson = self.with_trimmer(machine, |trimmer| trimmer.lesson(own, &own.error, projects, false));
+                }
                 let reaches = said.reach.iter().chain([&said.usual_reach]).filter_map(Reach::project);
                 let named: Vec<Id> = reaches.chain(said.citations.iter().map(|cited| cited.anchor.project)).collect();
                 said.project = said.project.filter(|project| is_open(*project) || named.contains(project));

@@ -161,7 +161,7 @@ impl Engine {
         Ok(copy.map(|copy| copy.id).filter(|copy| *copy != learning.id))
     }
 
-    fn with_trimmer<T>(&self, machine: &Machine, work: impl FnOnce(Trimmer) -> T) -> T {
+    pub(super) fn with_trimmer<T>(&self, machine: &Machine, work: impl FnOnce(Trimmer) -> T) -> T {
         let login = std::env::var("USER").ok().filter(|_| !self.is_server);
         work(Trimmer { machine, login: login.as_deref() })
     }
