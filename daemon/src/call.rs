@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tacit_api::{CALLER_HEADER, CHANNEL_HEADER, Reason};
 use tacit_engine::{Call, Engine};
-use tacit_knowledge::{Bearer, Caller, Channel, Refusal, Role, Seat};
+use tacit_knowledge::{Bearer, Caller, Channel, Refusal, Role, Seat, Switch};
 use tonic::{Request, Response, Status};
 
 use crate::convert::Failure;
@@ -79,7 +79,8 @@ impl Services {
         if role == Role::Person && admitted.token.bearer == Bearer::Agent {
             return Err(Failure::from(Refusal::NeedsPerson { to: "call as one, and this token is an agent's" }).into());
         }
-        let seat = Some(Seat { is_read_only, ..admitted.seat });
+        let bars_assessor = is_read_only || !admitted.token.scopes.contains(&Switch::Curate);
+        let seat = Some(Seat { is_read_only, bars_assessor, ..admitted.seat });
         Ok(Call { caller: Caller { user: admitted.seat.user, role, channel, seat }, deadline })
     }
 }

@@ -132,7 +132,8 @@ pub fn save(path: &Path, [table, key]: [&str; 2], value: &str) -> Result<(), Err
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(document.to_string().as_bytes())?;
         file.as_file().sync_all()?;
-        Ok(file.persist(&path).map(drop)?)
+        file.persist(&path)?;
+        Ok(std::fs::File::open(folder)?.sync_all()?)
     };
     save().map_err(|why| Error { path: path.into(), why: why.to_string() })
 }

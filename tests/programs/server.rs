@@ -127,6 +127,15 @@ async fn an_assessors_batch_holds_one_members_evidence_and_needs_an_admins_conse
     let mut batches: Vec<_> = model.requests().iter().map(owners).collect();
     batches.sort();
     assert_eq!(batches, [[false, false, true], [false, true, false], [true, false, false]]);
+
+    // An admin's consent does not stand for a member's own.
+    let question = AskRequest { question: "Cannot find module tapir".into(), ..Default::default() };
+    for (scopes, is_sent) in [("use", false), ("use,remember", false), ("use,remember,curate", true)] {
+        let agent = connect(&acme, &issue(&ada, &["--scopes", scopes]).1, Identity::AGENT).await;
+        let before = model.requests().len();
+        agent.curation().ask(question.clone()).await.unwrap();
+        assert_eq!(model.requests().len() > before, is_sent, "{scopes}");
+    }
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! The write path and the read path. Only this crate appends to the log.
+//! The write path and the read path. Only this crate appends knowledge to the log.
 //!
 //! A write: mask secrets, classify, resolve anchors, decide, append, project, acknowledge.
 //! A read: search the views, check access and freshness, fit the budget, leave a receipt.

@@ -74,6 +74,8 @@ pub struct Seat {
     pub is_lapsed: bool,
     /// On a server: nothing of this call may be kept.
     pub is_read_only: bool,
+    /// On a server: the token lacks the scope `curate`, so nothing of this call may go to an outside assessor.
+    pub bars_assessor: bool,
 }
 
 impl Seat {

@@ -161,6 +161,7 @@ impl Roster {
             needs_approval: self.policy.approval && !is_admin,
             is_lapsed: false,
             is_read_only: false,
+            bars_assessor: false,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Between the API's messages and the engine's types. Nothing outside this module knows both.
+//! Between the API's messages and the engine's types.
 
 pub mod bank;
 pub mod conversation;

@@ -45,7 +45,8 @@ impl Engine {
             return Err(Refusal::ProjectOff.into());
         }
         let (findings, mut notices) = self.explore(call, &place, &question)?;
-        if self.settings.curation.outside.is_some() && self.may_curate() && privacy == Privacy::On {
+        let may_send = self.may_curate() && call.caller.seat.is_none_or(|seat| !seat.bars_assessor);
+        if self.settings.curation.outside.is_some() && may_send && privacy == Privacy::On {
             match self.reason(call, &place, &question, findings.clone())? {
                 Ok((text, findings)) => return Ok(Answer { text, findings, is_reasoned: true, notices }),
                 Err(why) => notices.push(format!("answered without the outside assessor: {why}")),

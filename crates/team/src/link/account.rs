@@ -59,7 +59,7 @@ impl Account {
 
     pub fn seat(&self, user: User) -> Seat {
         let (is_admin, needs_approval) = (self.is_admin, self.approval && !self.is_admin);
-        Seat { user, is_admin, needs_approval, is_lapsed: false, is_read_only: false }
+        Seat { user, is_admin, needs_approval, is_lapsed: false, is_read_only: false, bars_assessor: false }
     }
 
     pub async fn connect_to(&self, server: &str) -> Result<Client> {
