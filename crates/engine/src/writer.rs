@@ -27,6 +27,8 @@ const ATTEMPTS: usize = 50;
 /// The views are saved after this long without a write, or after `SAVE_AT_LEAST` of steady writing.
 const PAUSE: Duration = Duration::from_millis(100);
 const SAVE_AT_LEAST: Duration = Duration::from_secs(5);
+/// Time for the keyword index to finish merging, so that resting it holds up no write.
+const REST_AFTER: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Submission {
@@ -125,7 +127,7 @@ impl Engine {
         let jobs = &self.writer.jobs;
         let mut unsaved_since: Option<Instant> = None;
         loop {
-            let next = if unsaved_since.is_some() { jobs.recv_timeout(PAUSE) } else { jobs.recv().map_err(Into::into) };
+            let next = if unsaved_since.is_some() { jobs.recv_timeout(PAUSE) } else { self.await_job() };
             let paused = next.as_ref().err().copied();
             if let Ok(first) = next {
                 let mut size = first.submissions.len();
@@ -148,6 +150,15 @@ impl Engine {
                 return;
             }
         }
+    }
+
+    fn await_job(&self) -> std::result::Result<Job, RecvTimeoutError> {
+        self.writer.jobs.recv_timeout(REST_AFTER).or_else(|_| {
+            if let Err(error) = self.views.read().index.rest() {
+                tracing::error!(%error, "the keyword index did not finish merging");
+            }
+            Ok(self.writer.jobs.recv()?)
+        })
     }
 
     fn write(&self, group: Vec<Job>) {

@@ -72,6 +72,11 @@ impl Index {
         self.members.write().adopt(self.keywords.searcher(), self.keywords.words)
     }
 
+    /// Gives up what only writing needs.
+    pub fn rest(&self) -> Result<()> {
+        self.keywords.rest()
+    }
+
     pub fn close(self) -> Result<()> {
         self.keywords.close()
     }

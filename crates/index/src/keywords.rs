@@ -47,10 +47,19 @@ pub struct Keywords {
 }
 
 struct Writer {
-    inner: IndexWriter,
+    index: tantivy::Index,
+    /// It takes six threads and some megabytes, and a server has an index for each organisation.
+    awake: Option<IndexWriter>,
     committed: Vec<Cursor>,
     reached: Vec<Cursor>,
     queued: usize,
+}
+
+impl Writer {
+    fn wake(&mut self) -> Result<&mut IndexWriter> {
+        let awake = self.awake.take().map_or_else(|| self.index.writer_with_num_threads(1, WRITER_BYTES), Ok)?;
+        Ok(self.awake.insert(awake))
+    }
 }
 
 const NUMBERS: [&str; 3] = ["id_high", "id_low", "text"];
@@ -71,9 +80,8 @@ impl Keywords {
             Some(Ok(Payload { layout: LAYOUT, cursors })) => cursors,
             Some(_) => return Err(Error::OtherLayout),
         };
-        let inner = index.writer_with_num_threads(1, WRITER_BYTES)?;
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        let writer = Mutex::new(Writer { inner, reached: committed.clone(), committed, queued: 0 });
+        let writer = Mutex::new(Writer { index, awake: None, reached: committed.clone(), committed, queued: 0 });
         Ok(Self { words, key, numbers, reader, writer })
     }
 
@@ -88,10 +96,10 @@ impl Keywords {
     /// Queues a learning's new text and its words, or its removal.
     pub fn queue(&self, id: Id, text: Option<(&str, Vec<Word>)>) -> Result<()> {
         let mut writer = self.writer.lock();
-        writer.inner.delete_term(Term::from_field_bytes(self.key, &id.0));
+        writer.wake()?.delete_term(Term::from_field_bytes(self.key, &id.0));
         writer.queued += 1;
         if let Some((text, words)) = text {
-            writer.inner.add_document(self.document(id, text, words))?;
+            writer.wake()?.add_document(self.document(id, text, words))?;
         }
         Ok(())
     }
@@ -108,7 +116,7 @@ impl Keywords {
             return Ok(());
         }
         let payload = Payload { layout: LAYOUT, cursors: writer.reached.clone() };
-        let mut commit = writer.inner.prepare_commit()?;
+        let mut commit = writer.wake()?.prepare_commit()?;
         commit.set_payload(&serde_json::to_string(&payload).map_err(std::io::Error::from)?);
         commit.commit()?;
         self.reader.reload()?;
@@ -121,10 +129,17 @@ impl Keywords {
         self.reader.searcher()
     }
 
-    /// Waits for merges, so that nothing writes to the folder afterwards.
+    /// Unless changes are queued, waits for merges and ends every thread. The next change starts them again.
+    pub fn rest(&self) -> Result<()> {
+        let mut writer = self.writer.lock();
+        let is_idle = writer.queued == 0;
+        Ok(writer.awake.take_if(|_| is_idle).map_or(Ok(()), IndexWriter::wait_merging_threads)?)
+    }
+
+    /// Nothing writes to the folder afterwards.
     pub fn close(self) -> Result<()> {
         self.commit()?;
-        Ok(self.writer.into_inner().inner.wait_merging_threads()?)
+        self.rest()
     }
 
     fn document(&self, id: Id, text: &str, words: Vec<Word>) -> TantivyDocument {
