@@ -3,17 +3,17 @@
 //! Each anchor is a function in a file of its own, and a branch changes 1,000 of them. The peer is `git status`, which
 //! is what a tool without a watcher would run to learn the same.
 
+#[allow(dead_code)]
 mod support;
 
 use std::collections::HashSet;
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use support::{Bench, Result, megabytes, output_of, processor_time};
+use support::{Bench, Result, megabytes, processor_time};
 
 const FILES: usize = 50_000;
 const ANCHORS: usize = 10_000;
@@ -37,25 +37,16 @@ fn code(file: usize, limit: usize) -> String {
 }
 
 fn main() -> Result<()> {
-    let bench = Bench(tempfile::tempdir()?);
+    let bench = Bench::new("")?;
     let save = |file, limit| fs::write(bench.project().join(path(file)), code(file, limit));
-    let git = |arguments: &[&str]| {
-        let settings = ["-c", "user.name=Tacit", "-c", "user.email=tacit@example.test", "-c", "gc.auto=0"];
-        output_of(
-            Command::new("git")
-                .args(settings)
-                .args(arguments)
-                .current_dir(bench.project())
-                .env("GIT_CONFIG_GLOBAL", "/dev/null"),
-        )
-    };
+    let git = |arguments: &[&str]| bench.git(arguments);
     for file in 0..FILES {
         fs::create_dir_all(bench.project().join(path(file)).with_file_name(""))?;
         save(file, 3)?;
     }
     [&["init", "-q", "-b", "main"][..], &["add", "."], &["commit", "-qm", "Start"], &["switch", "-qc", "other"]]
         .into_iter()
-        .try_for_each(|step| git(step).map(drop))?;
+        .try_for_each(git)?;
     (0..SWITCHED).try_for_each(|n| save(n * (ANCHORS / SWITCHED), 5))?;
     git(&["commit", "-qam", "Change"])?;
     git(&["switch", "-q", "main"])?;
@@ -70,7 +61,7 @@ fn main() -> Result<()> {
     let started = Instant::now();
     bench.json(&["remember", "--jsonl", &notes.to_string_lossy()])?;
     println!("citing {ANCHORS} symbols: {:.1?}", started.elapsed());
-    let process = PathBuf::from(format!("/proc/{}", bench.json(&["status"])?["pid"]));
+    let process = bench.process()?;
 
     let mut follower =
         bench.tacit(&["log", "--follow", "--json"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;

@@ -4,19 +4,18 @@
 //! The peer is what one would write in an afternoon: a process that asks SQLite's FTS5 for the best eight by keyword.
 //! Memory and processor time come from `/proc`, so those lines need Linux.
 
+#[allow(dead_code)]
 mod support;
-#[path = "support/workload.rs"]
-mod workload;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 use serde_json::json;
+use support::workload::Picker;
 use support::{Bench, Result, megabytes, output_of, processor_time};
-use workload::Picker;
 
 const REQUESTS: usize = 300;
 const FILES: usize = 200;
@@ -30,10 +29,10 @@ fn main() -> Result<()> {
         return peer(Path::new(database), request);
     }
     let size = arguments.iter().find_map(|argument| argument.parse().ok()).unwrap_or(10_000);
-    let (bench, mut picker) = (Bench(tempfile::tempdir()?), Picker(1));
+    let (bench, mut picker) = (Bench::new("")?, Picker(1));
     let notes: Vec<String> = (0..size).map(|n| picker.note(n)).collect();
     let requests: Vec<String> = (0..REQUESTS).map(|_| picker.request()).collect();
-    let pid = load(&bench, &notes)?;
+    load(&bench, &notes)?;
 
     let database = bench.0.path().join("peer.db");
     let connection = Connection::open(&database)?;
@@ -60,7 +59,7 @@ fn main() -> Result<()> {
         Ok(command)
     })?;
 
-    let process = PathBuf::from(format!("/proc/{pid}"));
+    let process = bench.process()?;
     println!("daemon resident: {} MB, peak {} MB", megabytes(&process, "VmRSS:")?, megabytes(&process, "VmHWM:")?);
     std::thread::sleep(Duration::from_secs(1));
     let before = processor_time(&process)?;
@@ -80,14 +79,12 @@ fn main() -> Result<()> {
     add(3_000, "fact")?;
     time("the hook, while 3,000 more are embedded", &requests[..100], |n, task| hook(3 * REQUESTS + n, task))?;
     add(1_000, "rule")?;
-    settle(&bench)?;
+    bench.settle()?;
     time("the hook, with a thousand rules", &requests[..100], |n, task| hook(4 * REQUESTS + n, task))?;
     Ok(())
 }
 
-/// Returns the daemon's pid.
-fn load(bench: &Bench, notes: &[String]) -> Result<u64> {
-    fs::create_dir(bench.project())?;
+fn load(bench: &Bench, notes: &[String]) -> Result<()> {
     for file in 0..FILES {
         let code: String = (0..100).map(|line| format!("setting_{line} = {}\n", file * line)).collect();
         fs::write(bench.project().join(format!("{file}.py")), code)?;
@@ -98,19 +95,12 @@ fn load(bench: &Bench, notes: &[String]) -> Result<u64> {
     };
     fs::write(bench.project().join("notes.jsonl"), notes.iter().enumerate().map(line).collect::<String>())?;
 
-    let status = bench.json(&["init", "--yes", "--enable", "use", "--model", "default"])?;
+    bench.json(&["init", "--yes", "--enable", "use", "--model", "default"])?;
     let started = Instant::now();
     let added = bench.json(&["remember", "--jsonl", "notes.jsonl"])?["added"].clone();
     let stored = started.elapsed();
-    settle(bench)?;
+    bench.settle()?;
     println!("{added} learnings: stored in {stored:.1?}, embedded in {:.0?}", started.elapsed());
-    Ok(status["pid"].as_u64().ok_or("no pid")?)
-}
-
-fn settle(bench: &Bench) -> Result<()> {
-    while bench.json(&["status"])?["pending"] != 0 {
-        std::thread::sleep(Duration::from_millis(250));
-    }
     Ok(())
 }
 

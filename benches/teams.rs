@@ -6,20 +6,17 @@
 
 #[allow(dead_code)]
 mod support;
-#[path = "support/workload.rs"]
-mod workload;
 
-use std::fs;
 use std::net::TcpListener;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
+use support::workload::Picker;
 use support::{Bench, Result, megabytes};
 use tacit_api::v1::*;
 use tacit_api::{Client, Home, Identity};
 use tacit_team::Invitation;
-use workload::Picker;
 
 const MEMBERS: usize = 10;
 /// From each member, in each of the two scopes.
@@ -41,7 +38,7 @@ async fn main() -> Result<()> {
     let members = load(&node, organisations, &peer).await?;
     println!("{} learnings of {} members, loaded in {:.0?}", members.len() * NOTES * 2, members.len(), began.elapsed());
     for phase in ["after loading", "after a restart"] {
-        let process = PathBuf::from(format!("/proc/{}", node.json(&["status"])?["pid"]));
+        let process = node.process()?;
         let began = Instant::now();
         for admin in members.iter().step_by(MEMBERS) {
             settle(admin).await?;
@@ -61,10 +58,7 @@ async fn main() -> Result<()> {
 }
 
 fn daemon(config: &str) -> Result<Bench> {
-    let bench = Bench(tempfile::tempdir()?);
-    fs::create_dir(bench.project())?;
-    fs::create_dir(bench.0.path().join("home"))?;
-    fs::write(bench.0.path().join("home/config.toml"), config)?;
+    let bench = Bench::new(config)?;
     bench.json(&["init", "--yes", "--enable", "remember,curate,use", "--model", "default"])?;
     Ok(bench)
 }
@@ -178,7 +172,7 @@ async fn fixes(admin: &Client) -> Result<Vec<Duration>> {
     for name in ["finder", "colleague"] {
         let laptop = daemon("")?;
         laptop.json(&["team", "join", &invite(admin, name).await?, "--yes", "--everything"])?;
-        let client = Client::connect(&Home::at(&laptop.0.path().join("home")), Identity::AGENT).await?;
+        let client = Client::connect(&Home::at(&laptop.home()), Identity::AGENT).await?;
         settle(&client).await?;
         laptops.push((laptop, client));
     }

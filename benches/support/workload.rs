@@ -1,5 +1,7 @@
 //! Notes on made-up incidents, and requests about them.
 
+use std::ops::Range;
+
 const SERVICES: &str = "billing checkout search gateway scheduler importer exporter mailer thumbnailer ledger catalogue \
     notifier auditor indexer uploader resolver";
 const PARTS: &str = "connection-pool retry-queue cache migration health-check token-refresh webhook-handler rate-limiter \
@@ -24,6 +26,11 @@ impl Picker {
         format!(
             "The {service} service's {part} {event} when {cause}. It was traced to the {other} service in incident {n}."
         )
+    }
+
+    /// As input to `tacit remember --jsonl`.
+    pub fn notes(&mut self, numbers: Range<usize>) -> String {
+        numbers.map(|n| format!("{}\n", serde_json::json!({"key": n.to_string(), "text": self.note(n)}))).collect()
     }
 
     pub fn request(&mut self) -> String {

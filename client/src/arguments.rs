@@ -1,5 +1,6 @@
 //! The commands and their flags. The comments here are the text of `--help`.
 
+mod archive;
 mod banks;
 mod learnings;
 mod setup;
@@ -14,6 +15,7 @@ use clap::{Args, Parser, Subcommand};
 use tacit_api::Word;
 use tacit_api::v1::{Privacy, Verdict};
 
+pub use self::archive::*;
 pub use self::banks::*;
 pub use self::learnings::*;
 pub use self::setup::*;
@@ -140,7 +142,12 @@ pub enum Command {
     ))]
     Edit(Edit),
     /// Stop serving a learning, undo that, or erase it from the disk
-    #[command(after_help = examples!("tacit forget 3f9k", "tacit forget 3f9k --undo", "tacit forget 3f9k --erase --yes"))]
+    #[command(after_help = examples!(
+        "tacit forget 3f9k",
+        "tacit forget 3f9k --undo",
+        "tacit forget 3f9k --erase --yes",
+        "tacit forget --erase --project ~/src/shop",
+    ))]
     Forget(Forget),
     /// Show the receipt of the last recall, or of an earlier one
     #[command(after_help = examples!("tacit used", "tacit used --limit 5"))]
@@ -307,6 +314,16 @@ pub enum Command {
     /// Show the latest events, or follow them as they happen
     #[command(after_help = examples!("tacit log -n 50", "tacit log --follow --json"))]
     Log(Log),
+    /// Write all your learnings, with their evidence and history, and your observations, as JSON Lines
+    #[command(after_help = examples!("tacit export all.jsonl", "tacit export all.jsonl.gz", "tacit export memory.md"))]
+    Export(Export),
+    /// Take in an export, a backup or another program's memory. It can be repeated
+    #[command(after_help = examples!(
+        "tacit import all.jsonl",
+        "tacit import --from mem0 memories.json",
+        "tacit import --from claude ~/.claude/projects/-src-shop/memory --here",
+    ))]
+    Import(Import),
     /// Check the log's checksums, and compare the views with a replay of it
     #[command(after_help = examples!("tacit verify"))]
     Verify,
@@ -316,6 +333,23 @@ pub enum Command {
         /// Also embed every learning again, instead of keeping the vectors that are sound
         #[arg(long)]
         vectors: bool,
+    },
+    /// Go on with what can be read of a damaged log, keep a copy of it, and count what was lost
+    #[command(after_help = examples!("tacit salvage"))]
+    Salvage {
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Remove the hooks and the service, and stop the daemon. What it knows is kept
+    #[command(after_help = examples!("tacit uninstall", "tacit uninstall --erase-data"))]
+    Uninstall {
+        /// Also remove the log, the backups and the configuration. This cannot be undone
+        #[arg(long)]
+        erase_data: bool,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
     },
     /// Answer one of an agent's hook events on standard input. `tacit connect` sets this up. Always exits 0
     #[command(after_help = examples!(
@@ -341,6 +375,9 @@ pub enum Command {
         "tacit completions fish > ~/.config/fish/completions/tacit.fish",
     ))]
     Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a folder
+    #[command(hide = true, after_help = examples!("tacit manual ~/.local/share/man/man1"))]
+    Manual { folder: PathBuf },
 }
 
 #[cfg(test)]

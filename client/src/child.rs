@@ -3,7 +3,6 @@
 //! It stays in this process group and keeps standard input, so the terminal's keys and job control reach it as usual.
 //! Output that was going to a terminal goes through a pseudo-terminal, so that it keeps its colours and its buffering.
 
-use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
@@ -23,51 +22,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
 
-/// Bytes kept from each end of an output.
-const END: usize = 256 << 10;
+use crate::ends::Ends;
+
 /// A background process may hold the output open for good, so after the command ends it is read only until it pauses.
 const LINGER: Duration = Duration::from_millis(150);
-
-/// The start and the end of an output of any size.
-#[derive(Default)]
-pub struct Ends {
-    head: Vec<u8>,
-    tail: VecDeque<u8>,
-    total: usize,
-}
-
-impl Ends {
-    pub fn of(text: String) -> String {
-        let mut ends = Self::default();
-        ends.add(text.as_bytes());
-        ends.text()
-    }
-
-    fn add(&mut self, bytes: &[u8]) {
-        let (head, rest) = bytes.split_at(bytes.len().min(END - self.head.len()));
-        self.head.extend(head);
-        self.tail.extend(rest);
-        self.tail.drain(..self.tail.len().saturating_sub(END));
-        self.total += bytes.len();
-    }
-
-    pub fn text(&self) -> String {
-        let gap = if self.total > 2 * END { &b"\n"[..] } else { b"" };
-        let (older, newer) = self.tail.as_slices();
-        String::from_utf8_lossy(&[&self.head, gap, older, newer].concat()).into_owned()
-    }
-}
-
-impl Write for Ends {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.add(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
 
 pub fn run(program: &OsString, arguments: &[OsString]) -> io::Result<(ExitStatus, String)> {
     let (stdout, stderr) = (io::stdout(), io::stderr());
@@ -84,6 +42,11 @@ pub fn run(program: &OsString, arguments: &[OsString]) -> io::Result<(ExitStatus
 
     let passed_on =
         [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].into_iter().filter(|signal| !is_ignored(*signal));
+    // Once the command has ended, a signal is for this process.
+    let has_ended = Arc::<AtomicBool>::default();
+    for signal in passed_on.clone() {
+        signal_hook::flag::register_conditional_default(signal, has_ended.clone())?;
+    }
     let mut signals = SignalsInfo::<WithOrigin>::new(passed_on)?;
     let mut child = Command::new(program).args(arguments).stdout(to_out).stderr(to_err).spawn()?;
     let (pid, signalling) = (Pid::from_child(&child), signals.handle());
@@ -96,10 +59,11 @@ pub fn run(program: &OsString, arguments: &[OsString]) -> io::Result<(ExitStatus
         sent.for_each(|signal| kill_process(pid, signal).unwrap_or_default());
     });
     let status = child.wait()?;
+    has_ended.store(true, Ordering::SeqCst);
     signalling.close();
     let _ = forward.join();
 
-    let size = || relays.iter().map(|relay| relay.kept.lock().map_or(0, |kept| kept.total)).sum::<usize>();
+    let size = || relays.iter().map(|relay| relay.kept.lock().map_or(0, |kept| kept.total())).sum::<usize>();
     let mut heard = (size(), Instant::now());
     let is_open = |relay: &Relay| !relay.thread.is_finished();
     // A slow reader holds a relay in its write, and what the command printed must all reach it.

@@ -133,6 +133,12 @@ impl Object {
         })
     }
 
+    /// The list under `name`, if this is only a wrapping of one.
+    pub fn items(&mut self, name: &'static str) -> Option<Vec<Parsed<Self>>> {
+        let Value::Array(items) = self.fields.remove(name)? else { return None };
+        Some(items.into_iter().map(Self::new).collect())
+    }
+
     /// A field that is nearly a known one is a slip that would lose data. Other unknown ones are added to `ignored`.
     pub fn finish(self, ignored: &mut BTreeSet<String>) -> Parsed<()> {
         for field in self.fields.keys() {

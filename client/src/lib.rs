@@ -7,6 +7,7 @@ mod arguments;
 mod ask;
 mod child;
 mod commands;
+mod ends;
 mod failure;
 mod hook;
 mod input;
@@ -23,6 +24,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
+#[doc(hidden)]
+pub use crate::hook::understands as hook_understands;
 
 pub fn main() -> ExitCode {
     // A hook runs before every message, and describing every command to the parser is a good part of its time.

@@ -9,6 +9,7 @@ mod installation;
 mod launch;
 mod scratch;
 mod service;
+mod upgrade;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -20,11 +21,12 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-pub use self::installation::{Invocation, VARIABLES, check_configuration};
+pub use self::installation::{Invocation, VARIABLES, check_configuration, salvage};
 use self::launch::Launch;
 pub use self::launch::failed_wakes;
 pub use self::scratch::Scratch;
 pub use self::service::Service;
+pub use self::upgrade::in_step;
 use crate::arguments::Options;
 use crate::failure::{Failure, Result};
 use crate::output::note;

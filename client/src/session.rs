@@ -36,7 +36,8 @@ impl Session {
     /// Starts the daemon and waits for it, unless that is up to someone else.
     pub fn open(options: Options) -> Result<Self> {
         let home = home()?;
-        Self::open_in(&home, options).or_else(|_| process::start_if_wanted(&home, options))
+        let session = Self::open_in(&home, options).or_else(|_| process::start_if_wanted(&home, options))?;
+        process::in_step(session, &home, options)
     }
 
     /// Connects to a daemon that is running, and never starts one.

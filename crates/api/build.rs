@@ -3,6 +3,7 @@ use prost::Message;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=../../proto/tacit");
     let files = [
+        "archive",
         "bank",
         "conversation",
         "curation",

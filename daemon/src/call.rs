@@ -94,12 +94,16 @@ pub async fn run<Out: Send + 'static>(
     let started = Instant::now();
     let late = || Failure::new(Reason::Deadline, "the daemon did not finish in time");
     let is_late = move || call.deadline.is_some_and(|deadline| deadline <= Instant::now());
+    let healer = Arc::downgrade(&engine);
     let task = tokio::task::spawn_blocking(move || if is_late() { Err(late()) } else { work(&engine, &call) });
     let finished = match call.deadline {
         Some(deadline) => tokio::time::timeout_at(deadline.into(), task).await.unwrap_or_else(|_| Ok(Err(late()))),
         None => task.await,
     };
     let result = finished.unwrap_or_else(|_| Err(bug()));
+    if result.as_ref().is_err_and(|failure| failure.reason == Reason::DamagedView) {
+        tokio::task::spawn_blocking(move || healer.upgrade().inspect(|engine| engine.heal()).is_some());
+    }
     // A failure's message can quote the request, so only its reason is logged.
     let reason = result.as_ref().err().map(|failure| failure.reason.to_string());
     tracing::debug!(name, caller = %call.caller.role, reason, took = ?started.elapsed(), "call");

@@ -30,6 +30,8 @@ pub struct Config {
     recall: Recall,
     hooks: Hooks,
     receipts: Receipts,
+    retention: Retention,
+    backups: Backups,
     pub server: Server,
     curation: curation::Curation,
     #[serde(skip)]
@@ -57,6 +59,17 @@ struct Hooks {
 #[derive(Deserialize)]
 struct Receipts {
     keep_days: NonZeroU16,
+}
+
+#[derive(Deserialize)]
+struct Retention {
+    observation_days: NonZeroU16,
+    source_change_days: NonZeroU16,
+}
+
+#[derive(Deserialize)]
+struct Backups {
+    keep: u8,
 }
 
 #[derive(Deserialize)]
@@ -95,11 +108,15 @@ impl Config {
     }
 
     pub fn settings(&self) -> Settings {
+        let days = |days: NonZeroU16| Duration::from_hours(24 * u64::from(days.get()));
         Settings {
             curation: self.curation.settings(self.taxonomy.clone()),
             model: self.model.name.clone(),
             budget: self.recall.budget.get() as usize,
-            receipts_kept: Duration::from_hours(24 * u64::from(self.receipts.keep_days.get())),
+            receipts_kept: days(self.receipts.keep_days),
+            observations_kept: days(self.retention.observation_days),
+            source_changes_kept: days(self.retention.source_change_days),
+            backups_kept: self.backups.keep.into(),
         }
     }
 

@@ -37,7 +37,9 @@ impl Instance {
             }
         }
         lock.set_len(0)?;
-        writeln!(lock, "{}", std::process::id())?;
+        // A full disk must not keep it from answering reads.
+        let _ = writeln!(lock, "{}", std::process::id());
+        let _ = fs::write(home.version_file(), env!("CARGO_PKG_VERSION"));
         let instance = Self { lock, socket: home.socket()? };
         instance.remove_socket()?;
         Ok(instance)

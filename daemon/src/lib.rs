@@ -17,7 +17,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tacit_api::Home;
 use tacit_engine::{Engine, LogError, pdf};
 use tacit_team::Link;
@@ -38,6 +38,12 @@ struct Arguments {
     /// Leave the terminal's session, so that closing it does not stop the daemon
     #[arg(long)]
     detach: bool,
+    /// Replace a damaged log with what can be read of it, and print the counts as JSON. `tacit salvage` runs this
+    #[arg(long)]
+    salvage: bool,
+    /// Print this program's manual page
+    #[arg(long, hide = true)]
+    manual: bool,
     /// Print the text of a PDF, as the daemon has a process of its own do
     #[arg(long = pdf::FLAG, hide = true)]
     pdf: Option<PathBuf>,
@@ -85,7 +91,9 @@ impl Error {
             }
             Self::Listen(..) => "stop what has that port, or choose another in the [server] table",
             Self::Tls(_) => "server.certificate and server.key name PEM files of a certificate chain and its key",
-            Self::Engine(tacit_engine::Error::Log(_)) => "the log was left as it is; restore data/log.db from a backup",
+            Self::Engine(tacit_engine::Error::Log(error)) if error.is_damage() => {
+                "the log was left as it is; `tacit salvage` keeps a copy of it, and goes on with what can be read"
+            }
             _ => "check that the home is yours and the disk has room, or set TACIT_HOME to another folder",
         }
     }
@@ -98,6 +106,10 @@ pub fn main() -> ExitCode {
         let _ = std::io::stdout().write_all(config::DEFAULTS.as_bytes());
         return ExitCode::SUCCESS;
     }
+    if arguments.manual {
+        let printed = clap_mangen::Man::new(Arguments::command()).render(&mut std::io::stdout());
+        return printed.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     if let Some(file) = &arguments.pdf {
         return print_pdf(file);
     }
@@ -105,7 +117,10 @@ pub fn main() -> ExitCode {
         // It fails only for a process that leads its group, which a shell's job does, and that is not detaching.
         let _ = rustix::process::setsid();
     }
-    match if arguments.check { check() } else { run() } {
+    // Every file that the daemon makes, the socket included, is for its owner alone from the first instant.
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    let task = if arguments.salvage { salvage } else { run };
+    match if arguments.check { check() } else { task() } {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!(%error, "cannot run");
@@ -127,9 +142,15 @@ fn check() -> Result<(), Error> {
     Ok(())
 }
 
+fn salvage() -> Result<(), Error> {
+    let home = Home::from_env()?;
+    let _instance = Instance::claim(&home)?;
+    let mut salvaged = serde_json::json!(tacit_engine::salvage(&home.data_folder())?);
+    salvaged["backup"] = serde_json::json!(tacit_engine::newest_backup(&home.data_folder()));
+    Ok(writeln!(std::io::stdout(), "{salvaged}")?)
+}
+
 fn run() -> Result<(), Error> {
-    // Every file that the daemon makes, the socket included, is for its owner alone from the first instant.
-    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     let home = Home::from_env()?;
     let config = Config::read(&home.config_file())?;
     home.create()?;

@@ -1,4 +1,4 @@
-//! Starts the passes that nobody asked for.
+//! Starts the passes that nobody asked for, and the day's chores.
 //!
 //! The monotonic clock stops while a laptop sleeps, so one long timer would fire late. The wall clock is compared with
 //! the last nightly pass every minute instead.
@@ -29,7 +29,22 @@ pub async fn run(engine: Arc<Engine>, nightly_at: civil::Time) {
     }
 }
 
-/// The same for every open organisation of a node and each of its members, whose know-how is then shared.
+/// It waits first, so that a start does nothing more than it must.
+pub async fn keep_up(engine: Arc<Engine>, node: Option<Arc<Node>>) {
+    loop {
+        tokio::time::sleep(look_every()).await;
+        let (engine, node) = (engine.clone(), node.clone());
+        let chores = move || {
+            let now = Time(now()?.as_microsecond());
+            engine.keep_up(now);
+            node.iter().flat_map(|node| node.open_engines()).for_each(|(engine, _)| engine.keep_up(now));
+            Some(())
+        };
+        let _ = tokio::task::spawn_blocking(chores).await;
+    }
+}
+
+/// Passes for every open organisation of a node and each of its members, whose know-how is then shared.
 pub async fn run_for_node(node: Arc<Node>, nightly_at: civil::Time) {
     let mut looked: Option<Instant> = None;
     loop {

@@ -50,6 +50,7 @@ pub fn serve(
         stopping: CancellationToken::new(),
     };
     runtime.spawn(scheduler::run(services.engine.clone(), config.nightly_at()));
+    runtime.spawn(scheduler::keep_up(services.engine.clone(), services.node.clone()));
     let served = runtime.block_on(async {
         services.link.start().await;
         let Some(host) = host else { return listen(Arc::new(services), orders, instance).await };

@@ -160,22 +160,6 @@ fn verify_finds_a_wrong_view_and_rebuild_mends_it() {
 }
 
 #[test]
-fn verify_finds_a_changed_byte_in_the_log() {
-    let tacit = Tacit::by_keyword();
-    tacit.remember("The ferry leaves at nine.", &[]);
-    tacit.text(&["stop"]);
-    let log = tacit.home.join("data/log.db");
-    let mut bytes = fs::read(&log).unwrap();
-    let at = bytes.windows(5).position(|window| window == b"ferry").unwrap();
-    bytes[at] = b'm';
-    fs::write(log, bytes).unwrap();
-    tacit.text(&["start"]);
-    tacit.refuses(&["verify"], "the log is damaged", "backup");
-    tacit.refuses(&["rebuild"], "is damaged", "tacit verify");
-    assert!(tacit.text(&["list"]).contains("ferry"));
-}
-
-#[test]
 fn a_home_may_be_too_deep_for_a_socket_or_have_odd_characters() {
     for folder in ["deep/".repeat(30), "a b#c%20é?".into()] {
         let mut tacit = Tacit::unstarted();

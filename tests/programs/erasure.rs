@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::{Tacit, files};
+use crate::support::episodes::{episode, with};
+use crate::support::teams::{Node, connect, report_a_fix};
+use crate::support::{NONE, Tacit, eventually, files};
 
 #[test]
 fn a_secret_is_masked_on_every_way_in_and_a_hash_is_not() {
@@ -87,6 +89,80 @@ fn an_erasure_that_a_crash_cut_short_is_finished_at_the_next_start() {
     assert!(!tacit.files_holding("numbatcorp").is_empty());
     tacit.text(&["start"]);
     assert!(tacit.files_holding("numbatcorp").is_empty());
+}
+
+#[test]
+fn erasing_a_fix_takes_its_evidence_and_names_what_was_drawn_from_it() {
+    let tacit = Tacit::by_keyword();
+    let failures = [
+        ("RuntimeError: Boolean failed, numbat has non-manifold edges", "bpy.ops.mesh.fill_holes()"),
+        ("RuntimeError: result is empty, operand has inverted normals", "bpy.ops.mesh.normals_make_consistent()"),
+        ("RuntimeError: solver gave a distorted cut", "bpy.ops.object.transform_apply(scale=True)"),
+    ];
+    for (error, step) in failures {
+        let calls = episode("bpy.ops.object.modifier_apply(modifier='Boolean')", error, step);
+        tacit.learn(step, with(json!({"tool": "blender", "bank": "blender"}), calls));
+    }
+    let all = tacit.json(&["list"])["learnings"].as_array().unwrap().clone();
+    let id = |word: &str| all.iter().find(|one| one["steps"][0] == word || one["form"] == word).unwrap()["id"].clone();
+    let erased = tacit.json(&["forget", id(failures[0].1).as_str().unwrap(), "--erase", "--yes"]);
+    assert_eq!((&erased["derived"], &erased["observations"]), (&json!([id("principle")]), &json!(3)));
+    assert_eq!(tacit.json(&["status"])["observations"], 6);
+    tacit.text(&["forget", id("principle").as_str().unwrap(), "--erase", "--yes"]);
+    assert_eq!(tacit.files_holding("numbat"), NONE.map(std::path::PathBuf::from));
+    tacit.text(&["verify"]);
+}
+
+#[test]
+fn a_whole_project_or_everything_is_erased_and_no_older_export_brings_it_back() {
+    let (mut tacit, other) = (Tacit::by_keyword(), Tacit::by_keyword());
+    for (project, word) in [("shop", "numbat"), ("blog", "wombat")] {
+        tacit.enter(project);
+        tacit.repository(&[("README.md", &format!("# Notes\n\nThe {word} queue is drained by the nightly job.\n"))]);
+        tacit.text(&["study"]);
+        tacit.remember(&format!("Always feed the {word}."), &["--everywhere"]);
+        tacit.learn(
+            word,
+            episode("node a.js", &format!("Error: Cannot find module '{word}'"), &format!("npm i {word}")),
+        );
+        tacit.observe(word, [crate::support::episodes::ran(&format!("make {word}"))]);
+    }
+    let older = tacit.export("older.jsonl");
+    tacit.refuses(&["forget", "--erase", "--project", "shpo", "--yes"], "no project", "tacit status");
+    tacit.refuses(&["forget", "--erase", "--project", "shop"], "3 learnings and 4 observations of shop", "--yes");
+    tacit.text(&["forget", "--erase", "--project", "../shop", "--yes"]);
+    for (home, files) in [(&tacit, vec![older.clone()]), (&other, vec![tacit.export("newer.jsonl"), older.clone()])] {
+        files.iter().for_each(|file| drop(home.text(&["import", file])));
+        home.text(&["curate"]);
+        let status = home.json(&["status"]);
+        assert_eq!([&status["learnings"], &status["observations"]], [3, 4]);
+        assert!(home.files_holding("numbat").is_empty() && !home.files_holding("wombat").is_empty());
+        home.text(&["verify"]);
+    }
+
+    tacit.text(&["forget", "--erase", "--everything", "--yes"]);
+    tacit.text(&["import", &older]);
+    assert!(tacit.texts().is_empty() && tacit.files_holding("wombat").is_empty());
+    assert_eq!(tacit.json(&["status"])["observations"], 0);
+}
+
+#[tokio::test]
+async fn a_members_own_stream_is_erased_from_the_server_by_an_admin_even_after_they_have_left() {
+    let node = Node::start("");
+    let invitation = node.add("acme", "ada");
+    let ada = Tacit::joined(&invitation, &[]);
+    let [bo, cy] = ["bo", "cy"].map(|name| Tacit::joined(&ada.invite(name), &[]));
+    for (laptop, module) in [(&bo, "numbat"), (&cy, "wombat")] {
+        let token = laptop.json(&["team", "token", "issue", "bot"])["secret"].as_str().unwrap().to_owned();
+        report_a_fix(&connect(&invitation, &token, tacit_api::Identity::AGENT).await, module).await;
+    }
+    ada.text(&["team", "remove", "bo", "--yes"]);
+    cy.refuses(&["team", "remove", "bo", "--erase", "--yes"], "only an admin", "tacit team members");
+    assert!(!node.files_holding("numbat").is_empty());
+    ada.text(&["team", "remove", "bo", "--erase", "--yes"]);
+    assert!(node.files_holding("numbat").is_empty() && !node.files_holding("wombat").is_empty());
+    eventually("their laptop has dropped it", || bo.files_holding("numbat").is_empty());
+    ada.catch_up();
 }
 
 #[test]

@@ -5,17 +5,20 @@ mod agents;
 mod assessors;
 mod blender;
 mod database;
+mod disk;
 mod formatters;
 mod headless;
 mod multilingual;
 mod neovim;
 mod offline;
 mod postgresql;
+mod privacy;
 mod sdk;
 mod service;
 #[allow(dead_code)]
 #[path = "../programs/support/mod.rs"]
 mod support;
+mod trace;
 mod watches;
 
 /// A path in the folder that `scripts/install-test-tools` fills.

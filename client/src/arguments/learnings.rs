@@ -143,7 +143,7 @@ pub struct List {
     #[arg(long, value_parser = one_of::<Caller>(&["person", "agent", "tool", "assessor"]))]
     pub origin: Option<Caller>,
     /// Only those that came in this way
-    #[arg(long, value_parser = ["cli", "web", "editor", "api", "hook", "mcp", "study"])]
+    #[arg(long, value_parser = ["cli", "web", "editor", "api", "hook", "mcp", "study", "daemon"])]
     pub channel: Option<String>,
     /// Only those that came from this project, or are limited to it
     #[arg(long, value_name = "NAME")]
@@ -184,7 +184,14 @@ pub struct Edit {
 #[derive(Args)]
 pub struct Forget {
     /// The learning's id, or any unique start of it
-    pub id: String,
+    #[arg(required_unless_present_any = ["project", "everything"], conflicts_with_all = ["project", "everything"])]
+    pub id: Option<String>,
+    /// Erase all your learnings and observations of a project
+    #[arg(long, value_name = "DIR|NAME", requires = "erase", conflicts_with = "everything")]
+    pub project: Option<String>,
+    /// Erase all your learnings and observations
+    #[arg(long, requires = "erase")]
+    pub everything: bool,
     /// Bring a forgotten learning back
     #[arg(long, conflicts_with = "erase")]
     pub undo: bool,

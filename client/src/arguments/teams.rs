@@ -57,6 +57,9 @@ pub enum TeamAction {
     /// Revoke all of a member's tokens. What they shared stays
     Remove {
         name: String,
+        /// Also erase their own knowledge on the server, even if they were removed before
+        #[arg(long)]
+        erase: bool,
         /// Do not ask
         #[arg(long, short)]
         yes: bool,

@@ -9,7 +9,7 @@ use serde_json::json;
 use tacit_api::v1::{ItemResult, Kind, Observation, ObserveRequest, Outcome, RawCall, RememberBatchRequest, Statement};
 use tacit_api::{MOST_REQUEST_BYTES, Word};
 
-use crate::child::Ends;
+use crate::ends::Ends;
 use crate::failure::{Failure, Result};
 use crate::jsonl::{self, Object, Parsed};
 use crate::output::{Report, WARN, aside, count, inert, note, paint};
@@ -80,7 +80,7 @@ pub fn observe(session: &Session) -> Result<Report> {
 }
 
 #[derive(Default)]
-struct Tally {
+pub struct Tally {
     added: usize,
     updated: usize,
     /// Lines that said what was known already.
@@ -96,19 +96,26 @@ fn load<T: Message>(
     read: impl Fn(&mut Object) -> Parsed<T>,
     send: impl Fn(Vec<T>) -> Result<Vec<ItemResult>>,
 ) -> Result<Tally> {
-    let (mut tally, mut ignored) = (Tally::default(), BTreeSet::new());
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    for (number, object) in jsonl::read(file)? {
-        let item = object.and_then(|mut object| {
-            let item = read(&mut object)?;
-            object.finish(&mut ignored)?;
-            if item.encoded_len() > LINE_BYTES {
-                Err(format!("it is longer than {} MB", LINE_BYTES >> 20))
-            } else {
-                Ok(item)
-            }
-        });
+    let mut ignored = BTreeSet::new();
+    let mut item = |mut object: Object| read(&mut object).and_then(|item| object.finish(&mut ignored).map(|()| item));
+    let tally =
+        send_all(jsonl::read(file)?.into_iter().map(|(number, object)| (number, object.and_then(&mut item))), send)?;
+    if !ignored.is_empty() {
+        note(&format!("these fields mean nothing to Tacit, and were not kept: {}", Vec::from_iter(ignored).join(", ")));
+    }
+    Ok(tally)
+}
+
+pub fn send_all<T: Message>(
+    items: impl Iterator<Item = (usize, Parsed<T>)>,
+    send: impl Fn(Vec<T>) -> Result<Vec<ItemResult>>,
+) -> Result<Tally> {
+    let (mut tally, mut batch, mut bytes) = (Tally::default(), Vec::new(), 0);
+    for (number, item) in items {
         match item {
+            Ok(item) if item.encoded_len() > LINE_BYTES => {
+                tally.rejected.push((number, format!("it is longer than {} MB", LINE_BYTES >> 20)))
+            }
             Ok(item) => {
                 bytes += item.encoded_len();
                 batch.push((number, item));
@@ -121,9 +128,6 @@ fn load<T: Message>(
         }
     }
     tally.send(batch, &send)?;
-    if !ignored.is_empty() {
-        note(&format!("these fields mean nothing to Tacit, and were not kept: {}", Vec::from_iter(ignored).join(", ")));
-    }
     Ok(tally)
 }
 
@@ -154,7 +158,7 @@ impl Tally {
         self.added + self.updated + self.known + self.proposed + self.queued
     }
 
-    fn report(mut self, noun: &str) -> Report {
+    pub fn report(mut self, noun: &str) -> Report {
         self.rejected.sort();
         for (number, reason) in &self.rejected {
             aside(format_args!("{} {}", paint(WARN, format!("line {number}:")), inert(reason)));

@@ -5,6 +5,7 @@ use tacit_api::v1::{CheckFinding, CheckRequest, CheckResponse};
 
 use crate::arguments::{Check, Format, Options};
 use crate::failure::{Failure, Result};
+use crate::lsp::uri;
 use crate::output::{DIM, Report, STRONG, count, inert, note, paint};
 use crate::process::Scratch;
 use crate::session::{Session, home};
@@ -83,17 +84,7 @@ fn level(finding: &CheckFinding) -> &'static str {
 
 fn as_sarif(findings: &[CheckFinding]) -> Value {
     let result = |finding: &CheckFinding| {
-        let uri: String = finding
-            .path
-            .bytes()
-            .map(|b| {
-                if b.is_ascii_alphanumeric() || b"/-._~".contains(&b) {
-                    char::from(b).into()
-                } else {
-                    format!("%{b:02X}")
-                }
-            })
-            .collect();
+        let uri = uri::escaped(finding.path.as_ref());
         let place = json!({"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": {"startLine": finding.line.max(1)}});
         json!({"ruleId": finding.problem, "level": level(finding), "message": {"text": finding.message}, "locations": [{"physicalLocation": place}]})
     };

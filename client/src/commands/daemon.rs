@@ -14,7 +14,7 @@ use crate::show::{json, text};
 
 pub fn start(options: Options) -> Result<Report> {
     let (session, started) = process::start(options)?;
-    let status = session.status()?;
+    let status = process::in_step(session, &crate::session::home()?, options)?.status()?;
     status.problems.iter().for_each(|problem| note(problem));
     let said =
         format!("The daemon {} (pid {}).", if started { "has started" } else { "is already running" }, status.pid);
@@ -72,7 +72,7 @@ pub fn verify(session: &Session) -> Result<Report> {
     let failure = if !found.log_faults.is_empty() {
         Some(Failure::new(
             "the log is damaged",
-            "stop the daemon, keep a copy of data/log.db, and restore it from a backup",
+            "`tacit salvage` goes on with what can be read, and a backup can bring back the rest",
         ))
     } else {
         (!faults.is_empty()).then(|| {

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod archive;
 mod bank;
 mod bulk;
 mod capture;
@@ -10,6 +11,7 @@ mod curate;
 mod daemon;
 mod demo;
 mod doctor;
+mod erase;
 mod init;
 mod log;
 mod model;
@@ -17,11 +19,13 @@ mod pack;
 mod read;
 mod review;
 mod run;
+mod salvage;
 mod server;
 mod service;
 mod study;
 mod team;
 mod ui;
+mod uninstall;
 mod usage;
 mod write;
 
@@ -29,7 +33,7 @@ use clap::CommandFactory;
 use serde_json::json;
 
 use crate::arguments::{Arguments, Command, Options};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::output::Report;
 use crate::session::Session;
 
@@ -80,12 +84,17 @@ pub fn run(command: Command, options: Options) -> Result<Report> {
         Command::Status => daemon::status(&session()?),
         Command::Log(log) if log.follow => log::follow(&session()?, log.resume, options),
         Command::Log(log) => log::latest(&session()?, log.limit),
+        Command::Export(export) => archive::export(&session()?, export, options),
+        Command::Import(import) => archive::import(&session()?, import),
+        Command::Salvage { yes } => salvage::run(yes, options),
+        Command::Uninstall { erase_data, yes } => uninstall::run(erase_data, yes, options),
         Command::Verify => daemon::verify(&session()?),
         Command::Rebuild { vectors } => daemon::rebuild(&session()?, vectors),
         Command::Hook { agent } => Ok(crate::hook::run(&agent)),
         Command::Mcp => crate::mcp::run(),
         Command::Lsp { .. } => crate::lsp::run(),
         Command::Completions { shell } => Ok(completions(shell)),
+        Command::Manual { folder } => manual(&folder),
     }
 }
 
@@ -94,4 +103,12 @@ fn completions(shell: clap_complete::Shell) -> Report {
     clap_complete::generate(shell, &mut Arguments::command(), "tacit", &mut script);
     let script = String::from_utf8_lossy(&script);
     Report::new(json!({"script": script}), script)
+}
+
+fn manual(folder: &std::path::Path) -> Result<Report> {
+    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Arguments::command(), folder));
+    written.map_err(|error| {
+        Failure::new(format!("cannot write to {}: {error}", folder.display()), "name a folder of yours")
+    })?;
+    Ok(Report::new(json!({"folder": folder.to_string_lossy()}), ""))
 }

@@ -46,7 +46,7 @@ pub fn recall(session: &Session, recall: Recall) -> Result<Report> {
 }
 
 fn error_on_standard_input() -> Result<String> {
-    let mut kept = crate::child::Ends::default();
+    let mut kept = crate::ends::Ends::default();
     std::io::copy(&mut std::io::stdin(), &mut kept)
         .map_err(|error| Failure::new(format!("cannot read the error: {error}"), "pipe its text in"))?;
     Ok(kept.text())
@@ -91,7 +91,7 @@ pub fn search(session: &Session, search: Search) -> Result<Report> {
 }
 
 pub fn list(session: &Session, list: List) -> Result<Report> {
-    let mut request = ListLearningsRequest {
+    let request = ListLearningsRequest {
         statuses: list.status.into_iter().map(Into::into).collect(),
         kind: list.rules.then_some(Kind::Rule).or(list.facts.then_some(Kind::Fact)).unwrap_or_default().into(),
         outdated: list.stale,
@@ -107,6 +107,11 @@ pub fn list(session: &Session, list: List) -> Result<Report> {
     };
     let if_none =
         if request == ListLearningsRequest::default() { "Nothing yet. Try: tacit remember \"…\"" } else { "None." };
+    let learnings = all_learnings(session, request)?;
+    Ok(Report::new(json!({"learnings": json::each(&learnings, json::learning)}), entries(&learnings, if_none)))
+}
+
+pub fn all_learnings(session: &Session, mut request: ListLearningsRequest) -> Result<Vec<Learning>> {
     (request.folder, request.page_size) = (session.folder.clone(), MOST_ITEMS as u32);
     let mut learnings = Vec::new();
     loop {
@@ -114,10 +119,7 @@ pub fn list(session: &Session, list: List) -> Result<Report> {
         learnings.extend(page.learnings);
         request.page_token = page.next_page_token;
         if request.page_token.is_empty() {
-            return Ok(Report::new(
-                json!({"learnings": json::each(&learnings, json::learning)}),
-                entries(&learnings, if_none),
-            ));
+            return Ok(learnings);
         }
     }
 }

@@ -90,7 +90,7 @@ fn report(session: &Session, line: String, conversation: String, status: ExitSta
 fn command_line(command: &[OsString]) -> String {
     let words: Vec<_> = command.iter().map(|word| word.to_string_lossy()).collect();
     if let [shell, flag, line] = &words[..]
-        && shell.ends_with("sh")
+        && matches!(shell.rsplit('/').next(), Some("sh" | "bash" | "zsh" | "dash" | "ksh" | "fish"))
         && flag == "-c"
     {
         return line.to_string();

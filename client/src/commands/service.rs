@@ -68,7 +68,7 @@ pub fn install(options: Options) -> Result<(Value, String)> {
     Ok((json, inert(&said)))
 }
 
-fn uninstall(home: &Home) -> Result<(Value, String)> {
+pub fn uninstall(home: &Home) -> Result<(Value, String)> {
     let Some(service) = Service::installed(home) else {
         return Ok((json!({"installed": false, "changed": false}), NOT_INSTALLED.into()));
     };

@@ -6,10 +6,11 @@ use serde_json::json;
 use tacit_api::Word;
 use tacit_api::v1::edit_request::Citations;
 use tacit_api::v1::{
-    ConfirmRequest, EditRequest, EraseRequest, EraseResponse, ForgetRequest, Freshness, Kind, Learning, Outcome, Reach,
-    ReachKind, RememberRequest, RestoreRequest, Statement, Supersession, WatchRequest,
+    ConfirmRequest, EditRequest, ForgetRequest, Freshness, Kind, Learning, Outcome, Reach, ReachKind, RememberRequest,
+    RestoreRequest, Statement, Supersession, WatchRequest,
 };
 
+use super::erase;
 use crate::arguments::{Edit, Forget, KindFlags, ReachFlags, Remember};
 use crate::ask;
 use crate::failure::{Failure, Result};
@@ -119,40 +120,23 @@ fn written(learning: &Learning, outcome: Outcome, masked: u32, said: &str, foote
 
 pub fn forget(session: &Session, forget: Forget) -> Result<Report> {
     let (folder, request_id) = (session.folder.clone(), request_id());
+    let Some(id) = forget.id else { return erase::all(session, forget.project, forget.yes) };
     if forget.undo {
-        let restored =
-            session.call(session.client.knowledge().restore(RestoreRequest { folder, request_id, id: forget.id }))?;
+        let restored = session.call(session.client.knowledge().restore(RestoreRequest { folder, request_id, id }))?;
         let learning = restored.learning.unwrap_or_default();
         let said = text::waiting(&learning, Outcome::Updated).unwrap_or("Brought back.");
         return Ok(Report::new(json::learning(&learning), format!("{said}\n{}", text::entry(&learning))));
     }
 
     // The whole id is sent, so that what is removed is what was shown.
-    let shown = session.why(&forget.id)?.learning.unwrap_or_default();
+    let shown = session.why(&id)?.learning.unwrap_or_default();
     if !forget.yes && ask::has_terminal() {
         aside(text::entry(&shown).trim_end());
     }
     ask::confirm(if forget.erase { "Erase it for good? This cannot be undone." } else { "Forget it?" }, forget.yes)?;
     let id = text::short(&shown.id).to_owned();
     if forget.erase {
-        let erased = session.call(session.patient.knowledge().erase(EraseRequest { id: shown.id }))?;
-        if let Some(later) = &erased.superseded_by {
-            note(&format!("{} superseded it and stays; its reason may speak of the erased text", text::short(later)));
-        }
-        if let Some(copy) = erased.shared_as.as_deref().map(text::short) {
-            note(&format!("the team has its own copy, which `tacit forget {copy} --erase` erases"));
-        }
-        let said = if erased.queued {
-            format!("{id} is no longer served here. It is erased when the team's server is reached; see `tacit team`.")
-        } else {
-            format!(
-                "Erased {id} from Tacit's files. Your own backups, and what agents were given, are beyond its reach."
-            )
-        };
-        let EraseResponse { id, superseded_by, queued, shared_as } = erased;
-        let fields = json!({"id": id, "erased": !queued, "superseded_by": superseded_by});
-        let in_team = (queued || shared_as.is_some()).then(|| json!({"queued": queued, "shared_as": shared_as}));
-        return Ok(Report::new(json::with(fields, json!(in_team)), said));
+        return erase::one(session, shown.id);
     }
     let forgotten =
         session.call(session.client.knowledge().forget(ForgetRequest { folder, request_id, id: shown.id }))?;

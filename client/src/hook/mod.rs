@@ -42,6 +42,11 @@ pub fn run(agent: &str) -> Report {
     Report::new(reply.clone(), reply.to_string())
 }
 
+/// For the fuzzer: all that a hook does with a payload before it calls the daemon.
+pub fn understands(agent: &str, payload: &[u8]) -> bool {
+    Agent::named(agent).and_then(|agent| Event::read(agent, payload)).is_some()
+}
+
 /// Git runs its hooks at the top of the working tree.
 fn tell_of_git() -> Option<()> {
     let (home, folder) = (Home::from_env().ok()?, std::env::current_dir().ok()?.into_os_string().into_string().ok()?);

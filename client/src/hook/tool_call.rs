@@ -7,9 +7,8 @@ use tacit_api::v1::{Observation, RawCall};
 
 use super::codex;
 use super::event::{Agent, parse, text};
+use crate::ends::Ends;
 
-/// Of a longer output, both ends are sent.
-const MOST_OUTPUT_BYTES: usize = 512 << 10;
 const MOST_ARGUMENT_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
@@ -48,7 +47,7 @@ pub fn observation(agent: Agent, payload: &Value) -> Option<Observation> {
     // What a built-in tool gave back is some file's or page's text, and a traceback in it is no failure.
     ending.output.take_if(|_| ending.ok == Some(true) && !is_shell && !tool.starts_with("mcp__"));
     let raw =
-        RawCall { arguments: arguments(input), output: ending.output.map(both_ends), exit_status: ending.exit_status };
+        RawCall { arguments: arguments(input), output: ending.output.map(Ends::of), exit_status: ending.exit_status };
     Some(Observation {
         tool,
         ok: ending.ok,
@@ -142,19 +141,8 @@ fn arguments(mut input: Value) -> String {
         }
     }
     match input {
-        Value::String(text) => both_ends(text),
+        Value::String(text) => Ends::of(text),
         Value::Null => String::new(),
         other => other.to_string(),
     }
-}
-
-fn both_ends(output: String) -> String {
-    if output.len() <= MOST_OUTPUT_BYTES {
-        return output;
-    }
-    let (head, tail) = (
-        output.floor_char_boundary(MOST_OUTPUT_BYTES / 2),
-        output.ceil_char_boundary(output.len() - MOST_OUTPUT_BYTES / 2),
-    );
-    format!("{}\n{}", &output[..head], &output[tail..])
 }

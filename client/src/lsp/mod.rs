@@ -15,7 +15,7 @@ mod remember;
 mod saved;
 mod server;
 mod text;
-mod uri;
+pub mod uri;
 mod wording;
 
 use std::io::ErrorKind;

@@ -17,7 +17,11 @@ pub fn path(uri: &str) -> Option<PathBuf> {
 }
 
 pub fn of(path: &Path) -> String {
-    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED))
+    format!("file://{}", escaped(path))
+}
+
+pub fn escaped(path: &Path) -> String {
+    percent_encode(path.as_os_str().as_bytes(), ESCAPED).to_string()
 }
 
 #[cfg(test)]

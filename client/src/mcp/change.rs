@@ -30,7 +30,8 @@ pub async fn remember(link: &Link, person: Person<'_>, input: inputs::Remember) 
     let whose = if matches!(input.scope, Some(Scope::Org)) { "your organisation" } else { "you" };
     let place = match input.reach {
         Some(Reach::Project) => "in this project",
-        _ => "in every project, unless it names something of this one",
+        Some(Reach::Everywhere) => "in every project",
+        None => "in every project, unless it names something of this one",
     };
     let question = format!("Tacit: keep this as a rule for {whose}, {place}?\n{}", quoted(&input.text));
     let client = match if input.kind == Kind::Rule { person.confirms(question).await } else { Answer::Absent } {

@@ -80,6 +80,13 @@ pub fn check_configuration(home: &Home) -> Result<()> {
     if answer.succeeded { Ok(()) } else { Err(complaint(&answer.stderr)) }
 }
 
+/// Returns the JSON that the daemon's program prints.
+pub fn salvage(home: &Home) -> Result<String> {
+    let output = daemon(home).arg("--salvage").output().map_err(cannot_run_daemon)?;
+    let [printed, said] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if output.status.success() { Ok(printed) } else { Err(complaint(&said)) }
+}
+
 /// Reads what a daemon said as it ended.
 pub fn complaint(said: &str) -> Failure {
     match said.trim().strip_prefix("error: ").and_then(|said| said.rsplit_once("\nhint: ")) {

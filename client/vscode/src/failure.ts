@@ -34,6 +34,7 @@ const HINTS: Record<string, string> = {
   SOURCE_GONE: "Forget it, or cite something else with `tacit edit ID --cite …` in a terminal.",
   DEADLINE: "A change may still have been made; look before you try again.",
   BUSY: "Try again in a moment.",
+  DISK_FULL: "Make room on the disk, and try again.",
   WRITE_FAILED: "Check that the disk has room, and try again.",
 };
 

@@ -8,6 +8,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Request, Status};
 
+use crate::v1::archive_service_client::ArchiveServiceClient;
 use crate::v1::bank_service_client::BankServiceClient;
 use crate::v1::conversation_service_client::ConversationServiceClient;
 use crate::v1::curation_service_client::CurationServiceClient;
@@ -169,6 +170,10 @@ impl Client {
 
     pub fn packs(&self) -> PackServiceClient<Transport> {
         PackServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
+    }
+
+    pub fn archive(&self) -> ArchiveServiceClient<Transport> {
+        ArchiveServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
     }
 
     pub fn team(&self) -> TeamServiceClient<Transport> {

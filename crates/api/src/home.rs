@@ -60,6 +60,11 @@ impl Home {
         self.state.join("tacitd.lock")
     }
 
+    /// The version of the daemon that started last.
+    pub fn version_file(&self) -> PathBuf {
+        self.state.join("tacitd.version")
+    }
+
     /// While this file exists the person wants the daemon stopped, and no client starts it unasked.
     pub fn stopped_file(&self) -> PathBuf {
         self.state.join("stopped")
@@ -93,6 +98,26 @@ impl Home {
     /// Makes the folders, for their owner alone.
     pub fn create(&self) -> io::Result<()> {
         [self.data_folder(), self.logs_folder()].iter().try_for_each(|folder| private_folder(folder))
+    }
+
+    /// Removes what Tacit keeps here, and then each folder that has nothing else in it.
+    pub fn remove(&self) -> io::Result<()> {
+        let folders = [self.data_folder(), self.logs_folder(), self.config.join("banks")];
+        folders.iter().filter(|folder| folder.exists()).try_for_each(std::fs::remove_dir_all)?;
+        let files = [
+            self.config_file(),
+            self.lock_file(),
+            self.version_file(),
+            self.stopped_file(),
+            self.wakes_file(),
+            self.connections_file(),
+            self.page_file(),
+            self.team_file(),
+            self.socket()?,
+        ];
+        files.iter().filter(|file| file.symlink_metadata().is_ok()).try_for_each(std::fs::remove_file)?;
+        [&self.config, &self.state].iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
+        Ok(())
     }
 
     /// Whether a daemon has this home, answering or not.

@@ -24,7 +24,7 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 
 /// The header that says who is calling: `person`, `agent` or `tool`.
 pub const CALLER_HEADER: &str = "tacit-caller";
-/// The header that names the way in: `cli`, `hook`, `mcp` or `api`.
+/// The header that names the way in: `cli`, `hook`, `mcp`, `editor`, `web` or `api`.
 pub const CHANNEL_HEADER: &str = "tacit-channel";
 /// The most items in one batch or page.
 pub const MOST_ITEMS: usize = 1_000;

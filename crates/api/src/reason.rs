@@ -87,6 +87,8 @@ pub enum Reason {
     BadPack,
     UnknownPack,
     PackInstalled,
+    DiskFull,
+    BadExport,
 }
 
 impl Reason {
@@ -113,7 +115,7 @@ impl Reason {
             UnknownId | UnknownProject | UnknownObservation | UnknownReview | EmptyBank => Code::NotFound,
             ForeignCursor => Code::OutOfRange,
             Deadline => Code::DeadlineExceeded,
-            Busy => Code::ResourceExhausted,
+            Busy | DiskFull => Code::ResourceExhausted,
             DownloadFailed | Stopping => Code::Unavailable,
             BadToken => Code::Unauthenticated,
             NeedsScope | NeedsAdmin => Code::PermissionDenied,
@@ -124,7 +126,7 @@ impl Reason {
             UnknownMember | UnknownToken | UnknownOrganisation | UnknownQueued | UnknownPack => Code::NotFound,
             NameTaken | PackInstalled => Code::AlreadyExists,
             Overtaken => Code::Aborted,
-            BadInvitation | BadDatabase | BadPack => Code::InvalidArgument,
+            BadInvitation | BadDatabase | BadPack | BadExport => Code::InvalidArgument,
             ServerUnreachable | DatabaseUnavailable => Code::Unavailable,
             DamagedLog => Code::DataLoss,
             WriteFailed | DamagedView | Internal => Code::Internal,

@@ -6,7 +6,7 @@ use crate::{Answer, Fault};
 
 impl Answer {
     /// Takes an object, bare or in one Markdown fence. JSON amid prose may be an example, so it is not dug out.
-    pub(crate) fn parse(text: &str, tokens: Option<u64>) -> Result<Self, Fault> {
+    pub fn parse(text: &str, tokens: Option<u64>) -> Result<Self, Fault> {
         let text = text.trim();
         let fenced = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
         let json = fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphanumeric));

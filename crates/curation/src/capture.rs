@@ -209,14 +209,22 @@ fn as_text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         // Some agents give a command as `["bash", "-lc", LINE]`.
-        Value::Array(words) if words.len() == 3 && words[1].as_str().is_some_and(|flag| flag.ends_with('c')) => {
-            as_text(&words[2])
+        Value::Array(words)
+            if let [Value::String(program), Value::String(flag), line] = &words[..]
+                && is_shell_with_line(program, flag) =>
+        {
+            as_text(line)
         }
         Value::Array(words) if words.iter().all(Value::is_string) => {
             words.iter().map(as_text).collect::<Vec<_>>().join(" ")
         }
         other => other.to_string(),
     }
+}
+
+fn is_shell_with_line(program: &str, flag: &str) -> bool {
+    let is_shell = matches!(program.rsplit('/').next(), Some("sh" | "bash" | "zsh" | "dash" | "ksh" | "fish"));
+    is_shell && flag.starts_with('-') && flag.ends_with('c')
 }
 
 /// How a call ended, and whether that had to be read from its output.
@@ -241,4 +249,18 @@ pub fn ending(reported: Ending, class: ToolClass, input: Option<&str>, output: O
 /// The lines of an error that are worth keeping. `None` if it has none.
 pub fn trimmed(error: &str) -> Option<String> {
     Some(error_lines(error)).filter(|lines| !lines.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_shell_is_taken_off_the_front_of_a_command() {
+        assert_eq!(as_text(&json!(["/bin/bash", "-lc", "make test"])), "make test");
+        assert_eq!(as_text(&json!(["uv", "sync", "--frozen"])), "uv sync --frozen");
+        assert_eq!(as_text(&json!(["gcc", "-c", "main.c"])), "gcc -c main.c");
+    }
 }

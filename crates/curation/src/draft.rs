@@ -1,6 +1,7 @@
 //! Words a fix, and decides where it may apply.
 
 use tacit_classify::{CommandLine, Failure, is_path, risk_of};
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{
     Bank, Concern, Digest, Draft, Facet, Form, Id, Kind, Label, Lesson, Machine, Observation, Privacy, Reach, Review,
     Stance, ToolClass,
@@ -12,7 +13,7 @@ use crate::scrub::scrubbed;
 use crate::step::{Step, resolution_of};
 
 const LONGEST_STEP: usize = 300;
-const LONGEST_ERROR: usize = 200;
+pub const LONGEST_ERROR: usize = 200;
 
 pub enum Cure {
     /// What was done before the retry, each with the observation that shows it.
@@ -181,8 +182,4 @@ pub fn bank_of(seen: &Observation, machine: &Machine) -> Option<Bank> {
 /// `` `a`, then `b` ``.
 pub fn listed(steps: &[String]) -> String {
     steps.iter().map(|step| format!("`{step}`")).collect::<Vec<_>>().join(", then ")
-}
-
-pub fn start_of(text: &str, characters: usize) -> String {
-    text.char_indices().nth(characters).map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
 }

@@ -3,13 +3,12 @@
 //! The agent supplies wording, the cause and the mechanism. Steps still come only from observations.
 
 use tacit_classify::{Failure, risk_of};
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Digest, Draft, Id, Lesson, Observation};
 
 use crate::Setting;
-use crate::draft::start_of;
+use crate::draft::LONGEST_ERROR;
 use crate::scrub::scrubbed;
-
-const LONGEST_ERROR: usize = 200;
 
 /// An agent's account, with its secrets masked.
 pub struct Account {

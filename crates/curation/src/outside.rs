@@ -5,10 +5,11 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_classify::{Action, risk_of};
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Concern, Draft, Ending, Form, Id, Learning, Lesson, Observation, Review, Stance};
 
 use crate::Setting;
-use crate::draft::{Cure, Found, placed, start_of};
+use crate::draft::{Cure, Found, placed};
 use crate::scrub::scrubbed;
 use crate::step::Step;
 
@@ -121,7 +122,8 @@ pub fn drafts(
             .collect();
         draft.evidence.dedup();
         // The words came from a model that has read tool output, so they get the same look as a step.
-        let risk = risk_of(&format!("{} {}", draft.text, draft.lesson.mechanism)).filter(|_| draft.review.is_none());
+        let wording = format!("{} {} {}", draft.text, draft.lesson.cause, draft.lesson.mechanism);
+        let risk = risk_of(&wording).filter(|_| draft.review.is_none());
         draft.review =
             draft.review.or(risk.map(|risk| Review::new(Concern::Proposal, None, format!("its wording {risk}"))));
         draft

@@ -20,12 +20,30 @@ pub fn scrubbed_of<'a>(
 ) -> String {
     let mut text = text.to_owned();
     for root in checkouts.clone().filter_map(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
-        text = text.replace(&format!("{root}/"), "").replace(root, ".");
+        text = without_root(&text, root);
     }
 
     let project = project.and_then(|project| machine.project(project)).map(|project| project.name.as_str());
     let names = project.into_iter().chain(checkouts.filter_map(|checkout| checkout.root.file_name()?.to_str()));
     names.filter(|name| name.len() >= 3).fold(without_places(&text), |text, name| without_name(&text, name))
+}
+
+/// Makes the paths under `root` relative. Those of `/src/app-billing` and `/usr/src/app` are not under `/src/app`.
+fn without_root(text: &str, root: &str) -> String {
+    let in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
+    let (mut relative, mut copied) = (String::new(), 0);
+    for (at, _) in text.match_indices(root) {
+        let (before, after) = (&text[..at], &text[at + root.len()..]);
+        let word = before.rsplit([' ', '\t', '\n', '"', '\'', '=']).next().unwrap_or_default();
+        // A flag may be joined to its path, as in `-I/src/app`.
+        let is_deeper = before.ends_with(in_name) && (word.contains('/') || !word.starts_with('-'));
+        if at >= copied && !is_deeper && !after.strip_prefix('.').unwrap_or(after).starts_with(in_name) {
+            let has_more = after.starts_with('/');
+            relative.extend([&text[copied..at], if has_more { "" } else { "." }]);
+            copied = at + root.len() + usize::from(has_more);
+        }
+    }
+    relative + &text[copied..]
 }
 
 fn without_places(text: &str) -> String {
@@ -75,6 +93,15 @@ fn without_name(text: &str, name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_paths_under_the_root_become_relative() {
+        let text = "cd /src/app && cc -I/src/app/lib '/src/app/a.c'";
+        assert_eq!(without_root(text, "/src/app"), "cd . && cc -Ilib 'a.c'");
+        for kept in ["ls /src/app-billing/a", "ls /usr/src/app/a", "tar xf /src/app.tgz"] {
+            assert_eq!(without_root(kept, "/src/app"), kept);
+        }
+    }
 
     #[test]
     fn hosts_and_personal_paths_go_and_names_that_look_like_them_stay() {

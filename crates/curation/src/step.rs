@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use tacit_classify::{Action, Cause, CommandLine, Failure, Resolution, call_is_looking, is_path};
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Ending, Observation, ToolClass};
 
 use crate::{Setting, Thread};
@@ -154,7 +155,6 @@ pub fn circumstances(attributes: &BTreeMap<String, String>) -> BTreeMap<String, 
 
 /// `a is 1 and b is 2`.
 pub fn in_words(circumstances: &BTreeMap<String, String>) -> String {
-    let said =
-        circumstances.iter().take(4).map(|(name, value)| format!("{name} is {}", crate::draft::start_of(value, 60)));
+    let said = circumstances.iter().take(4).map(|(name, value)| format!("{name} is {}", start_of(value, 60)));
     said.collect::<Vec<_>>().join(" and ")
 }

@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Draft, Evidence, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance, ToolClass, Weight};
 
-use crate::draft::{placed, start_of};
+use crate::draft::{LONGEST_ERROR, placed};
 use crate::scrub::scrubbed;
 use crate::step::{Step, circumstances, in_words};
 use crate::{Assessment, Setting};
@@ -89,7 +90,7 @@ impl Record {
     fn from_failure(setting: &Setting, step: &Step) -> Option<Self> {
         let failure = step.failure.as_ref()?;
         let lesson = Lesson {
-            error: start_of(&scrubbed(&failure.line, step.seen, setting.machine), 200),
+            error: start_of(&scrubbed(&failure.line, step.seen, setting.machine), LONGEST_ERROR),
             signature: failure.signature.clone(),
             when: circumstances_of(setting, step),
             ..Lesson::default()

@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 
 use tacit_classify::Failure;
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Evidence, Id, Learning, Lesson, Machine, Observation, Shared, Time, ToolClass, Witness, limits};
 
-use crate::draft::start_of;
 use crate::scrub::scrubbed_of;
 
 const LONGEST_DETAIL: usize = 300;

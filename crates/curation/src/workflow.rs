@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use tacit_classify::Action;
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Draft, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance};
 
-use crate::draft::{listed, placed, start_of};
+use crate::draft::{LONGEST_ERROR, listed, placed};
 use crate::outcome::speaks_to;
 use crate::scrub::scrubbed;
 use crate::step::{Step, circumstances, in_words};
@@ -47,8 +48,8 @@ pub fn find(setting: &Setting, threads: &[Vec<Step>], known: &[Learning], assess
         let longest = acts[..at].iter().rev().take(LONGEST - 1).take_while(|act| act.step.succeeded()).count();
         let found = (1..=longest).rev().find_map(|before| {
             let bad = &acts[at - before..=at];
-            let alike = successes.get(&sorted(&names(bad)))?;
-            Some((bad, *alike.iter().find(|good| is_remedy(setting, bad, good, &acts[at + 1..], alike))?, alike))
+            let alike = successes.get(&sorted(&names(bad))).filter(|alike| may_be_at_fault(bad, alike))?;
+            Some((bad, *alike.iter().find(|good| is_remedy(setting, bad, good, &acts[at + 1..]))?, alike))
         });
         if let Some((bad, good, alike)) = found {
             explained.insert(failed.seen.id);
@@ -93,12 +94,16 @@ fn conditions(run: Run) -> BTreeMap<String, String> {
     run.iter().flat_map(|act| circumstances(&act.step.seen.attributes)).collect()
 }
 
-/// Whether `good` shows that it was the order that made `bad` fail. `later` is what followed the failure.
-fn is_remedy(setting: &Setting, bad: Run, good: Run, later: Run, alike: &[Run]) -> bool {
+/// Whether the order of a run that failed could be to blame. `alike` are the successes with the same steps.
+fn may_be_at_fault(bad: Run, alike: &[Run]) -> bool {
     let is_distinct = names(bad).iter().collect::<HashSet<_>>().len() == bad.len();
     let has_edits = bad.iter().any(|act| act.step.action == Action::Edits);
-    let works_too = || alike.iter().any(|run| names(run) == names(bad) && conditions(run) == conditions(bad));
-    if names(good) == names(bad) || !is_distinct || has_edits || works_too() {
+    is_distinct && !has_edits && !alike.iter().any(|run| names(run) == names(bad) && conditions(run) == conditions(bad))
+}
+
+/// Whether `good` shows that it was the order that made `bad` fail. `later` is what followed the failure.
+fn is_remedy(setting: &Setting, bad: Run, good: Run, later: Run) -> bool {
+    if names(good) == names(bad) {
         return false;
     }
     let (failed, worked) = (bad[bad.len() - 1].step, good[0].step);
@@ -120,7 +125,7 @@ fn is_remedy(setting: &Setting, bad: Run, good: Run, later: Run, alike: &[Run]) 
 fn draft(setting: &Setting, bad: Run, good: Run, alike: &[Run]) -> Option<Draft> {
     let (failed, worked) = (bad.last()?.step, good.last()?.step);
     let (seen, failure) = (failed.seen, failed.failure.as_ref()?);
-    let scrub = |text: &str| start_of(&scrubbed(text, seen, setting.machine), 200);
+    let scrub = |text: &str| start_of(&scrubbed(text, seen, setting.machine), LONGEST_ERROR);
     let order = |run: Run| names(run).into_iter().map(scrub).collect::<Vec<_>>();
     let scrubbed_conditions =
         |run: Run| conditions(run).into_iter().map(|(name, value)| (name, scrub(&value))).collect::<BTreeMap<_, _>>();

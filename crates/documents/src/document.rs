@@ -6,20 +6,12 @@ use tacit_syntax::{extension, file_name};
 
 use crate::naming::folder_of;
 
-/// Documents that are records or legal texts, and text files that are for programs.
-const NOT_NOTES: [&str; 11] = [
-    "changelog",
-    "changes",
-    "history",
-    "license",
-    "licence",
-    "copying",
-    "notice",
-    "code_of_conduct",
-    "requirements",
-    "cmakelists",
-    "robots",
-];
+/// Documents that are records or legal texts. Their names may go on, as in `LICENSE-MIT`.
+const RECORDS: [&str; 5] = ["changelog", "license", "licence", "copying", "code_of_conduct"];
+/// Words that make a record only as a whole name: `history-of-auth.md` is a note.
+const WHOLE_RECORDS: [&str; 3] = ["changes", "history", "notice"];
+/// Text files that are for programs.
+const FOR_PROGRAMS: [&str; 3] = ["requirements", "cmakelists", "robots"];
 /// Folders whose documents are other people's, or are test data.
 const NOT_OWN: [&str; 8] =
     ["vendor", "third_party", "third-party", "fixtures", "testdata", "__fixtures__", "templates", "snapshots"];
@@ -81,9 +73,7 @@ impl Document {
         let name = file_name(&self.path).to_lowercase();
         match choice {
             Choice::Path(path) if path == self.path => true,
-            Choice::Path(folder) => {
-                Path::new(&self.path).starts_with(folder) && !NOT_NOTES.iter().any(|start| name.starts_with(start))
-            }
+            Choice::Path(folder) => Path::new(&self.path).starts_with(folder) && may_be_note(&name),
             Choice::Usual => {
                 // `README.ja.md` says it all again.
                 let is_translation = self.sort == Sort::Readme && name.split('.').count() > 2;
@@ -148,9 +138,22 @@ fn split_patterns(list: &str) -> Vec<String> {
         .collect()
 }
 
+fn may_be_note(name: &str) -> bool {
+    let starts_as = |names: &[&str]| names.iter().any(|start| name.starts_with(start));
+    let is_record = starts_as(&RECORDS) || name.split('.').next().is_some_and(|stem| WHOLE_RECORDS.contains(&stem));
+    !(is_record || (name.ends_with(".txt") && starts_as(&FOR_PROGRAMS)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_note_may_begin_like_a_record() {
+        let notes = ["requirements.md", "history-of-auth.md", "changeset-review.md"];
+        assert_eq!(notes.map(may_be_note), [true; 3]);
+        assert_eq!(["requirements-dev.txt", "history.md", "license-mit.txt"].map(may_be_note), [false; 3]);
+    }
 
     #[test]
     fn a_rule_files_patterns_are_read_however_they_are_written() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tacit_knowledge::{Citation, Part, Tie};
 use tacit_sources::{Catalogue, Reading, cite, cite_path};
-use tacit_syntax::{Format, file_name};
+use tacit_syntax::{Format, file_name, is_justfile};
 
 use crate::claim::{claims_content, version_after};
 use crate::mention::{Mention, Runner, Sort, is_compound, mentions};
@@ -180,7 +180,7 @@ impl Namer<'_> {
             Runner::Make | Runner::Just => {
                 let is_its = |path: &&str| {
                     Format::of(path) == Some(Format::Recipes)
-                        && file_name(path).to_lowercase().contains("just") == (runner == Runner::Just)
+                        && is_justfile(file_name(path)) == (runner == Runner::Just)
                 };
                 self.catalogue.files().filter(is_its).collect()
             }

@@ -16,11 +16,14 @@ use tacit_sources::{Inspector, WatcherHandle};
 use crate::meaning::Meaning;
 use crate::place::AliasCache;
 use crate::receipts::ReceiptKeeper;
+use crate::room::Room;
 use crate::team::{Relay, Sharer};
+use crate::upkeep::Upkeep;
 use crate::views::{Site, Views};
 use crate::writer::{Submission, Writer};
 use crate::{Result, Team, study, watching};
 
+pub const LOG: &str = "log.db";
 /// For the knowledge view. sled's own default is a gigabyte, and a server has a view for each organisation.
 const HOME_CACHE: u64 = 32 << 20;
 const ORGANISATION_CACHE: u64 = 1 << 20;
@@ -30,6 +33,9 @@ pub struct Settings {
     /// Characters in a context, for a request that names no budget.
     pub budget: usize,
     pub receipts_kept: Duration,
+    pub observations_kept: Duration,
+    pub source_changes_kept: Duration,
+    pub backups_kept: usize,
     pub curation: crate::CurationSettings,
 }
 
@@ -50,6 +56,7 @@ pub struct Engine {
     pub(crate) tallies: crate::conversation::Tallies,
     /// Prompts that are being read for statements, and checkouts whose documents are being studied again.
     pub(crate) pending: AtomicU64,
+    pub(crate) upkeep: Upkeep,
 }
 
 /// One log, with its views and the threads that keep them.
@@ -60,6 +67,11 @@ pub struct Core {
     /// Other nodes may append to the log, and no request's folder is on this machine.
     pub(crate) is_server: bool,
     pub(crate) log: Arc<Log>,
+    pub(crate) room: Room,
+    /// Held while a backup is written, so that none outlasts an erasure.
+    pub(crate) backups: Mutex<()>,
+    /// When damaged views were last rebuilt unasked.
+    pub(crate) healed: Mutex<Option<Instant>>,
     pub(crate) relay: Relay,
     /// Counts the commits that changed a lesson.
     pub(crate) lesson_changes: AtomicU64,
@@ -98,7 +110,12 @@ impl Engine {
     /// search goes on by keyword, and [`Self::summary`] says why.
     pub fn start(settings: Settings, data: PathBuf) -> Result<Running> {
         std::fs::create_dir_all(&data)?;
-        let log = Arc::new(Log::open(&data.join("log.db"))?);
+        Room::at(&data).keep_reserve();
+        // SQLite would take an empty file for a new log.
+        if data.join("views").exists() && data.join(LOG).metadata().is_ok_and(|log| log.len() == 0) {
+            return Err(tacit_log::Error::Emptied.into());
+        }
+        let log = Arc::new(Log::open(&data.join(LOG))?);
         let ((watcher, sources), (documents, studied)) = (watching::watcher(), study::again::watcher());
         let mut running = Running::open(Arc::new(settings), data, log, None, [sources, studied])?;
         running.spawn("model", Self::load_chosen_model)?;
@@ -130,8 +147,8 @@ impl Engine {
     }
 
     fn over(core: Arc<Core>, user: User, curator: crate::curation::Curator) -> Self {
-        let (team, sharer, tallies, pending) = Default::default();
-        Self { core, user, team, sharer, curator, tallies, pending }
+        let (team, sharer, tallies, pending, upkeep) = Default::default();
+        Self { core, user, team, sharer, curator, tallies, pending, upkeep }
     }
 
     /// Patterns are compiled on first use, which would otherwise come out of the first hook's deadline.
@@ -186,6 +203,9 @@ impl Running {
             meaning: Meaning::new(data.join("vectors"), org.is_none() && settings.model.is_some()),
             positions: Default::default(),
             is_server: org.is_some(),
+            room: Room::at(&data),
+            backups: Mutex::default(),
+            healed: Mutex::default(),
             settings,
             data,
             site,

@@ -57,6 +57,10 @@ pub enum Error {
     RiskyPack(&'static str),
     #[error("no pack called `{0}` is installed")]
     UnknownPack(String),
+    #[error("the disk is full, so nothing was written")]
+    DiskFull,
+    #[error("the file cannot be imported: {0}")]
+    BadExport(String),
     #[error("the write failed: {0}")]
     WriteFailed(String),
     #[error(transparent)]
@@ -76,10 +80,15 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    pub fn is_of_a_view(&self) -> bool {
+        matches!(self, Self::Store(_) | Self::Index(_) | Self::ViewAhead)
+    }
+
     /// What each caller of a group hears when the whole group has failed.
     pub(crate) fn for_each_caller(&self) -> Self {
         match self {
             Self::Log(tacit_log::Error::Unavailable(why)) => tacit_log::Error::Unavailable(why.clone()).into(),
+            Self::Log(error) if error.is_disk_full() => Self::DiskFull,
             Self::Busy => Self::Busy,
             other => Self::WriteFailed(other.to_string()),
         }

@@ -2,9 +2,12 @@
 
 use std::collections::VecDeque;
 
-use tacit_knowledge::{Cursor, Event, Recorded};
+use tacit_knowledge::{Cursor, Event, Recorded, StreamId};
 
 use crate::{Call, Engine, Error, Result};
+
+/// Events that are read at a time when a whole stream is gone through.
+const PAGE: usize = 1_000;
 
 impl Engine {
     /// The end of each stream that the caller may read, as far as reads can see.
@@ -51,6 +54,27 @@ impl Engine {
                 Some(Event::Learning(id, _)) => is_private(id),
                 _ => false,
             }
+    }
+
+    /// Visits a stream's events after `position`, up to its end as of now, for as long as `visit` returns true.
+    pub(crate) fn each_event(
+        &self,
+        stream: StreamId,
+        mut position: u64,
+        mut visit: impl FnMut(Recorded) -> Result<bool>,
+    ) -> Result<()> {
+        let head = Cursor::position_in(&self.log.heads_of(&[stream])?, stream);
+        while position < head {
+            let mut events = self.log.after(stream, position, PAGE.min((head - position) as usize))?.into_iter();
+            for next in position + 1..=head.min(position + PAGE as u64) {
+                let event = events.next().filter(|event| event.envelope.cursor.position == next);
+                if !visit(event.ok_or(tacit_log::Error::Damaged { stream, position: next })?)? {
+                    return Ok(());
+                }
+                position = next;
+            }
+        }
+        Ok(())
     }
 
     fn heads_for(&self, call: &Call, cursors: &[Cursor]) -> Result<Vec<Cursor>> {

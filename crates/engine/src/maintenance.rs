@@ -1,12 +1,24 @@
-//! Rebuilding, verifying and finishing an erasure. Writes wait for these; reads go on.
+//! Rebuilding, healing, verifying and finishing an erasure. Writes wait for these; reads go on.
 
 use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use tacit_knowledge::StreamId;
+use tacit_log::{Salvaged, fail_point};
 use tacit_store::Store;
 
+use crate::engine::LOG;
 use crate::views::{self, Views};
 use crate::{Call, Engine, Error, Result};
+
+/// A fault that a rebuild does not mend must not keep the daemon rebuilding.
+const HEAL_AT_MOST_EVERY: Duration = Duration::from_mins(5);
+
+/// Replaces a home's damaged log with what can be read of it. Its daemon must not be running.
+pub fn salvage(data: &Path) -> Result<Salvaged> {
+    Ok(tacit_log::salvage(&data.join(LOG))?)
+}
 
 pub struct Verification {
     pub events: u64,
@@ -28,6 +40,24 @@ impl Engine {
         self.event_count()
     }
 
+    /// Rebuilds the views, after a read of them has failed.
+    pub fn heal(&self) {
+        let _gate = self.gate.lock();
+        self.heal_views();
+    }
+
+    /// Call it holding the gate.
+    pub(crate) fn heal_views(&self) {
+        let mut healed = self.healed.lock();
+        if !self.room.is_short() && healed.is_none_or(|then| then.elapsed() > HEAL_AT_MOST_EVERY) {
+            *healed = Some(Instant::now());
+            match self.replace_views() {
+                Ok(()) => tracing::warn!("rebuilt the views, which were damaged"),
+                Err(error) => tracing::error!(%error, "cannot rebuild the damaged views"),
+            }
+        }
+    }
+
     /// Removes the last copies of any text that was erased from the log.
     pub fn finish_erasure(&self) -> Result<()> {
         if self.log.unfinished_erasure()?.is_none() {
@@ -40,14 +70,22 @@ impl Engine {
     /// Drops copies of others' streams, and every trace of them in this home.
     pub(crate) fn remove_streams(&self, streams: &[StreamId]) -> Result<()> {
         let _gate = self.gate.lock();
+        // A pack holds nothing of anyone's, so its going is no reason to give up the backups.
+        let are_packs = streams.iter().all(|stream| matches!(stream, StreamId::Pack(_)));
+        let spares_backups = are_packs && self.log.unfinished_erasure()?.is_none();
         streams.iter().try_for_each(|stream| self.log.remove(*stream))?;
-        if self.log.unfinished_erasure()?.is_some() { self.replace_views() } else { Ok(()) }
+        if self.log.unfinished_erasure()?.is_some() { self.replace_copies(spares_backups) } else { Ok(()) }
     }
 
     /// sled and tantivy keep removed values in their files, so erasing is rebuilding. Call it holding the gate.
     pub(crate) fn replace_views(&self) -> Result<()> {
+        self.replace_copies(false)
+    }
+
+    fn replace_copies(&self, spares_backups: bool) -> Result<()> {
         let erasure = self.log.unfinished_erasure()?;
         let new = Views::build(&self.site, &self.log)?;
+        fail_point("rebuilt");
         let folder = new.folder.clone();
         let old = std::mem::replace(&mut *self.views.write(), new);
         old.close();
@@ -55,7 +93,12 @@ impl Engine {
         views::remove_all_but(&self.site.root, &[&folder])?;
         self.drop_unused_vectors()?;
         self.commits.send_replace(());
-        Ok(erasure.map_or(Ok(()), |erasure| self.log.finish_erasure(erasure))?)
+        let Some(erasure) = erasure else { return Ok(()) };
+        fail_point("cleared");
+        if !spares_backups {
+            self.replace_backups()?;
+        }
+        Ok(self.log.finish_erasure(erasure)?)
     }
 
     /// Checks the log's checksums, and compares the views with a replay of it.
@@ -92,7 +135,7 @@ impl Engine {
         Ok(faults)
     }
 
-    fn event_count(&self) -> Result<u64> {
+    pub(crate) fn event_count(&self) -> Result<u64> {
         Ok(self.log.heads()?.iter().map(|head| head.position).sum())
     }
 }

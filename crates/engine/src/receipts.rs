@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
-use tacit_knowledge::{Id, Receipt, Time};
+use tacit_knowledge::{Id, Receipt};
 use tacit_log::Receipts;
 
 use crate::engine::now;
@@ -57,7 +57,7 @@ impl ReceiptKeeper {
                     return Ok(());
                 }
                 expired = Some(Instant::now());
-                receipts.expire_before(Time(now().0.saturating_sub(kept.as_micros() as i64)))
+                receipts.expire_before(now().before(kept))
             };
             let report = |result: tacit_log::Result<()>| {
                 *problem.lock() = result.err().map(|error| format!("receipts are not being stored: {error}"))

@@ -93,7 +93,7 @@ impl Engine {
         call.caller.must_be_person("read the statistics")?;
         let (place, user) = (self.place(folder)?, call.caller.user.id);
         let (mut stats, mut counts) = (Stats::default(), HashMap::new());
-        let mut after = Time(now().0.saturating_sub(period.as_micros() as i64));
+        let mut after = now().before(period);
         loop {
             let page = self.receipts.read(move |receipts| receipts.after(user, after, PAGE))?;
             let Some(last) = page.last() else { break };

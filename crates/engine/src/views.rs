@@ -9,13 +9,15 @@ use std::path::{Path, PathBuf};
 
 use tacit_index::Index;
 use tacit_knowledge::{Cursor, Event, Recorded};
-use tacit_log::Log;
+use tacit_log::{Log, fail_point};
 use tacit_store::{Changes, Store};
 
 use crate::{Error, Result};
 
 /// Events read and projected at a time.
 const PAGE: usize = 1_000;
+/// A file that is there while a build's files are being read. If that ends the process, the next start rebuilds.
+const OPENING: &str = "opening";
 
 /// Where the builds are kept, and the memory that each may use for its cache.
 pub struct Site {
@@ -34,7 +36,7 @@ impl Views {
     pub fn open(site: &Site, log: &Log) -> Result<Self> {
         let root = &site.root;
         fs::create_dir_all(root)?;
-        let views = match newest(root)?.map(|number| Self::load(site, root.join(number.to_string()), log)) {
+        let views = match newest(root)?.map(|number| Self::reopen(site, root.join(number.to_string()), log)) {
             Some(Ok(views)) => views,
             Some(Err(Error::Log(error))) => return Err(error.into()),
             Some(Err(error)) => {
@@ -52,6 +54,18 @@ impl Views {
         let folder = site.root.join((newest(&site.root)?.unwrap_or(0) + 1).to_string());
         // Left there, an unfinished build would be taken for the newest.
         Self::load(site, folder.clone(), log).inspect_err(|_| drop(fs::remove_dir_all(folder)))
+    }
+
+    /// sled can panic on damaged files, or abort on a length in them.
+    fn reopen(site: &Site, folder: PathBuf, log: &Log) -> Result<Self> {
+        let mark = folder.join(OPENING);
+        if mark.exists() {
+            return Err(tacit_store::Error::WrongSum.into());
+        }
+        let _ = fs::File::create(&mark);
+        let loaded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| Self::load(site, folder, log)));
+        let _ = fs::remove_file(mark);
+        loaded.unwrap_or(Err(tacit_store::Error::WrongSum.into()))
     }
 
     fn load(site: &Site, folder: PathBuf, log: &Log) -> Result<Self> {
@@ -78,12 +92,14 @@ impl Views {
 
         let views = Self { store, index, folder };
         views.save()?;
+        views.index.check()?;
         Ok(views)
     }
 
     /// Writes out what is held in memory, so that the next start has little to catch up on.
     pub fn save(&self) -> Result<()> {
         self.index.commit()?;
+        fail_point("saving");
         Ok(self.store.flush()?)
     }
 

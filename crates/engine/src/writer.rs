@@ -12,9 +12,11 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
 use parking_lot::Mutex;
 use tacit_knowledge::{Command, Id, Learning, Outcome};
+use tacit_log::fail_point;
 use tacit_store::Changes;
 
 use self::group::Group;
+use crate::room::is_vital;
 use crate::views::{self, Views};
 use crate::{Call, Engine, Error, Result};
 
@@ -142,9 +144,13 @@ impl Engine {
                 unsaved_since.get_or_insert_with(Instant::now);
             }
             if unsaved_since.take_if(|since| paused.is_some() || since.elapsed() > SAVE_AT_LEAST).is_some()
-                && let Err(error) = self.views.read().save()
+                && !self.room.is_short()
             {
-                tracing::error!(%error, "cannot save the views");
+                let saved = self.views.read().save();
+                if let Err(error) = saved {
+                    tracing::error!(%error, "cannot save the views");
+                    self.heal();
+                }
             }
             if paused == Some(RecvTimeoutError::Disconnected) {
                 return;
@@ -165,7 +171,11 @@ impl Engine {
         let _gate = self.gate.lock();
         let is_late = |job: &Job| job.call.deadline.is_some_and(|deadline| deadline <= Instant::now());
         let (late, group): (Vec<Job>, Vec<Job>) = group.into_iter().partition(is_late);
+        let group = self.with_room(group);
         let answers = self.commit_in_turn(&group);
+        if answers.as_ref().is_err_and(Error::is_of_a_view) {
+            self.heal_views();
+        }
         // A caller that has gone needs no answer, so these sends may fail.
         late.iter().for_each(|job| drop(job.reply.send(Err(Error::Deadline))));
         match answers {
@@ -175,6 +185,19 @@ impl Engine {
                 group.iter().for_each(|job| drop(job.reply.send(Err(error.for_each_caller()))));
             }
         }
+    }
+
+    /// Refuses the jobs that a full disk has no room for, and returns the others.
+    fn with_room(&self, mut jobs: Vec<Job>) -> Vec<Job> {
+        if self.room.is_short() {
+            let can_wait = |job: &mut Job| !job.submissions.iter().all(|one| is_vital(&one.command));
+            jobs.extract_if(.., can_wait).for_each(|job| drop(job.reply.send(Err(Error::DiskFull))));
+        }
+        // Given up any sooner, it would go to whatever is filling the disk.
+        if !self.is_server && jobs.iter().any(|job| !job.submissions.is_empty()) {
+            self.room.keep_reserve();
+        }
+        jobs
     }
 
     /// A conflict means that the views are behind the log: another node has appended, or a projection has failed.
@@ -227,7 +250,10 @@ impl Engine {
         }
         if !group.events.is_empty() {
             self.log.append(&group.events)?;
-            self.publish(views, group.draft.commit()?)?;
+            fail_point("appended");
+            let changes = group.draft.commit()?;
+            fail_point("projected");
+            self.publish(views, changes)?;
         }
         Ok(answers)
     }

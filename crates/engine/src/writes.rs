@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use tacit_knowledge::{
-    Capture, Checkout, Command, Concern, Erasure, Event, Id, Learning, LearningEvent, Outcome, Privacy, Refusal,
-    Restating, Scope, Switch, ToolClass, Wish, erasure_digest,
-};
+use tacit_knowledge::{Capture, Checkout, Command, Concern, Id, Outcome, Privacy, Refusal, Restating, Switch, Wish};
 
 use crate::intake::Intake;
 use crate::place::Place;
@@ -18,14 +15,6 @@ pub struct Written {
     pub outcome: Outcome,
     /// How many secrets were masked in what was said.
     pub secrets: usize,
-}
-
-pub struct Erased {
-    pub learning: Learning,
-    /// The team's server has not heard of it yet.
-    pub is_queued: bool,
-    /// The team's copy of it, which stays.
-    pub shared_as: Option<Id>,
 }
 
 impl Engine {
@@ -117,37 +106,6 @@ impl Engine {
             request: request_id(call, "restore", request),
         };
         self.write_one(call, self.intake(call, folder)?, submission)
-    }
-
-    /// Returns once no file of the home holds the learning's text, in any wording that it had.
-    pub fn erase(&self, call: &Call, id: &str) -> Result<Erased> {
-        call.caller.must_be_person("erase a learning")?;
-        let learning = self.find(call, id)?;
-        let shared_as = self.shared_copy_of(&learning)?;
-        let decided = self.submit(call, Submission::new(Command::Erase(learning.id, self.erasure_of(&learning)?)))?;
-        self.finish_erasure()?;
-        Ok(Erased { learning, is_queued: decided.queued.is_some(), shared_as })
-    }
-
-    pub(crate) fn erasure_of(&self, learning: &Learning) -> Result<Erasure> {
-        let wordings = self.history(learning.id)?.into_iter().filter_map(|event| match event.body? {
-            Event::Learning(_, LearningEvent::Remembered(remembered)) => Some(remembered.text),
-            Event::Learning(_, LearningEvent::Revised(revision)) => revision.text,
-            _ => None,
-        });
-        let topic = learning.lesson.as_ref().map(|lesson| crate::curation::topic_text(lesson.topic));
-        let digests = wordings.chain(topic).map(|text| erasure_digest(self.log.erasure_key(), &text)).collect();
-        if learning.scope() == Scope::Org && learning.lesson.is_some() {
-            // What was shared with it has its words. The learning lists only the latest of those.
-            let weighed = self.history(learning.id)?.into_iter().filter_map(|event| match event.body? {
-                Event::Learning(_, LearningEvent::Weighed(evidence)) => Some(evidence),
-                _ => None,
-            });
-            return Ok(Erasure { digests, observations: weighed.flatten().filter_map(|e| e.observation()).collect() });
-        }
-        let mut observations = self.observations(learning.weight.evidence.iter().filter_map(|e| e.observation()))?;
-        observations.retain(|seen| seen.class == ToolClass::Feedback);
-        Ok(Erasure { digests, observations: observations.iter().map(|seen| seen.id).collect() })
     }
 
     /// Keeps each report that is good. One that was kept before is [`Outcome::Unchanged`].

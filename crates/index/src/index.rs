@@ -10,7 +10,7 @@ use crate::keywords::{self, Keywords};
 use crate::members::Members;
 use crate::rows::Rows;
 use crate::words::words;
-use crate::{Partition, Result};
+use crate::{Error, Partition, Result};
 
 /// Changes that may wait for a pause in writing. Their words take memory until they are committed.
 const MOST_QUEUED: usize = 4_000;
@@ -93,6 +93,22 @@ impl Index {
         all.filter(|(_, size)| **size > 0).map(|(partition, size)| (partition.clone(), *size)).collect()
     }
 
+    /// Fails unless the last commit has the words of every learning that was loaded, and of no other.
+    pub fn check(&self) -> Result<()> {
+        if self.documents_unlike(self.texts().into_iter())? == 0 { Ok(()) } else { Err(Error::Damaged) }
+    }
+
+    fn documents_unlike(&self, texts: impl Iterator<Item = (Id, Digest)>) -> Result<usize> {
+        let mut missing: HashSet<_> = texts.map(|(id, text)| (id, keywords::text_number(text))).collect();
+        let mut strays = 0;
+        for segment in self.keywords.searcher().segment_readers() {
+            let documents = keywords::documents(segment)?;
+            let alive = segment.doc_ids_alive().map(|doc| documents[doc as usize]);
+            strays += alive.filter(|document| !missing.remove(&(document.id, document.text))).count();
+        }
+        Ok(strays + missing.len())
+    }
+
     /// Compares the index with the learnings that it should hold, and checks its files. Returns the faults.
     pub fn verify(&self, learnings: impl Iterator<Item = Learning>) -> Result<Vec<String>> {
         self.commit()?;
@@ -105,16 +121,9 @@ impl Index {
         let mut differences = expected.symmetric_difference(&held.collect()).count();
         drop(members);
 
-        let searcher = self.keywords.searcher();
-        let mut missing: HashSet<_> =
-            expected.iter().map(|(id, text, ..)| (*id, keywords::text_number(*text))).collect();
-        for segment in searcher.segment_readers() {
-            let documents = keywords::documents(segment)?;
-            let alive = segment.doc_ids_alive().map(|doc| documents[doc as usize]);
-            differences += alive.filter(|document| !missing.remove(&(document.id, document.text))).count();
-        }
-        differences += missing.len();
+        differences += self.documents_unlike(expected.iter().map(|(id, text, ..)| (*id, *text)))?;
 
+        let searcher = self.keywords.searcher();
         // A merge may replace a file between its listing and its reading, so one failure proves nothing.
         let damaged = searcher.index().validate_checksum().or_else(|_| searcher.index().validate_checksum())?;
         let mut faults: Vec<_> =

@@ -18,7 +18,7 @@ use crate::words::Word;
 use crate::{Error, Result};
 
 /// Raise this when the schema or `words` changes. An index with another number is rebuilt.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 /// The least that tantivy accepts.
 const WRITER_BYTES: usize = 15_000_000;
 /// How many events that changed no words are worth a commit, to spare the next start from reading them.
@@ -80,6 +80,9 @@ impl Keywords {
             Some(Ok(Payload { layout: LAYOUT, cursors })) => cursors,
             Some(_) => return Err(Error::OtherLayout),
         };
+        if !index.validate_checksum()?.is_empty() {
+            return Err(Error::Damaged);
+        }
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let writer = Mutex::new(Writer { index, awake: None, reached: committed.clone(), committed, queued: 0 });
         Ok(Self { words, key, numbers, reader, writer })

@@ -223,8 +223,8 @@ impl Record {
 }
 
 fn quantise(vector: &[f32]) -> (f32, Vec<i8>) {
-    let scale = vector.iter().fold(f32::MIN_POSITIVE, |most, x| most.max(x.abs())) / 127.0;
-    (scale, vector.iter().map(|x| (x / scale).round() as i8).collect())
+    let mut components = vec![0; vector.len()];
+    (tacit_kernels::quantise_row(vector, &mut components), components)
 }
 
 #[cfg(test)]

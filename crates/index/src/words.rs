@@ -102,12 +102,13 @@ fn add_pairs(run: &[char], words: &mut Vec<Word>) {
 }
 
 /// Adds each part of `http_retry-Policy`, and the whole, so that either finds it however it is spelled.
-fn add_compound(run: &[char], words: &mut Vec<Word>) {
-    if let [letter, marks @ ..] = run
+fn add_compound(mut run: &[char], words: &mut Vec<Word>) {
+    while let [letter, marks @ ..] = run
         && letter.is_ascii_alphabetic()
         && let Some(marks) = [&['+', '+'][..], &['#']].into_iter().find(|m| marks.starts_with(m))
     {
-        return words.push(Word { text: folded(&run[..=marks.len()]), class: Class::Plain });
+        words.push(Word { text: folded(&run[..=marks.len()]), class: Class::Plain });
+        run = &run[marks.len() + 1..];
     }
     let pieces: Vec<&[char]> = run.split(|c| !is_letter(*c)).filter(|piece| !piece.is_empty()).collect();
     let mut parts = 0;
@@ -213,6 +214,8 @@ mod tests {
             ("strasse cafe", "Die Straße am Café"),
             ("retrying uploads", "The upload is retried."),
             ("c++", "Written in C++."),
+            ("c++ 20", "Written in C++20."),
+            ("style", "Use C#-style names."),
             ("ＡＰＩ", "the api"),
             ("数据库", "先备份数据库再升级。"),
             ("猫", "黒い猫がいる"),

@@ -117,6 +117,11 @@ impl Caller {
         if self.is_person() { Ok(()) } else { Err(Refusal::NeedsPerson { to }) }
     }
 
+    /// The same as [`Self::stream`], as if they were in no team.
+    pub fn own_stream(&self, scope: Scope) -> Result<StreamId, Refusal> {
+        self.recorded().stream(scope)
+    }
+
     /// The stream that this caller's writes for `scope` go to.
     pub fn stream(&self, scope: Scope) -> Result<StreamId, Refusal> {
         match scope {

@@ -1,9 +1,10 @@
 //! What can be asked of the engine. Texts here are already masked, and citations already resolved.
 
 use crate::{
-    Anchor, Assessor, Bank, BankChoice, Capture, Channel, Checkout, Citation, CurationEvent, Digest, Erasure, Evidence,
-    Id, Kind, Lesson, Membership, Observation, Pack, Privacy, Project, Reach, Review, Revision, Role, Scope, Shared,
-    SourceChange, Study, Submitted, Supersession, Switch, Time, User, Verdict, Wish, Witness,
+    Anchor, Assessor, Bank, BankChoice, Capture, Channel, Checkout, Citation, CurationEvent, Digest, Erasure, Event,
+    Evidence, Expiry, Id, Kind, Lesson, MachineEvent, Membership, Observation, Pack, Privacy, Project, Reach, Review,
+    Revision, Role, Scope, Shared, SourceChange, StreamId, Study, Submitted, Supersession, Switch, Time, User, Verdict,
+    Wish, Witness,
 };
 
 #[derive(Clone, Debug)]
@@ -14,6 +15,16 @@ pub enum Command {
     /// Undoes a forget.
     Restore(Id),
     Erase(Id, Erasure),
+    EraseObservations(Vec<Id>),
+    /// Only if the stream has been gone through up to `after`, and no further.
+    Expire {
+        stream: StreamId,
+        after: u64,
+        expiry: Expiry,
+    },
+    Import(Box<Imported>),
+    /// An export's projects and choices. Only what this machine lacks is taken.
+    ImportSettings(Vec<MachineEvent>),
     /// Leaves a change for a person to confirm.
     Request(Id, Wish),
     /// With the relevance that it was given at, in hundredths.
@@ -60,6 +71,19 @@ pub enum Command {
         seen: u64,
         command: Box<Command>,
     },
+}
+
+/// The events of one command of an export, with who made it and when.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    pub scope: Scope,
+    pub request: Id,
+    pub role: Role,
+    pub channel: Channel,
+    pub time: Time,
+    pub events: Vec<Event>,
+    /// [`crate::erasure_digest`] of each wording and topic in them.
+    pub erasure_digests: Vec<Digest>,
 }
 
 /// A laptop's command on its way to the team's server.

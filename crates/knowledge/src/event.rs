@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Anchor, Bank, BankChoice, Caller, Capture, Checkout, Citation, CurationEvent, Digest, Evidence, Form, Id, Kind,
-    Label, Lesson, Membership, Observation, Pack, Privacy, Project, Reach, Review, RosterEvent, SourceChange, Status,
-    StreamId, Study, Supersession, Switch, Time, User,
+    Label, Lesson, Membership, Observation, Pack, Privacy, Project, Reach, Review, RosterEvent, Source, SourceChange,
+    Status, StreamId, Study, Supersession, Switch, Time, User,
 };
 
 /// How far a reader has come in one stream. Positions count from 1, so 0 is the start.
@@ -52,10 +52,17 @@ pub struct Envelope {
     pub subjects: Vec<Id>,
 }
 
+impl Envelope {
+    /// It can tell without the body: nothing else in a user's stream has two subjects.
+    pub fn is_of_observation(&self) -> bool {
+        matches!(self.cursor.stream, StreamId::User(_)) && self.subjects.len() == 2
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recorded {
     pub envelope: Envelope,
-    /// `None` once it has been erased.
+    /// `None` once it has been erased, or has expired.
     pub body: Option<Event>,
 }
 
@@ -75,6 +82,19 @@ pub enum Event {
     /// In its maker's stream, about a learning that others read too.
     Marked(Id, Mark),
     Roster(RosterEvent),
+    Expired(Expiry),
+    /// Observations that go with no learning.
+    Erased(Erasure),
+}
+
+/// Drops the bodies of old observations in a user's stream, or of old source changes in the machine's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Expiry {
+    /// The position up to which the stream has been gone through.
+    pub through: u64,
+    pub positions: Vec<u64>,
+    /// The sources whose last change is among them.
+    pub sources: Vec<Source>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +105,15 @@ pub enum Mark {
 }
 
 impl Event {
+    /// What it erases: a learning or none, and the rest.
+    pub fn erasure(&self) -> Option<(Option<Id>, &Erasure)> {
+        match self {
+            Self::Learning(id, LearningEvent::Erased(erasure)) => Some((Some(*id), erasure)),
+            Self::Erased(erasure) => Some((None, erasure)),
+            _ => None,
+        }
+    }
+
     /// The ids under which the event can be looked up.
     pub fn subjects(&self) -> Vec<Id> {
         match self {
@@ -95,7 +124,7 @@ impl Event {
                 vec![project.id]
             }
             Self::Machine(MachineEvent::Watched(checkout)) => vec![checkout.id],
-            Self::Machine(_) | Self::Roster(_) => Vec::new(),
+            Self::Machine(_) | Self::Roster(_) | Self::Expired(_) | Self::Erased(_) => Vec::new(),
             Self::SourceChanged(change) => change.learnings.iter().map(|(id, _)| *id).collect(),
         }
     }
@@ -133,6 +162,8 @@ pub struct Erasure {
     pub digests: Vec<Digest>,
     /// The observations that held its words, and go with it.
     pub observations: Vec<Id>,
+    /// How many of those this log never had. An import lists them, so that an older export cannot bring them.
+    pub absent: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use strum::{Display, EnumString};
 
 use crate::{Caller, Id, Time};
 
-/// Observations that a learning lists for each stance. Earlier ones still count, and are in its history.
+/// Observations that a learning lists for each stance, and statements for each caller. Earlier ones still count, and are in its history.
 const LISTED: usize = 32;
 /// Conversations that it can tell it has heard from. It is more than one step of a pass can bring.
 const HEARD: usize = 4_096;
@@ -101,6 +101,16 @@ impl Weight {
                 !goes
             });
         }
+    }
+
+    /// A caller's first statement stays, and their latest.
+    pub fn add_statement(&mut self, by: Caller, at: Time) {
+        let basis = Basis::Statement(by);
+        let theirs = Vec::from_iter((0..self.evidence.len()).filter(|at| self.evidence[*at].basis == basis));
+        if theirs.len() >= LISTED {
+            self.evidence.remove(theirs[1]);
+        }
+        self.evidence.push(Evidence { stance: Stance::Supports, basis, at });
     }
 
     pub fn is_stated(&self) -> bool {

@@ -31,6 +31,11 @@ impl Id {
         Self(Digest::from(hasher.finalize()).0)
     }
 
+    /// How ids are written, for bytes of any length.
+    pub fn encoding() -> &'static Encoding {
+        &BASE32
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         Self::from_slice(&BASE32.decode(text.as_bytes()).ok()?)
     }
@@ -85,6 +90,10 @@ pub struct Time(pub i64);
 impl Time {
     pub fn after(self, span: std::time::Duration) -> Self {
         Self(self.0.saturating_add(i64::try_from(span.as_micros()).unwrap_or(i64::MAX)))
+    }
+
+    pub fn before(self, span: std::time::Duration) -> Self {
+        Self(self.0.saturating_sub(i64::try_from(span.as_micros()).unwrap_or(i64::MAX)))
     }
 
     /// Whole days since the epoch, in UTC.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{
-    Anchor, Bank, Basis, Caller, Channel, Confidence, Digest, Envelope, Evidence, Id, Label, LearningEvent, Lesson,
-    Mark, Reach, Remembered, Review, Revision, Role, Scope, Stance, StreamId, Tie, Time, Weight,
+    Anchor, Bank, Caller, Channel, Confidence, Digest, Envelope, Id, Label, LearningEvent, Lesson, Mark, Reach,
+    Remembered, Review, Revision, Role, Scope, StreamId, Tie, Time, Weight,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]
@@ -101,6 +101,8 @@ pub struct Learning {
     pub revisions: u32,
     /// The position of the last such change, or change of status, and the user who made it.
     pub changed: Option<(u64, Id)>,
+    /// When that was. An import's earlier change gives way to it.
+    pub changed_at: Time,
     /// When it was said or found, which a caller may set.
     pub at: Time,
     pub created: Time,
@@ -119,6 +121,7 @@ impl Learning {
             && envelope.caller.role != Role::Assessor
         {
             learning.changed = Some((envelope.cursor.position, envelope.caller.user.id));
+            learning.changed_at = envelope.time;
         }
         match event {
             LearningEvent::Remembered(_) | LearningEvent::Repeated => learning.add_statement(envelope),
@@ -178,6 +181,7 @@ impl Learning {
             superseded_by: None,
             revisions: 0,
             changed: None,
+            changed_at: Time::default(),
             at,
             created: envelope.time,
             updated: envelope.time,
@@ -187,8 +191,7 @@ impl Learning {
     /// An assessor's word is no evidence: it has to cite some. A document's is in the anchor to its passage.
     fn add_statement(&mut self, envelope: &Envelope) {
         if envelope.caller.role != Role::Assessor && envelope.caller.channel != Channel::Study {
-            let basis = Basis::Statement(envelope.caller);
-            self.weight.evidence.push(Evidence { stance: Stance::Supports, basis, at: envelope.time });
+            self.weight.add_statement(envelope.caller, envelope.time);
         }
     }
 

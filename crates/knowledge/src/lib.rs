@@ -31,11 +31,13 @@ mod twin;
 pub use access::{Caller, Channel, Role, Scope, Seat, StreamId, User};
 pub use anchor::{Anchor, Citation, Fingerprint, Freshness, Lines, Part, Source, SourceChange, Standing, Tie};
 pub use bank::{Application, Bank, BankChoice, Banks, NamedProfile};
-pub use command::{Command, Confirmation, Edit, Relayed, Remember, Restating, Studied};
+pub use command::{Command, Confirmation, Edit, Imported, Relayed, Remember, Restating, Studied};
 pub use consent::{Assessor, Consent, Switch};
 pub use curation::{Batch, Curation, CurationEvent, Draft, Episode, Objection, Progress, Proposal, Refused, Sending};
 pub use decide::{Decision, Outcome, State, Submitted, accepting_too, decide, shared_id};
-pub use event::{Cursor, Envelope, Erasure, Event, LearningEvent, MachineEvent, Mark, Recorded, Remembered, Revision};
+pub use event::{
+    Cursor, Envelope, Erasure, Event, Expiry, LearningEvent, MachineEvent, Mark, Recorded, Remembered, Revision,
+};
 pub use evidence::{Basis, Confidence, Evidence, Stance, Weight};
 pub use id::{Digest, Id, Time};
 pub use learning::{Form, Kind, Learning, Origin, Status, Supersession, Tier, Unhelpful};

@@ -20,6 +20,11 @@ pub const TOKENS: usize = 64;
 /// Steps, labels, grounds or observations of a learning that is shared.
 pub const PARTS: usize = 128;
 
+/// The text, cut with an ellipsis if it is longer.
+pub fn start_of(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+}
+
 pub fn text(what: &'static str, text: &str, most: usize) -> Result<(), Refusal> {
     let invisible = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}');
     if text.chars().all(invisible) {

@@ -137,6 +137,17 @@ impl Machine {
         }
     }
 
+    /// The events that would give another machine these projects and choices.
+    pub fn settings(&self) -> Vec<MachineEvent> {
+        let projects = self.projects.values().cloned().map(MachineEvent::ProjectNamed);
+        (projects.chain(self.checkouts.iter().cloned().map(MachineEvent::Watched)))
+            .chain(self.privacy.iter().map(|(project, privacy)| MachineEvent::PrivacySet(*project, *privacy)))
+            .chain(self.captures.values().cloned().map(MachineEvent::CaptureSet))
+            .chain(self.studies.iter().cloned().map(MachineEvent::StudyStarted))
+            .chain(self.banks.0.iter().map(|(bank, choice)| MachineEvent::BankSet(bank.clone(), choice.clone())))
+            .collect()
+    }
+
     /// This machine's projects, and then its team's.
     pub fn all_projects(&self) -> impl Iterator<Item = &Project> {
         self.projects.values().chain(self.team_projects.values())

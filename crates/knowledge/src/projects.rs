@@ -1,7 +1,7 @@
-//! Where events and commands name projects. A laptop and its team each have an id of their own for one, so these are
-//! exchanged on the way between them.
+//! Where events and commands name projects. Two homes, or a laptop and its team, each have an id of their own for one,
+//! so these are exchanged on the way between them.
 
-use crate::{Citation, Command, Event, Id, LearningEvent, Reach, Review, Revision, Wish};
+use crate::{Citation, Command, Event, Id, LearningEvent, MachineEvent, Reach, Review, Revision, Wish};
 
 impl Event {
     pub fn projects_mut(&mut self) -> Vec<&mut Id> {
@@ -17,6 +17,19 @@ impl Event {
                 Vec::from_iter(in_review(review))
             }
             Self::Observed(seen) => seen.project.iter_mut().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl MachineEvent {
+    pub fn projects_mut(&mut self) -> Vec<&mut Id> {
+        match self {
+            Self::ProjectNamed(project) => vec![&mut project.id],
+            Self::Watched(checkout) => vec![&mut checkout.project],
+            Self::PrivacySet(project, _) => vec![project],
+            Self::StudyStarted(study) | Self::StudyStopped(study) => vec![&mut study.project],
+            Self::BankSet(_, choice) => choice.projects.iter_mut().collect(),
             _ => Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! Where a learning applies.
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{Bank, Id, Refusal, limits};
@@ -36,13 +36,14 @@ impl Globs {
     }
 }
 
-fn matcher(pattern: &str) -> Result<GlobMatcher, globset::Error> {
+fn matcher(pattern: &str) -> Result<GlobSet, globset::Error> {
     let pattern = pattern.trim_end_matches('/');
     let rooted = pattern.trim_start_matches("./").trim_start_matches('/');
     let glob = if pattern.contains('/') { rooted.to_owned() } else { format!("**/{pattern}") };
     // Working in `src/api` itself counts as being under `src/api/**`.
     let glob = glob.strip_suffix("/**").unwrap_or(&glob);
-    Ok(GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher())
+    // A single glob's matcher panics on a pattern that a set refuses.
+    GlobSet::new([GlobBuilder::new(glob).literal_separator(true).build()?])
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,7 +126,8 @@ mod tests {
 
     #[test]
     fn broken_patterns_are_refused() {
-        for pattern in ["src/[a", "../other/**", " "] {
+        let nested = "{a,".repeat(120) + &"}".repeat(120);
+        for pattern in ["src/[a", "../other/**", " ", &nested] {
             assert!(Globs::parse(vec![pattern.into()]).is_err(), "{pattern}");
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
-use crate::{Error, Result};
+use crate::{Error, Result, fail_point};
 
 /// Opens `path` with `pragmas`. Its format is the number of `migrations` that have run on it.
 pub fn open(path: &Path, migrations: &[&str], pragmas: &str) -> Result<Connection> {
@@ -27,7 +27,9 @@ pub fn open(path: &Path, migrations: &[&str], pragmas: &str) -> Result<Connectio
             transaction.execute_batch(migration)?;
         }
         transaction.pragma_update(None, "user_version", known)?;
+        fail_point("migrating");
         transaction.commit()?;
+        fail_point("migrated");
         checkpoint(&connection)?;
     }
     Ok(connection)

@@ -2,9 +2,9 @@
 
 use tacit_knowledge::{
     Anchor, Bank, BankChoice, Basis, Caller, Capture, Checkout, Citation, CurationEvent, Cursor, Digest, Envelope,
-    Episode, Erasure, Event, Evidence, Fingerprint, Globs, Id, Label, LearningEvent, Lesson, Lines, MachineEvent, Mark,
-    Membership, Observation, Pack, Part, Progress, Project, Reach, Receipt, Refused, Remembered, Review, Revision,
-    Sending, Source, SourceChange, Study, Supersession, Tie, Time, User, Wish, Withheld,
+    Episode, Erasure, Event, Evidence, Expiry, Fingerprint, Globs, Id, Label, LearningEvent, Lesson, Lines,
+    MachineEvent, Mark, Membership, Observation, Pack, Part, Progress, Project, Reach, Receipt, Refused, Remembered,
+    Review, Revision, Sending, Source, SourceChange, Study, Supersession, Tie, Time, User, Wish, Withheld,
 };
 
 use crate::roster;
@@ -41,10 +41,9 @@ pub fn body(stored: stored::Body) -> Option<Event> {
             learning(LearningEvent::Supersedes(Supersession { earlier: id(s.earlier)?, because: s.because }))
         }
         Stored::SupersededBy(later) => learning(LearningEvent::SupersededBy(id(later)?)),
-        Stored::Erased(erased) => learning(LearningEvent::Erased(Erasure {
-            digests: each(erased.digests, digest)?,
-            observations: each(erased.observations, id)?,
-        })),
+        Stored::Erased(erased) => learning(LearningEvent::Erased(erasure(erased)?)),
+        Stored::ObservationsErased(erased) => erasure(erased).map(Event::Erased),
+        Stored::Expired(expired) => expiry(expired).map(Event::Expired),
         Stored::Described(described) => learning(LearningEvent::Described(Box::new(lesson(described)?))),
         Stored::Weighed(weighed) => learning(LearningEvent::Weighed(each(weighed.evidence, evidence)?)),
         Stored::Labelled(labelled) => {
@@ -112,6 +111,15 @@ pub fn receipt(stored: stored::Receipt) -> Option<Receipt> {
         is_for_error: stored.for_error,
         tokens: stored.tokens,
     })
+}
+
+fn erasure(stored::Erased { digests, observations, absent }: stored::Erased) -> Option<Erasure> {
+    Some(Erasure { digests: each(digests, digest)?, observations: each(observations, id)?, absent })
+}
+
+fn expiry(stored::Expired { through, positions, sources }: stored::Expired) -> Option<Expiry> {
+    let sources = each(sources, |source| Some(Source { checkout: id(source.checkout)?, path: source.path }))?;
+    Some(Expiry { through, positions, sources })
 }
 
 fn remembered(stored: stored::Remembered) -> Option<Remembered> {

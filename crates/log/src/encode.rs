@@ -1,9 +1,9 @@
 //! Events to their stored messages. `decode` is the way back.
 
 use tacit_knowledge::{
-    Anchor, Bank, Citation, CurationEvent, Envelope, Episode, Event, Evidence, Id, LearningEvent, Lesson, MachineEvent,
-    Mark, Observation, Pack, Part, Project, Reach, Receipt, Review, Revision, SourceChange, Study, User, Wish,
-    Withheld,
+    Anchor, Bank, Citation, CurationEvent, Envelope, Episode, Erasure, Event, Evidence, Expiry, Id, LearningEvent,
+    Lesson, MachineEvent, Mark, Observation, Pack, Part, Project, Reach, Receipt, Review, Revision, SourceChange,
+    Study, User, Wish, Withheld,
 };
 
 use crate::roster;
@@ -33,6 +33,8 @@ pub fn body(event: &Event) -> stored::Body {
             (id(learning), Stored::MarkedApart(stored::MarkedUnhelpful { relevance }))
         }
         Event::Marked(learning, Mark::Undone) => (id(learning), Stored::UnmarkedApart(stored::Unmarked {})),
+        Event::Expired(expiry) => (Vec::new(), Stored::Expired(expired(expiry))),
+        Event::Erased(erasure) => (Vec::new(), Stored::ObservationsErased(erased(erasure))),
         Event::Roster(event) => (Vec::new(), Stored::RosterChanged(roster::encode(event))),
     };
     stored::Body { learning, event: Some(event) }
@@ -100,11 +102,22 @@ fn learning_event(event: LearningEvent) -> Stored {
         }
         LearningEvent::Raised(raised) => Stored::Raised(review(raised)),
         LearningEvent::Settled(settled) => Stored::Settled(review(settled)),
-        LearningEvent::Erased(erasure) => Stored::Erased(stored::Erased {
-            digests: erasure.digests.iter().map(|digest| digest.0.to_vec()).collect(),
-            observations: ids(&erasure.observations),
-        }),
+        LearningEvent::Erased(erasure) => Stored::Erased(erased(erasure)),
     }
+}
+
+fn erased(Erasure { digests, observations, absent }: Erasure) -> stored::Erased {
+    stored::Erased {
+        digests: digests.iter().map(|digest| digest.0.to_vec()).collect(),
+        observations: ids(&observations),
+        absent,
+    }
+}
+
+fn expired(Expiry { through, positions, sources }: Expiry) -> stored::Expired {
+    let sources =
+        sources.into_iter().map(|source| stored::expired::Source { checkout: id(source.checkout), path: source.path });
+    stored::Expired { through, positions, sources: sources.collect() }
 }
 
 fn machine_event(event: MachineEvent) -> Stored {

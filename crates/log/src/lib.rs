@@ -6,13 +6,17 @@
 mod database;
 mod decode;
 mod encode;
+pub mod export;
+mod fail_point;
 mod log;
 mod logs;
 mod outbox;
 mod postgres;
 mod receipts;
 mod roster;
+mod salvage;
 mod shelf;
+mod spelling;
 mod sqlite;
 pub mod wire;
 
@@ -25,10 +29,12 @@ use std::path::PathBuf;
 
 use tacit_knowledge::StreamId;
 
+pub use fail_point::fail_point;
 pub use log::Log;
 pub use logs::{Logs, Notice};
 pub use outbox::{Letter, Outbox};
 pub use receipts::Receipts;
+pub use salvage::{Salvaged, damaged_copies, salvage};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -38,6 +44,8 @@ pub enum Error {
     NewerEvent { stream: StreamId, position: u64 },
     #[error("event {position} of {stream} is damaged")]
     Damaged { stream: StreamId, position: u64 },
+    #[error("the log's file has been emptied")]
+    Emptied,
     #[error("{0} has moved on since the command was decided")]
     Conflict(StreamId),
     #[error("the log cannot be used: {0}")]
@@ -55,6 +63,27 @@ pub enum Error {
     AlreadyMoved,
     #[error("that database belongs to another Tacit server")]
     DatabaseInUse,
+}
+
+impl Error {
+    pub fn is_disk_full(&self) -> bool {
+        match self {
+            Self::Sqlite(error) => error.sqlite_error_code() == Some(rusqlite::ErrorCode::DiskFull),
+            Self::Io(error) => error.kind() == std::io::ErrorKind::StorageFull,
+            _ => false,
+        }
+    }
+
+    pub fn is_damage(&self) -> bool {
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        match self {
+            Self::Sqlite(error) => {
+                error.sqlite_error_code().is_none_or(|code| [DatabaseCorrupt, NotADatabase].contains(&code))
+            }
+            Self::Damaged { .. } | Self::Emptied => true,
+            _ => false,
+        }
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

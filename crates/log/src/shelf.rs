@@ -1,6 +1,6 @@
 //! What a place that keeps a log has to do. It deals in bytes, and knows nothing of events.
 
-use tacit_knowledge::{Cursor, Event, Id, LearningEvent, Recorded, StreamId};
+use tacit_knowledge::{Cursor, Event, Id, Recorded, StreamId};
 
 use crate::{Error, Result, wire};
 
@@ -20,6 +20,8 @@ pub struct NewRow {
     pub subjects: Vec<Id>,
     /// The subjects whose earlier bodies in this stream go with it.
     pub erases: Vec<Id>,
+    /// The positions in this stream whose bodies go with it. Unlike an erasure, that may leave traces on the disk.
+    pub expires: Vec<u64>,
 }
 
 pub enum Selection {
@@ -60,20 +62,25 @@ impl NewRow {
     pub fn of(event: &Recorded) -> Self {
         let (cursor, (envelope, body)) = (event.envelope.cursor, wire::event_bytes(event));
         let (envelope_sum, body_sum) = (checksum(cursor, &envelope), body.as_ref().map(|body| checksum(cursor, body)));
-        let erases = match &event.body {
-            Some(Event::Learning(id, LearningEvent::Erased(erasure))) => [&erasure.observations[..], &[*id]].concat(),
-            _ => Vec::new(),
-        };
+        let erasure = event.body.as_ref().and_then(Event::erasure);
+        let erases = erasure.iter().flat_map(|(learning, erasure)| erasure.observations.iter().chain(learning));
+        let erases = erases.copied().collect();
+        let expires =
+            if let Some(Event::Expired(expiry)) = &event.body { expiry.positions.clone() } else { Vec::new() };
         let row = Row { cursor, envelope, envelope_sum, body, body_sum };
-        Self { row, request: event.envelope.request, subjects: event.envelope.subjects.clone(), erases }
+        Self { row, request: event.envelope.request, subjects: event.envelope.subjects.clone(), erases, expires }
     }
 }
 
 impl Row {
+    pub fn has_sound_envelope(&self) -> bool {
+        checksum(self.cursor, &self.envelope) == self.envelope_sum
+    }
+
     pub fn event(self) -> Result<Recorded> {
         let Cursor { stream, position, .. } = self.cursor;
         let body_sum = self.body.as_ref().map(|body| checksum(self.cursor, body));
-        if checksum(self.cursor, &self.envelope) != self.envelope_sum || body_sum != self.body_sum {
+        if !self.has_sound_envelope() || body_sum != self.body_sum {
             return Err(Error::Damaged { stream, position });
         }
         // The checksums hold, so whatever cannot be understood was written that way on purpose.

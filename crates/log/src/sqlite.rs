@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, params};
 use tacit_knowledge::{Cursor, StreamId};
 
 use crate::shelf::{NewRow, Row, Selection, Shelf, Turn};
-use crate::{Error, Result, database};
+use crate::{Error, Result, database, fail_point};
 
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE streams (
@@ -48,7 +48,7 @@ const PRAGMAS: &str = "
     PRAGMA journal_size_limit = 16777216;
 ";
 
-const EVENTS: &str = "SELECT name, epoch, position, envelope, envelope_sum, body, body_sum
+pub const EVENTS: &str = "SELECT name, epoch, position, envelope, envelope_sum, body, body_sum
     FROM events JOIN streams ON streams.id = events.stream";
 
 pub struct Sqlite {
@@ -68,11 +68,7 @@ impl Sqlite {
     fn rows(&self, filter: &str, parameters: impl Params) -> Result<Vec<Row>> {
         let reader = self.reader.lock();
         let mut statement = reader.prepare_cached(&format!("{EVENTS} {filter}"))?;
-        let rows = statement.query_map(parameters, |row| {
-            let (envelope, envelope_sum, body, body_sum) = (row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?);
-            Ok(Row { cursor: cursor_in(row)?, envelope, envelope_sum, body, body_sum })
-        })?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
+        Ok(statement.query_map(parameters, row_in)?.collect::<rusqlite::Result<_>>()?)
     }
 }
 
@@ -81,6 +77,7 @@ impl Shelf for Sqlite {
         let mut writer = self.writer.lock();
         let transaction = writer.transaction()?;
         rows.iter().try_for_each(|row| insert(&transaction, row))?;
+        fail_point("appending");
         Ok(transaction.commit()?)
     }
 
@@ -157,6 +154,7 @@ impl Shelf for Sqlite {
         let (writer, _no_reads) = (self.writer.lock(), self.reader.lock());
         // `secure_delete` clears a dropped body, but not the copies that earlier page splits left behind.
         writer.execute_batch("VACUUM")?;
+        fail_point("vacuumed");
         database::checkpoint(&writer)?;
         Ok(writer.execute("UPDATE erasure SET unfinished = 0 WHERE unfinished = ?", [erasure]).map(drop)?)
     }
@@ -167,7 +165,7 @@ impl Shelf for Sqlite {
     }
 }
 
-fn insert(transaction: &Transaction, NewRow { row, request, subjects, erases }: &NewRow) -> Result<()> {
+fn insert(transaction: &Transaction, NewRow { row, request, subjects, erases, expires }: &NewRow) -> Result<()> {
     let Cursor { stream, epoch, position } = row.cursor;
     let advance = if position == 1 {
         "INSERT INTO streams (name, epoch, head) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING RETURNING id"
@@ -179,12 +177,15 @@ fn insert(transaction: &Transaction, NewRow { row, request, subjects, erases }: 
     let stream_row: i64 = advanced.optional()?.ok_or(Error::Conflict(stream))?;
 
     for subject in erases {
-        transaction.execute(
-            "UPDATE events SET body = NULL, body_sum = NULL
-             WHERE id IN (SELECT event FROM subjects WHERE subject = ?) AND +stream = ?",
-            params![subject.0, stream_row],
-        )?;
-        transaction.execute("UPDATE erasure SET unfinished = unfinished + 1", [])?;
+        let erase = "UPDATE events SET body = NULL, body_sum = NULL
+            WHERE id IN (SELECT event FROM subjects WHERE subject = ?) AND +stream = ? AND body IS NOT NULL";
+        if transaction.prepare_cached(erase)?.execute(params![subject.0, stream_row])? > 0 {
+            transaction.prepare_cached("UPDATE erasure SET unfinished = unfinished + 1")?.execute([])?;
+        }
+    }
+    for position in expires {
+        let expire = "UPDATE events SET body = NULL, body_sum = NULL WHERE stream = ? AND position = ?";
+        transaction.prepare_cached(expire)?.execute(params![stream_row, position])?;
     }
 
     let values = params![stream_row, position, request.0, row.envelope, row.envelope_sum, row.body, row.body_sum];
@@ -197,7 +198,12 @@ fn insert(transaction: &Transaction, NewRow { row, request, subjects, erases }: 
     Ok(())
 }
 
-fn cursor_in(row: &rusqlite::Row) -> rusqlite::Result<Cursor> {
+pub fn row_in(row: &rusqlite::Row) -> rusqlite::Result<Row> {
+    let (envelope, envelope_sum, body, body_sum) = (row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?);
+    Ok(Row { cursor: cursor_in(row)?, envelope, envelope_sum, body, body_sum })
+}
+
+pub fn cursor_in(row: &rusqlite::Row) -> rusqlite::Result<Cursor> {
     let not_a_stream = || rusqlite::Error::InvalidColumnType(0, "name".into(), rusqlite::types::Type::Text);
     let stream = StreamId::parse(&row.get::<_, String>(0)?).ok_or_else(not_a_stream)?;
     Ok(Cursor { stream, epoch: row.get(1)?, position: row.get(2)? })

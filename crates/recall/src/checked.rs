@@ -29,7 +29,7 @@ pub struct Checked {
     pub anchors: Vec<Standing>,
     /// Stale if a learning that it was drawn from is outdated, or no longer in use.
     pub grounds: Freshness,
-    /// The text of the learning that it superseded, unless that is forgotten or erased.
+    /// The text of the learning that it superseded, unless that is forgotten, erased or private to another project.
     pub earlier_text: Option<String>,
     /// Whether this is the project that it came from.
     pub is_home: bool,
@@ -45,6 +45,7 @@ impl Checked {
         learning.unhelpful = store.marks(viewpoint.user, &learning)?;
         let earlier = learning.supersedes.as_ref().map(|s| store.learning(s.earlier)).transpose()?.flatten();
         let earlier = earlier.filter(|e| e.superseded_by == Some(learning.id) && e.status == Status::Superseded);
+        let earlier = earlier.filter(|earlier| store.machine().may_cross(&earlier.origin, viewpoint.project));
         let mut grounds = Freshness::Fresh;
         // A principle is drawn from fixes, and those from no other learning.
         for id in learning.drawn_from() {

@@ -35,7 +35,8 @@ impl Search<'_> {
             |found: &Checked| error.program.as_ref().is_some_and(|p| found.learning.text.contains(&format!("`{p}`")));
         found.sort_by_key(|f| {
             let doubts = (f.learning.unhelpful.marks, f.caveats.len(), f.steps().is_empty());
-            (f.matched, doubts, f.learning.confidence(), !is_of_program(f), !f.is_home, Reverse(f.learning.at))
+            let fit = (f.freshness().is_outdated(), f.matched);
+            (fit, doubts, f.learning.confidence(), !is_of_program(f), !f.is_home, Reverse(f.learning.at))
         });
         if found.iter().any(|found| found.matched == Some(Match::Same) && !found.freshness().is_outdated()) {
             found.retain(|found| found.matched == Some(Match::Same));
@@ -51,7 +52,10 @@ impl Search<'_> {
 
     /// What a person or an agent noted about this error has no signature.
     fn add_notes(&self, context: &mut Context, occasion: &Occasion) -> Result<()> {
-        let ranking = self.ranking(None, |partition| partition.kind == Kind::Fact)?;
+        let ranking = self.ranking(None, |partition| {
+            let is_here = partition.project.is_none_or(|project| occasion.situation.project == Some(project));
+            partition.kind == Kind::Fact && partition.drawn_in.is_none() && is_here
+        })?;
         let has_most_words = |shared: u16| shared >= 3 && shared * 3 >= ranking.bar.query_words * 2;
         let is_near = |cosine: f32| cosine >= ranking.bar.calibration.error;
         let near = ranking.best(MOST_FIXES, |signal| {

@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Confidence, Freshness, Id, Machine, Role, StreamId, Tie};
 
 use crate::{Checked, Context, Match};
@@ -181,13 +182,6 @@ pub fn tokens_in(text: &str) -> u32 {
 /// The start of a stored text, safe to put within a line for a person.
 pub fn one_line(text: &str, characters: usize) -> String {
     inert(&start_of(&text.split_whitespace().collect::<Vec<_>>().join(" "), characters))
-}
-
-fn start_of(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text.to_owned(),
-    }
 }
 
 /// Indents further lines by four, where Markdown sees no fence, and spells out characters that a terminal would obey.

@@ -6,6 +6,7 @@ use super::*;
 /// Built at run time, so that no scanner takes this file for a leak.
 fn tokens() -> Vec<String> {
     let body = |length: usize| "aB3".chars().cycle().take(length).collect::<String>();
+    let hex = |length: usize| body(length).to_lowercase();
     vec![
         format!("ghp_{}", body(36)),
         format!("github_pat_{}", body(60)),
@@ -17,6 +18,22 @@ fn tokens() -> Vec<String> {
         format!("AKIA{}", body(16).to_uppercase()),
         format!("AIza{}", body(35)),
         format!("hf_{}", body(34)),
+        format!("dapi{}", hex(32)),
+        format!("SK{}", hex(32)),
+        format!("sbp_{}", hex(40)),
+        format!("lin_api_{}", body(40)),
+        format!("glsa_{}_{}", body(32), hex(8)),
+        format!("tskey-auth-{}-{}", body(12), body(32)),
+        format!("NRAK-{}", body(27).to_uppercase()),
+        format!("ATATT3{}", body(186)),
+        format!("dp.st.prod.{}", body(43)),
+        format!("{}.atlasv1.{}", body(14), body(67)),
+        format!("abc8Q~{}", body(34)),
+        format!("123456789:AA{}", body(33)),
+        format!("{}-us21", hex(32)),
+        format!("1//0{}", body(99)),
+        format!("oy2{}", hex(43)),
+        format!("cio{}", body(32)),
         format!("eyJ{0}.eyJ{0}.{0}", body(20)),
     ]
 }
@@ -41,6 +58,14 @@ fn a_secret_is_masked_by_what_it_is_called() {
         ("Our API key is 0123456789abcdef0123.", "Our API key is [masked]."),
     ] {
         assert_eq!(mask(text).text, expected);
+    }
+}
+
+#[test]
+fn a_signed_urls_signature_is_masked() {
+    for name in ["sig", "X-Amz-Signature"] {
+        let url = |signature: &str| format!("https://files.test/a.zip?se=2026&{name}={signature}&sp=r");
+        assert_eq!(mask(&url(&"aB3%2F".repeat(9))).text, url(MASK));
     }
 }
 

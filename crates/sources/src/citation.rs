@@ -105,13 +105,7 @@ pub fn cite(reading: &Reading, part: Part, tie: Tie) -> Result<Citation, Citatio
             let texts = found.lines.iter().map(|lines| reading.lines(*lines));
             let (value, text) = match tie {
                 Tie::Existence => (Value::PartExists, String::new()),
-                _ => (
-                    Value::Part(found.digest),
-                    texts.collect::<Vec<_>>().join(
-                        "
-",
-                    ),
-                ),
+                _ => (Value::Part(found.digest), texts.collect::<Vec<_>>().join("\n")),
             };
             (Part::Named(outline.full_name(found)), vec![value], Some(text))
         }

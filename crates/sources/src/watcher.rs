@@ -41,6 +41,7 @@ pub enum Wake {
 /// Wakes the watcher from another thread.
 pub struct WatcherHandle {
     notify: Sender<Vec<PathBuf>>,
+    overflowed: Arc<AtomicBool>,
     refresh: Sender<()>,
     stop: Sender<()>,
     coverage: Arc<Mutex<Coverage>>,
@@ -56,7 +57,8 @@ pub struct Coverage {
 impl WatcherHandle {
     /// Of no watcher, for where there are no checkouts.
     pub fn idle() -> Self {
-        Self { notify: bounded(0).0, refresh: bounded(0).0, stop: bounded(0).0, coverage: Arc::default() }
+        let (overflowed, coverage) = Default::default();
+        Self { notify: bounded(0).0, overflowed, refresh: bounded(0).0, stop: bounded(0).0, coverage }
     }
 
     pub fn coverage(&self) -> Coverage {
@@ -71,7 +73,7 @@ impl WatcherHandle {
     /// Has every source under the folder reported, as after a change to each.
     pub fn look_at(&self, folder: PathBuf) {
         // A full queue is an overflow, after which everything is looked at.
-        let _ = self.notify.try_send(vec![folder]);
+        self.overflowed.fetch_or(self.notify.try_send(vec![folder]).is_err(), Ordering::SeqCst);
     }
 
     pub fn stop(&self) {
@@ -138,6 +140,7 @@ impl Watcher {
         };
         let handle = WatcherHandle {
             notify: by_hand,
+            overflowed: watcher.overflowed.clone(),
             refresh: refresh_sender,
             stop: stop_sender,
             coverage: watcher.coverage.clone(),

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacit_knowledge::{
-    Curation, Cursor, Digest, Envelope, Event, Id, Kind, Learning, LearningEvent, Machine, Observation, Source,
-    SourceChange, State, StreamId, Unhelpful,
+    Curation, Cursor, Digest, Envelope, Erasure, Event, Expiry, Id, Kind, Learning, LearningEvent, Machine,
+    Observation, Source, SourceChange, State, StreamId, Unhelpful,
 };
 
 use crate::{Counts, Error, Result, Store, keys};
@@ -41,9 +41,15 @@ impl<'a> Draft<'a> {
         self.get(&keys::cursor(stream))
     }
 
-    /// An event whose body is gone only moves the cursor.
+    /// An observation is counted by its envelope, and taken off by the event that drops its body, so a replay agrees.
     pub fn apply(&mut self, envelope: &Envelope, body: Option<&Event>) -> Result<()> {
         let stream = envelope.cursor.stream;
+        if envelope.is_of_observation() {
+            self.count(stream, |counts| counts.observations += 1)?;
+        }
+        if let Some((learning, erasure)) = body.and_then(Event::erasure) {
+            self.apply_erasure(envelope.cursor, learning, erasure)?;
+        }
         match body {
             Some(Event::Learning(id, event)) => self.apply_to_learning(*id, envelope, event)?,
             Some(Event::Observed(observation)) => self.apply_observation(stream, observation)?,
@@ -65,19 +71,27 @@ impl<'a> Draft<'a> {
                 let marks: Unhelpful = self.get(&keys::marks(stream, *id))?.unwrap_or_default();
                 self.put(keys::marks(stream, *id), &marks.with(*mark))?;
             }
-            Some(Event::Roster(_)) | None => {}
+            Some(Event::Expired(expiry)) => self.apply_expiry(stream, expiry)?,
+            Some(Event::Roster(_) | Event::Erased(_)) | None => {}
         }
         self.put(keys::cursor(stream), &envelope.cursor)
     }
 
     pub fn commit(self) -> Result<Changes> {
-        let mut batch = sled::Batch::default();
+        let (mut batch, mut sum) = (sled::Batch::default(), self.get(keys::SUM)?.unwrap_or(0u64));
         for (key, value) in self.writes {
+            let checksum = |value: Option<&[u8]>| value.map_or(0, |value| keys::checksum(&key, value));
+            let earlier = self.store.tree.get(&key)?;
+            if earlier.as_deref() == value.as_deref() {
+                continue;
+            }
+            sum = sum.wrapping_sub(checksum(earlier.as_deref())).wrapping_add(checksum(value.as_deref()));
             match value {
                 Some(value) => batch.insert(key, value),
                 None => batch.remove(key),
             }
         }
+        batch.insert(keys::SUM, postcard::to_stdvec(&sum)?);
         self.store.tree.apply_batch(batch)?;
         *self.store.machine.write() = self.machine;
         Ok(self.changes)
@@ -95,7 +109,21 @@ impl<'a> Draft<'a> {
             self.put(keys::version(stream, observation.project, &observation.tool), &version)?;
             self.put(keys::version(stream, None, &observation.tool), &version)?;
         }
-        self.count(stream, |counts| counts.observations += 1)
+        Ok(())
+    }
+
+    fn apply_erasure(&mut self, at: Cursor, learning: Option<Id>, erasure: &Erasure) -> Result<()> {
+        erasure.digests.iter().try_for_each(|digest| self.put(keys::erased_text(at.stream, *digest), &at.position))?;
+        erasure.observations.iter().chain(&learning).try_for_each(|id| self.put(keys::erased(*id), &()))?;
+        let gone = (erasure.observations.len() as u64).saturating_sub(erasure.absent);
+        self.count(at.stream, |counts| counts.observations = counts.observations.saturating_sub(gone))
+    }
+
+    fn apply_expiry(&mut self, stream: StreamId, expiry: &Expiry) -> Result<()> {
+        self.put(keys::expired_through(stream), &expiry.through)?;
+        self.writes.extend(expiry.sources.iter().map(|source| (keys::last_change(source), None)));
+        let gone = expiry.positions.len() as u64;
+        self.count(stream, |counts| counts.observations = counts.observations.saturating_sub(gone))
     }
 
     fn apply_to_learning(&mut self, id: Id, envelope: &Envelope, event: &LearningEvent) -> Result<()> {
@@ -108,10 +136,6 @@ impl<'a> Draft<'a> {
         if let Some(after) = &after {
             self.writes.extend(keys::entries(after)?.into_iter().map(|(key, value)| (key, Some(value))));
             self.tally(after, 1)?;
-        }
-        if let LearningEvent::Erased(erasure) = event {
-            let Cursor { stream, position, .. } = envelope.cursor;
-            erasure.digests.iter().try_for_each(|digest| self.put(keys::erased_text(stream, *digest), &position))?;
         }
         self.changes.learnings.insert(id, after);
         Ok(())
@@ -188,6 +212,14 @@ impl State for Draft<'_> {
 
     fn erased_at(&self, stream: StreamId, digest: Digest) -> Result<Option<u64>> {
         self.get(&keys::erased_text(stream, digest))
+    }
+
+    fn is_erased(&self, id: Id) -> Result<bool> {
+        Ok(self.get::<()>(&keys::erased(id))?.is_some())
+    }
+
+    fn expired_through(&self, stream: StreamId) -> Result<u64> {
+        Ok(self.get(&keys::expired_through(stream))?.unwrap_or(0))
     }
 
     fn last_change(&self, source: &Source) -> Result<Option<SourceChange>> {

@@ -5,9 +5,11 @@ use tacit_knowledge::{Digest, Id, Kind, Label, Learning, Source, Status, StreamI
 use crate::{Outline, Result};
 
 /// Raise this when a key or a stored type changes. A view with another number is rebuilt.
-pub const LAYOUT: u32 = 7;
+pub const LAYOUT: u32 = 8;
 
 pub const LAYOUT_KEY: &[u8] = b"v";
+/// The sum of every other entry's [`checksum`].
+pub const SUM: &[u8] = b"y";
 pub const MACHINE: &[u8] = b"m";
 pub const CURSORS: &[u8] = b"c";
 pub const LEARNINGS: &[u8] = b"l";
@@ -93,6 +95,14 @@ pub fn erased_text(stream: StreamId, digest: Digest) -> Vec<u8> {
     [format!("e{stream}\0").as_bytes(), &digest.0].concat()
 }
 
+pub fn erased(id: Id) -> Vec<u8> {
+    [b"d", &id.0[..]].concat()
+}
+
+pub fn expired_through(stream: StreamId) -> Vec<u8> {
+    format!("i{stream}").into()
+}
+
 /// One user's marks on a learning that others read too.
 pub fn marks(stream: StreamId, learning: Id) -> Vec<u8> {
     [format!("z{stream}\0").as_bytes(), &learning.0].concat()
@@ -148,4 +158,11 @@ pub fn entries(learning: &Learning) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
         entries.extend(learning.anchors.iter().map(|a| (under(&citing(a.project, &a.path)), anchors.0.to_vec())));
     }
     Ok(entries)
+}
+
+pub fn checksum(key: &[u8], value: &[u8]) -> u64 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(key.len() as u32);
+    hasher.update(key);
+    hasher.update(value);
+    hasher.finalize().into()
 }

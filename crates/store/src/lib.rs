@@ -18,6 +18,8 @@ pub enum Error {
     Sled(#[from] sled::Error),
     #[error("the knowledge view is damaged: {0}")]
     Damaged(#[from] postcard::Error),
+    #[error("the knowledge view is not as it was written")]
+    WrongSum,
     #[error("the knowledge view has another version's layout")]
     OtherLayout,
     #[error(transparent)]

@@ -45,8 +45,21 @@ impl Store {
             }
             _ => return Err(Error::OtherLayout),
         }
+        store.check()?;
         *store.machine.write() = Arc::new(store.get(keys::MACHINE)?.unwrap_or_default());
         Ok(store)
+    }
+
+    /// Reads every entry. After a power cut sled can come back with parts of different ages, and say nothing.
+    fn check(&self) -> Result<()> {
+        let mut sum = 0u64;
+        for entry in self.tree.iter() {
+            let (key, value) = entry?;
+            if key != keys::SUM && key != keys::LAYOUT_KEY {
+                sum = sum.wrapping_add(keys::checksum(&key, &value));
+            }
+        }
+        if sum == self.get(keys::SUM)?.unwrap_or(0u64) { Ok(()) } else { Err(Error::WrongSum) }
     }
 
     /// Begins a change. Only one draft may be open at a time.

@@ -11,6 +11,8 @@ use crate::{Part, Unparsed};
 
 /// Keys that are nested deeper count towards their parents' digests, and cannot be cited.
 const MOST_NAMES: usize = 16;
+/// Each value keeps its whole path, so a file of nothing but short ones takes far more memory than disk.
+const MOST_VALUES: usize = 300_000;
 
 /// The parts, and a digest of the whole.
 pub fn parse(file_name: &str, text: &str) -> Result<(Vec<Part>, Digest), Unparsed> {
@@ -40,6 +42,9 @@ fn entries(extension: &str, text: &str) -> Result<(Vec<Entry>, Digest), Unparsed
         _ => formats::json(text, &mut walk),
     }
     .ok_or(Unparsed::Broken)?;
+    if walk.entries.len() > MOST_VALUES {
+        return Err(Unparsed::TooLarge);
+    }
     Ok((walk.entries, Digest::of(walk.documents.iter().flat_map(|digest| digest.0).collect::<Vec<_>>())))
 }
 
@@ -99,7 +104,8 @@ impl Walk {
         parent.members.push((key_of(parent), digest));
         lines.first = parent.key.take().map_or(lines.first, |(_, line)| line.min(lines.first));
         parent.lines = Lines { first: parent.lines.first.min(lines.first), last: parent.lines.last.max(lines.last) };
-        self.entries.extend((keys.len() <= MOST_NAMES).then_some(Entry { keys, value, lines, digest }));
+        let is_kept = keys.len() <= MOST_NAMES && self.entries.len() <= MOST_VALUES;
+        self.entries.extend(is_kept.then_some(Entry { keys, value, lines, digest }));
         digest
     }
 }

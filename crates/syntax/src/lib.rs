@@ -19,6 +19,7 @@ use tacit_knowledge::{Digest, Lines};
 pub use data::locked_versions;
 pub use markdown::{LineStarts, markdown_events};
 pub use naming::{NotFound, nearest, places_of_word};
+pub use recipes::is_justfile;
 pub use tokens::Span;
 
 use language::Language;

@@ -6,7 +6,12 @@ use crate::Part;
 
 pub fn is_recipes(file_name: &str) -> bool {
     let name = file_name.trim_start_matches('.').to_lowercase();
-    matches!(name.as_str(), "makefile" | "gnumakefile" | "justfile") || name.ends_with(".mk") || name.ends_with(".just")
+    matches!(name.as_str(), "makefile" | "gnumakefile") || name.ends_with(".mk") || is_justfile(file_name)
+}
+
+pub fn is_justfile(file_name: &str) -> bool {
+    let name = file_name.trim_start_matches('.').to_lowercase();
+    name == "justfile" || name.ends_with(".just")
 }
 
 /// The parts, and a digest of the whole.
@@ -23,7 +28,7 @@ pub fn parse(file_name: &str, text: &str) -> (Vec<Part>, Digest) {
             recipe[0].0.strip_prefix("alias ").map_or(recipe[0].0.to_owned(), |alias| alias.replace(":=", ":"));
         let Some((names, rest)) = heading.split_once(':') else { continue };
         // The words after a recipe's name are its parameters.
-        let is_just = file_name.to_lowercase().contains("just");
+        let is_just = is_justfile(file_name);
         let names = names.split_whitespace().take(if is_just { 1 } else { usize::MAX });
         if rest.trim_start_matches(':').starts_with('=')
             || (!is_just && heading.split(':').next().is_some_and(|h| h.contains('=')))

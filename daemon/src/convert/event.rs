@@ -16,7 +16,13 @@ const MOST_NAMED: usize = 5;
 pub fn event(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::Event {
     let envelope = &recorded.envelope;
     let (kind, summary, detail) = match &recorded.body {
-        None | Some(Event::Roster(_)) => (EventType::Removed, "(erased)".into(), None),
+        None | Some(Event::Roster(_)) => (EventType::Removed, "(erased or expired)".into(), None),
+        Some(Event::Expired(expiry)) => {
+            (EventType::Expired, format!("{} old event(s) expired", expiry.positions.len()), None)
+        }
+        Some(Event::Erased(erasure)) => {
+            (EventType::Erased, format!("{} observation(s) erased for good", erasure.observations.len()), None)
+        }
         Some(Event::Learning(_, event)) => with_no_detail(of_learning(event, machine)),
         Some(Event::Marked(_, Mark::Unhelpful(at))) => {
             with_no_detail(of_learning(&LearningEvent::MarkedUnhelpful(*at), machine))

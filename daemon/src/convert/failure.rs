@@ -114,7 +114,10 @@ impl From<Error> for Failure {
             Error::Busy => Reason::Busy,
             Error::Stopping => Reason::Stopping,
             Error::Log(LogError::Newer { .. } | LogError::NewerEvent { .. }) => Reason::NewerData,
-            Error::Log(LogError::Damaged { .. }) => Reason::DamagedLog,
+            Error::Log(ref error) if error.is_damage() => Reason::DamagedLog,
+            Error::Log(ref error) if error.is_disk_full() => Reason::DiskFull,
+            Error::DiskFull => Reason::DiskFull,
+            Error::BadExport(_) => Reason::BadExport,
             Error::WriteFailed(_) | Error::Log(_) | Error::Io(_) => Reason::WriteFailed,
             Error::Store(_) | Error::Index(_) | Error::ViewAhead => Reason::DamagedView,
         };

@@ -178,3 +178,11 @@ pub fn project(id: Option<Id>, machine: &Machine) -> Option<v1::Project> {
         name: machine.project(id).map(|p| p.name.clone()).unwrap_or_default(),
     })
 }
+
+pub fn remains(remains: tacit_engine::Remains) -> Option<v1::Remains> {
+    Some(v1::Remains {
+        derived: strings(&remains.derived),
+        destinations: remains.destinations.into_iter().collect(),
+        files: remains.files.iter().map(|file| file.display().to_string()).collect(),
+    })
+}

@@ -77,6 +77,8 @@ impl KnowledgeService for Services {
                 superseded_by: erased.learning.superseded_by.map(|id| id.to_string()),
                 queued: erased.is_queued,
                 shared_as: erased.shared_as.map(|id| id.to_string()),
+                observations: erased.observations as u64,
+                remains: response::remains(erased.remains),
             })
         })
         .await

@@ -1,5 +1,6 @@
 //! The gRPC services. Each method converts its request, calls the engine and converts the answer.
 
+mod archive;
 mod bank;
 mod conversation;
 mod curation;
@@ -18,6 +19,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tacit_api::v1::archive_service_server::ArchiveServiceServer;
 use tacit_api::v1::bank_service_server::BankServiceServer;
 use tacit_api::v1::conversation_service_server::ConversationServiceServer;
 use tacit_api::v1::curation_service_server::CurationServiceServer;
@@ -56,7 +58,8 @@ const NAMES: [&str; 9] = [
     "tacit.v1.SourceService",
     "tacit.v1.UsageService",
 ];
-const OWN_NAMES: &[&str] = &["tacit.v1.RosterService", "tacit.v1.ServerService", "tacit.v1.TeamService"];
+const OWN_NAMES: &[&str] =
+    &["tacit.v1.ArchiveService", "tacit.v1.RosterService", "tacit.v1.ServerService", "tacit.v1.TeamService"];
 const REMOTE_NAMES: &[&str] = &["tacit.v1.RosterService", "tacit.v1.SyncService"];
 const STANDARD_NAMES: [&str; 2] = ["grpc.health.v1.Health", "grpc.reflection.v1.ServerReflection"];
 
@@ -110,6 +113,7 @@ impl Services {
     /// With those that only the home's socket has.
     pub fn with_own_routes(self: Arc<Self>, routes: Routes) -> Routes {
         routes
+            .add_service(ArchiveServiceServer::from_arc(self.clone()).max_decoding_message_size(MOST_REQUEST_BYTES))
             .add_service(TeamServiceServer::from_arc(self.clone()))
             .add_service(ServerServiceServer::from_arc(self.clone()))
             .add_service(RosterServiceServer::new(roster::PassedOn(self)))

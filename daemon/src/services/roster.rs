@@ -57,7 +57,11 @@ impl RosterService for Services {
     }
 
     async fn remove_member(&self, request: Request<RemoveMemberRequest>) -> Reply<RemoveMemberResponse> {
-        self.for_member(request, |_, by, asked| Ok(by.remove(&asked.name).map(|()| RemoveMemberResponse {})?)).await
+        self.for_member(request, |node, by, asked| {
+            if asked.erase { by.erase(node, &asked.name) } else { by.remove(&asked.name) }?;
+            Ok(RemoveMemberResponse {})
+        })
+        .await
     }
 
     async fn issue_token(&self, request: Request<IssueTokenRequest>) -> Reply<IssueTokenResponse> {

@@ -1,6 +1,7 @@
 pub mod agents;
 pub mod cable;
 pub mod episodes;
+pub mod history;
 pub mod hub;
 pub mod machine;
 pub mod probing;

@@ -61,12 +61,16 @@ pub fn disconnect(Disconnect { agent, manner }: Disconnect) -> Result<Report> {
     if agent.as_deref() == Some("git") {
         return git::run(false, manner);
     }
+    Ok(disconnect_each(agent.as_slice(), manner)?.report())
+}
+
+pub fn disconnect_each(names: &[String], manner: Manner) -> Result<Outcomes> {
     let home = home()?;
     let disconnect = |agent: Agent| {
         let outcome = change(&home, &agent, Goal::Disconnected, &format!("Disconnect {}?", agent.title), manner);
         (agent, outcome)
     };
-    Ok(Outcomes(Agent::chosen(agent.as_slice())?.into_iter().map(disconnect).collect()).report())
+    Ok(Outcomes(Agent::chosen(names)?.into_iter().map(disconnect).collect()))
 }
 
 #[derive(Clone, Copy, PartialEq)]

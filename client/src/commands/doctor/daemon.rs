@@ -54,7 +54,10 @@ pub fn diagnosed(status: &GetStatusResponse, diagnosis: &DiagnoseResponse) -> Ve
         (watched, 0) => Finding::ok("watcher", format!("watching {}", count(watched, "folder"))),
         (_, unwatched) => Finding::warning(
             "watcher",
-            format!("{} cannot be watched, so a change there is noticed only on recall", count(unwatched, "folder")),
+            format!(
+                "{} cannot be watched, so what is cited there is polled, which is slower",
+                count(unwatched, "folder")
+            ),
             "raise the limit (on Linux, `sudo sysctl fs.inotify.max_user_watches=524288`), and restart the daemon",
         ),
     };

@@ -42,7 +42,7 @@ pub fn run(session: &Session, action: Option<TeamAction>, options: Options) -> R
         Some(TeamAction::Invite { name, admin }) => roster::invite(session, name, admin),
         Some(TeamAction::Members) => roster::members(session),
         Some(TeamAction::Role { name, role }) => roster::set_role(session, name, role),
-        Some(TeamAction::Remove { name, yes }) => roster::remove(session, name, yes),
+        Some(TeamAction::Remove { name, erase, yes }) => roster::remove(session, name, erase, yes),
         Some(TeamAction::Token { action }) => tokens::run(session, action),
         Some(TeamAction::Policy(flags)) => roster::policy(session, flags),
         Some(TeamAction::Audit { limit }) => roster::audit(session, limit),

@@ -43,14 +43,18 @@ pub fn set_role(session: &Session, name: String, role: Role) -> Result<Report> {
     Ok(Report::new(json!({"name": name, "role": role.word()}), said))
 }
 
-pub fn remove(session: &Session, name: String, yes: bool) -> Result<Report> {
-    ask::confirm(&format!("Remove {}, and revoke all their tokens?", inert(&name)), yes)?;
-    session.call(session.client.roster().remove_member(RemoveMemberRequest { name: name.clone() }))?;
+pub fn remove(session: &Session, name: String, erase: bool, yes: bool) -> Result<Report> {
+    let more = if erase { ", and erase their own knowledge on the server for good" } else { "" };
+    ask::confirm(&format!("Remove {}, and revoke all their tokens{more}?", inert(&name)), yes)?;
+    session.call(session.patient.roster().remove_member(RemoveMemberRequest { name: name.clone(), erase }))?;
+    if erase {
+        crate::output::note("what they shared stays, as does their name in the audit trail, and the server's backups");
+    }
     let said = format!(
         "Removed {}. Their laptops drop the team's copy as soon as they reach the server, or when their lease ends.",
         inert(&name)
     );
-    Ok(Report::new(json!({"name": name, "removed": true}), said))
+    Ok(Report::new(json!({"name": name, "removed": true, "erased": erase}), said))
 }
 
 pub fn policy(session: &Session, flags: PolicyFlags) -> Result<Report> {

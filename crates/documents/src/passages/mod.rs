@@ -273,9 +273,10 @@ fn led(outer: &str, intro: &str) -> String {
 
 fn sentences(text: &str) -> Vec<&str> {
     let ends = PATTERNS.sentence_end.find_iter(text).map(|end| end.end() - usize::from(end.as_str().contains(' ')));
+    let (mut counted, mut ticks) = (0, 0);
     let ends = ends.filter(|end| {
-        text[..*end].matches('`').count().is_multiple_of(2)
-            && !["e.g.", "i.e.", "vs."].iter().any(|short| text[..*end].trim_end().ends_with(short))
+        ticks += text[std::mem::replace(&mut counted, *end)..*end].matches('`').count();
+        ticks.is_multiple_of(2) && !["e.g.", "i.e.", "vs."].iter().any(|short| text[..*end].trim_end().ends_with(short))
     });
     let mut start = 0;
     let sentences = ends.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end)..end].trim());

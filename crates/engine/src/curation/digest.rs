@@ -22,7 +22,7 @@ pub struct Digest {
 impl Engine {
     pub fn digest(&self, call: &Call, period: Duration) -> Result<Digest> {
         call.caller.must_be_person("read the digest")?;
-        let since = Time(now().0.saturating_sub(period.as_micros() as i64));
+        let since = now().before(period);
         let mut digest = Digest::default();
 
         let mut touched = Vec::new();

@@ -52,6 +52,9 @@ impl Engine {
         if self.log.unfinished_erasure()?.is_some() {
             problems.push("an erased text may still be on the disk; `tacit rebuild` finishes removing it".into());
         }
+        problems
+            .extend(self.room.is_short().then(|| "the disk is full, so writes are refused until it has room".into()));
+        problems.extend(self.upkeep.problem());
         problems.extend(self.receipts.problem());
         problems.extend(self.relay.problems()?);
         problems.extend(self.curation_state()?.stopped.map(|why| format!("learning has stopped: {why}")));

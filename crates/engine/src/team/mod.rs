@@ -13,7 +13,7 @@ use tacit_knowledge::{Bank, Command, Contribution, Id, Machine, Membership, Priv
 pub(crate) use self::relay::Relay;
 pub use self::relay::Reply;
 pub(crate) use self::share::Sharer;
-pub(crate) use self::vetting::vet_shared;
+pub(crate) use self::vetting::{is_sound, vet_shared};
 use crate::engine::now;
 use crate::writer::Submission;
 use crate::{Call, Engine, Result};

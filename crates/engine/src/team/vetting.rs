@@ -118,7 +118,7 @@ fn citations(all: &mut [Citation]) -> Result<()> {
     if are_sound { Ok(()) } else { Err(Error::BadCommand("an anchor is not one that a checkout could have")) }
 }
 
-fn is_sound(anchor: &Anchor) -> bool {
+pub fn is_sound(anchor: &Anchor) -> bool {
     let is_plain =
         |word: &String| word.len() <= limits::TEXT && !word.starts_with('-') && !word.contains(char::is_control);
     let is_inside =

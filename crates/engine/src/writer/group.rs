@@ -21,13 +21,15 @@ pub struct Group<'a> {
     /// For the outbox: the commands for streams that only the team's server appends to.
     pub letters: Vec<Relayed>,
     answered: HashMap<Id, Decided>,
+    latest: Time,
+    /// Of the command in hand. An imported one keeps its own.
     time: Time,
 }
 
 impl<'a> Group<'a> {
     pub fn new(engine: &'a Engine, views: &'a Views) -> Self {
-        let (events, letters, answered, time) = Default::default();
-        Self { engine, draft: views.store.draft(), events, letters, answered, time }
+        let (events, letters, answered, latest, time) = Default::default();
+        Self { engine, draft: views.store.draft(), events, letters, answered, latest, time }
     }
 
     /// The inner error refuses this command; the outer one fails the whole group.
@@ -36,7 +38,8 @@ impl<'a> Group<'a> {
             return Ok(Ok(Decided { is_retry: true, ..earlier }));
         }
         // Distinct times keep the order of a file's lines.
-        self.time = now().max(Time(self.time.0 + 1));
+        self.latest = now().max(Time(self.latest.0 + 1));
+        self.time = self.latest;
         let request = submission.request.unwrap_or_else(new_id);
         let decision = match decide(&self.draft, caller, self.time, submission.command.clone()).map_err(Error::from) {
             // The forget that it undoes is still in the outbox.
@@ -49,6 +52,11 @@ impl<'a> Group<'a> {
             Err(refusal @ Error::Refused(_)) => return Ok(Err(refusal)),
             decision => decision?,
         };
+        let mut caller = *caller;
+        if let Command::Import(old) = &submission.command {
+            (caller.role, caller.channel, self.time) = (old.role, old.channel, old.time);
+        }
+        let caller = &caller;
         if caller.follows(decision.stream) {
             return self.relay(caller, request, submission.command.clone(), decision);
         }
@@ -89,13 +97,15 @@ impl<'a> Group<'a> {
 
     fn enveloped(&self, caller: &Caller, request: Id, decision: Decision) -> Result<Vec<Recorded>> {
         let mut cursor = self.draft.cursor(decision.stream)?.unwrap_or_else(|| Log::new_stream(decision.stream));
-        let record = |event: Event| {
+        let record = |(number, event): (u64, Event)| {
             cursor.position += 1;
             let (caller, subjects) = (caller.recorded(), event.subjects());
-            let envelope = Envelope { cursor, id: new_id(), request, caller, time: self.time, subjects };
+            // So an import gives it the same id again.
+            let id = Id::derive(&[&request.0, &number.to_le_bytes()]);
+            let envelope = Envelope { cursor, id, request, caller, time: self.time, subjects };
             Recorded { envelope, body: Some(event) }
         };
-        Ok(decision.events.into_iter().map(record).collect())
+        Ok((0..).zip(decision.events).map(record).collect())
     }
 
     fn earlier_answer(&self, request: Id) -> Result<Option<Decided>> {

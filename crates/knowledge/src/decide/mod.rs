@@ -3,6 +3,7 @@
 mod anchors;
 mod edit;
 mod gate;
+mod import;
 mod machine;
 mod remember;
 mod review;
@@ -11,8 +12,8 @@ mod study;
 mod team;
 
 use crate::{
-    Caller, Command, Concern, Digest, Event, Id, Kind, Learning, LearningEvent, Machine, MachineEvent, Mark, Privacy,
-    Refusal, Source, SourceChange, Status, StreamId, Switch, Time,
+    Caller, Command, Concern, Digest, Erasure, Event, Id, Kind, Learning, LearningEvent, Machine, MachineEvent, Mark,
+    Privacy, Refusal, Source, SourceChange, Status, StreamId, Switch, Time,
 };
 pub use anchors::accepting_too;
 pub use gate::Submitted;
@@ -32,6 +33,10 @@ pub trait State {
     fn is_disputed(&self, observation: Id) -> Result<bool, Self::Error>;
     /// The position at which a text with this [`crate::erasure_digest`] was erased from the stream.
     fn erased_at(&self, stream: StreamId, digest: Digest) -> Result<Option<u64>, Self::Error>;
+    /// Whether a learning or an observation with this id was erased.
+    fn is_erased(&self, id: Id) -> Result<bool, Self::Error>;
+    /// As [`crate::Expiry::through`].
+    fn expired_through(&self, stream: StreamId) -> Result<u64, Self::Error>;
     /// The last change to a source, unless it left everything fresh.
     fn last_change(&self, source: &Source) -> Result<Option<SourceChange>, Self::Error>;
 }
@@ -122,6 +127,17 @@ fn decide_alone<S: State>(state: &S, caller: &Caller, now: Time, command: Comman
         Command::Erase(id, erasure) => {
             Ok(Decision::about(&changeable(state, caller, id, "erase a learning")?, [LearningEvent::Erased(erasure)]))
         }
+        Command::EraseObservations(observations) => {
+            caller.must_be_person("erase observations")?;
+            let erased = Event::Erased(Erasure { observations, ..Erasure::default() });
+            Ok(Decision::new(caller.user.stream(), None, vec![erased]))
+        }
+        Command::Expire { stream, after, expiry } => {
+            let is_next = state.expired_through(stream)? == after;
+            Ok(Decision::new(stream, None, Vec::from_iter(is_next.then_some(Event::Expired(expiry)))))
+        }
+        Command::Import(imported) => import::command(state, caller, *imported),
+        Command::ImportSettings(events) => Ok(import::settings(state.machine(), caller, events)?),
         Command::Request(id, wish) => review::request(state, caller, id, wish),
         Command::MarkUnhelpful(id, relevance) => mark(state, caller, id, Mark::Unhelpful(relevance)),
         Command::Unmark(id) => mark(state, caller, id, Mark::Undone),

@@ -44,6 +44,8 @@ pub fn settle<S: State>(
     }
     let other =
         review.other.map(|other| state.learning(other)).transpose()?.flatten().filter(|o| o.stream == learning.stream);
+    // One that has been set aside meanwhile neither wins nor is superseded.
+    let other = other.filter(|other| !matches!(other.status, Status::Forgotten | Status::Superseded));
     let own = |event| Event::Learning(id, event);
     let mut events = vec![own(LearningEvent::Settled(review.clone()))];
 

@@ -214,6 +214,16 @@ fn insert(transaction: &mut Transaction, stream: i32, rows: &[&NewRow]) -> Resul
             (&positions, Type::INT8_ARRAY),
         ],
     )?;
+    let expired: Vec<i64> = rows.iter().flat_map(|new| &new.expires).map(|position| *position as i64).collect();
+    if !expired.is_empty() {
+        transaction.execute(
+            "WITH freed AS (SELECT sum(length(body)) AS size FROM tacit_events WHERE stream = $1 AND position = ANY ($2)),
+             dropped AS (UPDATE tacit_events SET body = NULL, body_sum = NULL WHERE stream = $1 AND position = ANY ($2))
+             UPDATE tacit_organisations SET bytes = bytes - coalesce(size, 0) FROM freed
+             WHERE id = (SELECT organisation FROM tacit_streams WHERE id = $1)",
+            &[&stream, &expired],
+        )?;
+    }
     for new in rows.iter().filter(|new| !new.erases.is_empty()) {
         let erased: Vec<&[u8]> = new.erases.iter().map(|subject| &subject.0[..]).collect();
         transaction.execute(

@@ -34,7 +34,8 @@ fn reading(file_name: &str) -> Option<Reading> {
 pub fn locked_versions(file_name: &str, text: &str) -> Vec<(String, String)> {
     let locked = reading(file_name).and_then(|read| read(text).ok()).unwrap_or_default();
     let pinned = |Locked { name, version, .. }| {
-        let version = version.trim_start_matches('=');
+        // A requirement may name extras before its version, and a marker after it.
+        let version = version.split(';').next()?.rsplit(']').next()?.trim_start_matches('=');
         version.starts_with(|c: char| c.is_ascii_digit()).then(|| (name.to_lowercase(), version.to_owned()))
     };
     locked.into_iter().filter_map(pinned).collect()
@@ -128,4 +129,16 @@ fn requirements(text: &str) -> Result<Vec<Locked>, Unparsed> {
 
 fn line(number: u32) -> Lines {
     Lines { first: number, last: number }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_requirements_extras_and_marker_are_no_part_of_its_version() {
+        let text = "uvicorn[standard]==0.30.1\ntomli==2.0.1 ; python_version < '3.11'\nrich>=13\n";
+        let pinned = [("uvicorn".into(), "0.30.1".into()), ("tomli".into(), "2.0.1".into())];
+        assert_eq!(locked_versions("requirements.txt", text), pinned);
+    }
 }

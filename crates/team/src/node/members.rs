@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tacit_engine::{new_id, now};
 use tacit_knowledge::{
-    Bearer, Contribution, Digest, Id, Policy, Rank, Refusal, Roster, RosterEvent, Switch, Time, Token, limits,
+    Bearer, Contribution, Digest, Id, Policy, Rank, Refusal, Roster, RosterEvent, Switch, Time, Token, User, limits,
 };
 
 use super::tenant::Tenant;
@@ -82,6 +82,22 @@ impl Admitted {
 
     pub fn remove(&self, name: &str) -> Result<()> {
         self.change(|roster| roster.remove(self.member.id, name))
+    }
+
+    /// Removes every member who has or had this name, and drops their own streams. Each node then clears its views.
+    pub fn erase(&self, node: &Node, name: &str) -> Result<()> {
+        let (org, by) = (self.tenant.org, self.member.id);
+        let members = self.read_roster(|roster| {
+            let named = roster.members.values().filter(|member| member.name.to_lowercase() == name.to_lowercase());
+            let ids = Vec::from_iter(named.map(|member| member.id));
+            if ids != [by] {
+                roster.must_be_admin(Some(by), "erase a member's knowledge")?;
+            }
+            if ids.is_empty() { Err(Refusal::UnknownMember(name.into())) } else { Ok(ids) }
+        })??;
+        self.change(|roster| if roster.named(name).is_ok() { roster.remove(by, name) } else { Ok(Vec::new()) })?;
+        members.into_iter().try_for_each(|id| self.tenant.log.remove(User { org, id }.stream()))?;
+        Ok(self.tenant.engine(node, User::organisation(org))?.finish_erasure()?)
     }
 
     pub fn set_policy(&self, approval: Option<bool>, lease: Option<Duration>) -> Result<Policy> {

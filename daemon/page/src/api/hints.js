@@ -23,5 +23,6 @@ export const HINTS = {
   DEADLINE: "Try again in a moment.",
   BUSY: "Try again in a moment.",
   WRITE_FAILED: "Check that the disk has room, and try again.",
-  DAMAGED_VIEW: "`tacit rebuild` mends that.",
+  DISK_FULL: "Make room on the disk, and try again.",
+  DAMAGED_VIEW: "Try again in a moment: that is being mended.",
 };

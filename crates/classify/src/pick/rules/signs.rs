@@ -173,7 +173,7 @@ pub fn of(statement: &Statement) -> Option<Sign> {
     let general = grammar.general.is_match(main) || grammar.general.is_match(plain);
     let placed = forms::is_placed(plain);
     // A bare "here" may mean this line of code.
-    let in_project = placed && !plain.contains("here");
+    let in_project = placed && !plain.split(|c: char| !c.is_alphabetic()).any(|word| word == "here");
     let corrects = grammar.corrects.is_match(&statement.before);
     let insists = statement.is_insistent;
     let chooses = forbids || main.starts_with("use ") || main.starts_with("only ");

@@ -40,6 +40,14 @@ impl State for World {
     fn is_disputed(&self, observation: Id) -> Result<bool, Refusal> {
         Ok(self.disputed == Some(observation))
     }
+    fn is_erased(&self, _: Id) -> Result<bool, Refusal> {
+        Ok(false)
+    }
+
+    fn expired_through(&self, _: StreamId) -> Result<u64, Refusal> {
+        Ok(0)
+    }
+
     fn last_change(&self, _: &Source) -> Result<Option<SourceChange>, Refusal> {
         Ok(None)
     }

@@ -1,0 +1,74 @@
+//! Writes an export so that its file is whole, or as it was before.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::{Value, json};
+use tacit_api::v1::{ExportRequest, ListLearningsRequest};
+use tempfile::NamedTempFile;
+
+use super::markdown;
+use crate::arguments::{Export, Options};
+use crate::commands::read::all_learnings;
+use crate::failure::{Failure, Result};
+use crate::output::{Report, count, inert};
+use crate::session::Session;
+
+pub fn export(session: &Session, Export { file, markdown }: Export, options: Options) -> Result<Report> {
+    let ends_in = |ending| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending));
+    let write = |out: &mut dyn Write| {
+        if markdown || ends_in("md") { write_markdown(session, out, &file) } else { write_lines(session, out, &file) }
+    };
+    let failed = |error| unwritable(&file, error);
+    if file == Path::new("-") {
+        if options.json {
+            return Err(Failure::new("the export and --json would both go to standard output", "leave out --json"));
+        }
+        return write(&mut io::stdout().lock()).map(|_| Report::new(Value::Null, ""));
+    }
+    let fill = |out: &mut File| {
+        if !ends_in("gz") {
+            return write(out);
+        }
+        let mut compressed = GzEncoder::new(out, Compression::default());
+        write(&mut compressed).and_then(|written| compressed.finish().map(|_| written).map_err(failed))
+    };
+    // A pipe or a device is written to, and a link is followed: neither is replaced.
+    let target = file.canonicalize().unwrap_or_else(|_| Path::new(".").join(&file));
+    let (mut fields, amount) = if file.metadata().is_ok_and(|found| !found.is_file()) {
+        fill(&mut File::create(&file).map_err(failed)?)?
+    } else {
+        let mut next = NamedTempFile::new_in(target.parent().unwrap_or(&target)).map_err(failed)?;
+        let written = fill(next.as_file_mut())?;
+        next.as_file().sync_all().and_then(|()| Ok(next.persist(&target)?)).map_err(failed)?;
+        written
+    };
+    fields["file"] = file.to_string_lossy().into();
+    Ok(Report::new(fields, inert(&format!("Exported {amount} to {}.", file.display()))))
+}
+
+fn write_lines(session: &Session, out: &mut dyn Write, file: &Path) -> Result<(Value, String)> {
+    let (mut parts, mut counts) = (session.call(session.patient.archive().export(ExportRequest {}))?, (0, 0));
+    while let Some(part) = session.next(&mut parts)? {
+        out.write_all(&part.data).map_err(|error| unwritable(file, error))?;
+        counts = (part.learnings, part.observations);
+    }
+    let amount = format!("{} and {}", count(counts.0, "learning"), count(counts.1, "observation"));
+    Ok((json!({"learnings": counts.0, "observations": counts.1}), amount))
+}
+
+fn write_markdown(session: &Session, out: &mut dyn Write, file: &Path) -> Result<(Value, String)> {
+    let learnings = all_learnings(session, ListLearningsRequest::default())?;
+    out.write_all(markdown::page(&learnings).as_bytes()).map_err(|error| unwritable(file, error))?;
+    Ok((json!({"learnings": learnings.len()}), count(learnings.len(), "learning")))
+}
+
+fn unwritable(file: &Path, error: io::Error) -> Failure {
+    Failure::new(
+        format!("cannot write {}: {error}", file.display()),
+        "name a file in a folder of yours, on a disk with room",
+    )
+}

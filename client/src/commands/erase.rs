@@ -1,0 +1,76 @@
+//! `forget --erase`: what went, and what is beyond its reach.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tacit_api::v1::erase_all_request::What;
+use tacit_api::v1::{EraseAllRequest, EraseAllResponse, EraseRequest, EraseResponse, Remains};
+
+use crate::ask;
+use crate::failure::Result;
+use crate::output::{Report, count, inert};
+use crate::session::Session;
+use crate::show::{json, text};
+
+const QUEUED: &str = "It is erased there when the team's server is reached; see `tacit team`.";
+
+pub fn one(session: &Session, id: String) -> Result<Report> {
+    let EraseResponse { id, superseded_by, queued, shared_as, observations, remains } =
+        session.call(session.patient.knowledge().erase(EraseRequest { id }))?;
+    let (short, (more, left)) = (text::short(&id), what_is_left(remains, shared_as.as_slice()));
+    let evidence = (observations > 0).then(|| format!(", with the {} behind it,", count(observations, "observation")));
+    let said = match queued {
+        true => format!("{short} is no longer served here. {QUEUED}"),
+        false => format!("Erased {short}{} from Tacit's files.\n{left}", evidence.unwrap_or_default()),
+    };
+    let fields = json!({"id": id, "erased": !queued, "superseded_by": superseded_by, "observations": observations});
+    let in_team = (queued || shared_as.is_some()).then(|| json!({"queued": queued, "shared_as": shared_as}));
+    Ok(Report::new(json::with(json::with(fields, more), json!(in_team)), said))
+}
+
+/// Of one project, or of all.
+pub fn all(session: &Session, project: Option<String>, yes: bool) -> Result<Report> {
+    let erase = |what, dry_run| {
+        session.call(session.patient.archive().erase_all(EraseAllRequest { what: Some(what), dry_run }))
+    };
+    let as_folder = |name: String| {
+        let is_path = name.contains('/') || name.starts_with('.');
+        if is_path { Path::new(&session.folder).join(name).display().to_string() } else { name }
+    };
+    let found = erase(project.map(as_folder).map_or(What::Everything(true), What::Project), true)?;
+    ask::confirm(&format!("Erase {} for good? This cannot be undone.", amount(&found)), yes)?;
+    // By its id, so that what is removed is what was shown.
+    let what = Some(found.project_id).filter(|id| !id.is_empty()).map_or(What::Everything(true), What::Project);
+    let erased = erase(what, false)?;
+    let (more, left) = what_is_left(erased.remains.clone(), &erased.shared_as);
+    let queued =
+        if erased.queued { format!(" Some of it is on the team's server too. {QUEUED}") } else { String::new() };
+    let said = format!("Erased {}. Projects keep their names, folders and privacy.{queued}\n{left}", amount(&erased));
+    let fields = json!({
+        "erased": !erased.queued, "project": Some(erased.project_name).filter(|name| !name.is_empty()),
+        "learnings": erased.learnings, "observations": erased.observations, "shared_as": erased.shared_as,
+    });
+    Ok(Report::new(json::with(fields, more), said))
+}
+
+fn amount(of: &EraseAllResponse) -> String {
+    let project = if of.project_id.is_empty() { String::new() } else { format!(" of {}", inert(&of.project_name)) };
+    format!("{} and {}{project}", count(of.learnings, "learning"), count(of.observations, "observation"))
+}
+
+fn what_is_left(remains: Option<Remains>, shared_as: &[String]) -> (Value, String) {
+    let Remains { derived, destinations, files } = remains.unwrap_or_default();
+    let mut beyond = vec!["your own exports and backups".to_owned(), "what agents were given".into()];
+    beyond.extend(destinations.iter().map(|destination| format!("what was sent to {destination}")));
+    beyond.extend(files.iter().map(|file| format!("the damaged log {file}, which you can delete")));
+    let short = |ids: &[String]| Vec::from_iter(ids.iter().map(|id| text::short(id))).join(", ");
+    let mut said = String::new();
+    if !derived.is_empty() {
+        said += &format!("Drawn from it, or in its place, and so perhaps speaking of it: {}\n", short(&derived));
+    }
+    if !shared_as.is_empty() {
+        said += &format!("The team's own copies, which `tacit forget ID --erase` erases: {}\n", short(shared_as));
+    }
+    said += &format!("Beyond its reach: {}.", inert(&beyond.join("; ")));
+    (json!({"derived": derived, "beyond_reach": beyond}), said)
+}

@@ -1,0 +1,93 @@
+//! Writes out what is the user's own, while writes go on. A team's copy is on a lease, and a pack has its own file.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use tacit_knowledge::{CurationEvent, Event, Id, Imported, LearningEvent, Recorded, StreamId, Time};
+use tacit_log::export;
+
+use crate::{Call, Engine, Error, Result};
+
+#[derive(Default)]
+pub struct ExportSummary {
+    /// Whatever their status.
+    pub learnings: u64,
+    pub observations: u64,
+}
+
+impl Engine {
+    pub fn export(&self, call: &Call, out: &mut dyn Write) -> Result<ExportSummary> {
+        call.caller.must_be_person("export")?;
+        self.write_export(out)
+    }
+
+    pub(super) fn write_export(&self, out: &mut dyn Write) -> Result<ExportSummary> {
+        writeln!(out, "{}", export::header(self.machine().settings()).map_err(io::Error::from)?)?;
+        let mut lines =
+            Lines { out, summary: ExportSummary::default(), commands: 0, last: None, times: HashMap::new() };
+        let caller = self.own_call().caller;
+        for stream in self.log.heads()?.into_iter().map(|head| head.stream) {
+            if stream != StreamId::Machine && caller.may_read(stream) && !caller.shares(stream) {
+                self.each_event(stream, 0, |event| {
+                    if self.curator.is_interrupted() {
+                        Err(Error::Stopping)
+                    } else {
+                        Ok(lines.add(event).map(|()| true)?)
+                    }
+                })?;
+            }
+        }
+        lines.end_command()?;
+        writeln!(lines.out, "{}", export::end(lines.commands))?;
+        Ok(lines.summary)
+    }
+}
+
+struct Lines<'a> {
+    out: &'a mut dyn Write,
+    summary: ExportSummary,
+    commands: u64,
+    last: Option<Imported>,
+    /// Of each learning's latest event. An import takes an earlier one for overtaken, so a clock may not seem to go back.
+    times: HashMap<Id, Time>,
+}
+
+impl Lines<'_> {
+    fn add(&mut self, Recorded { envelope, body }: Recorded) -> io::Result<()> {
+        // Positions mean nothing in another log.
+        let is_local = |body: &Event| matches!(body, Event::Expired(_) | Event::Curation(CurationEvent::Progressed(_)));
+        let Some(mut body) = body.filter(|body| !is_local(body)) else { return Ok(()) };
+        if self.last.as_ref().is_some_and(|last| last.request != envelope.request) {
+            self.end_command()?;
+        }
+        let command = self.last.get_or_insert_with(|| Imported {
+            scope: envelope.cursor.stream.scope(),
+            request: envelope.request,
+            role: envelope.caller.role,
+            channel: envelope.caller.channel,
+            time: envelope.time,
+            events: Vec::new(),
+            erasure_digests: Vec::new(),
+        });
+        if let Event::Learning(id, change) = &mut body {
+            let latest = self.times.entry(*id).or_default();
+            command.time = command.time.max(*latest);
+            *latest = command.time;
+            match change {
+                LearningEvent::Remembered(_) => self.summary.learnings += 1,
+                // They are of no use without this log's key.
+                LearningEvent::Erased(erasure) => erasure.digests.clear(),
+                _ => {}
+            }
+        }
+        self.summary.observations += u64::from(matches!(body, Event::Observed(_)));
+        command.events.push(body);
+        Ok(())
+    }
+
+    fn end_command(&mut self) -> io::Result<()> {
+        let Some(command) = self.last.take() else { return Ok(()) };
+        self.commands += 1;
+        writeln!(self.out, "{}", export::command(&command)?)
+    }
+}

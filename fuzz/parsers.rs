@@ -1,0 +1,98 @@
+//! One fuzz target for each parser, chosen by `TACIT_FUZZ`. Any panic is a finding.
+#![no_main]
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use tacit_assessors::Answer;
+use tacit_classify::{CommandLine, Failure, Likeness, Position, Shape, Taxonomy};
+use tacit_curation::{Setting, outside};
+use tacit_knowledge::{
+    Caller, Channel, Envelope, Event, Id, Learning, Machine, Observation, Recorded, Role, Time, User,
+};
+use tacit_log::{Log, export, wire};
+use tacit_sources::{Inspector, Root};
+
+const EXPORT: &str = include_str!("../tests/programs/data/releases/0.1.0/export.jsonl");
+
+static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("TACIT_FUZZ").unwrap_or_default());
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = String::from_utf8_lossy(bytes);
+    match TARGET.as_str() {
+        "hooks" => {
+            drop(["claude", "codex", "gemini", "cursor"].map(|agent| tacit_client::hook_understands(agent, bytes)))
+        }
+        "citations" => citation(&text),
+        "errors" => error(&text),
+        "prompts" => prompt(&text),
+        "records" => record(bytes, &text),
+        "replies" => reply(&text),
+        other => panic!("there is no target `{other}`"),
+    }
+});
+
+fn citation(text: &str) {
+    static INSPECTOR: LazyLock<Inspector> = LazyLock::new(Inspector::default);
+    let root = Root::plain(Path::new(env!("CARGO_MANIFEST_DIR")).into());
+    let look = INSPECTOR.look(&root, Instant::now());
+    if let Ok(cited) = look.resolve(text, &root.path) {
+        assert!(root.path.join(&cited.anchor.path).canonicalize().is_ok_and(|file| file.starts_with(&root.path)));
+        assert_eq!(look.standing(&cited.anchor), tacit_knowledge::Freshness::Fresh.into());
+    }
+}
+
+fn error(text: &str) {
+    let kept = tacit_classify::error_lines(&tacit_redact::mask(text).text);
+    if let Some(failure) = Failure::of(&kept) {
+        assert_eq!(tacit_classify::likeness(&failure.signature, &failure.signature), Some(Likeness::Same));
+        let _ = (failure.is_vague(), failure.is_named_in(text));
+    }
+    let line = CommandLine::parse(text);
+    let _ = (line.program(), line.action(), line.bare_commands().count());
+    let _ = (tacit_classify::shows_failure(text), tacit_classify::risk_of(text));
+}
+
+fn prompt(text: &str) {
+    assert!(tacit_classify::picks(text).iter().all(|pick| !pick.sentence.is_empty()));
+    let _ = (tacit_classify::kind_of(text), Shape::of(text), Position::of(text), tacit_classify::versions_in(text));
+    let now = jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(jiff::tz::TimeZone::UTC);
+    assert!(tacit_classify::period_in(text, &now).is_none_or(|period| period.from < period.until));
+}
+
+/// The bytes are read as an envelope, a body, a laptop's command and an export's line. What is read is written back whole.
+fn record(bytes: &[u8], text: &str) {
+    let (id, time) = (Id([1; 16]), Time(0));
+    let caller = Caller::new(User::organisation(id), Role::Tool, Channel::Daemon);
+    let cursor = Log::new_stream(caller.user.stream());
+    let envelope = Envelope { cursor, id, request: id, caller, time, subjects: Vec::new() };
+    let (sound, _) = wire::event_bytes(&Recorded { envelope: envelope.clone(), body: None });
+    let _ = (wire::event_from(cursor, bytes, None), wire::command_from(bytes), export::read_header(text));
+
+    let stored = wire::event_from(cursor, &sound, Some(bytes)).and_then(|event| event.body);
+    let mut learning = None;
+    for body in export::read_command(text).map(|command| command.events).unwrap_or_default().into_iter().chain(stored) {
+        if let Event::Learning(id, change) = &body {
+            learning = Learning::apply(learning, *id, &envelope, change);
+        }
+        let event = Recorded { envelope: envelope.clone(), body: Some(body) };
+        assert_eq!(wire::event_from(cursor, &sound, wire::event_bytes(&event).1.as_deref()), Some(event));
+    }
+}
+
+fn reply(text: &str) {
+    static EPISODE: LazyLock<[Vec<Observation>; 1]> = LazyLock::new(|| {
+        let events = EXPORT.lines().flat_map(export::read_command).flat_map(|command| command.events);
+        [events
+            .filter_map(|event| if let Event::Observed(seen) = event { Some(*seen) } else { None })
+            .take(3)
+            .collect()]
+    });
+    let Ok(answer) = Answer::parse(text, None) else { return };
+    let setting =
+        Setting { taxonomy: &Taxonomy::default(), machine: &Machine::default(), zone: jiff::tz::TimeZone::UTC };
+    for draft in outside::drafts(&setting, answer.value, &*EPISODE, &[]).unwrap_or_default() {
+        assert!(draft.lesson.steps.iter().all(|step| EPISODE[0].iter().any(|seen| seen.input.as_ref() == Some(step))));
+    }
+}

@@ -1,0 +1,32 @@
+//! What expires, and what never does.
+
+use serde_json::json;
+
+use crate::support::episodes::{ran, with};
+use crate::support::history::NO_ZOD;
+use crate::support::{Tacit, eventually};
+
+#[test]
+fn old_observations_that_nothing_cites_and_old_source_changes_expire_and_the_views_equal_a_replay() {
+    let tacit = Tacit::with_clock();
+    tacit.live_a_little();
+    tacit.observe("four", with(json!({"tool": "blender", "attributes": {"version": "4.2"}}), [ran("a"), ran("b")]));
+    tacit.write("limits.py", "RETRIES = 5\n");
+    let count = |kind: &str| tacit.events().iter().filter(|event| event["type"] == kind).count();
+    eventually("the change is recorded", || count("source-changed") == 1);
+    tacit.text(&["curate"]);
+    let (fix, learnings) = (tacit.fixes(NO_ZOD)[0]["id"].as_str().unwrap().to_owned(), tacit.listed(&[]));
+    let (evidence, older) = (tacit.json(&["why", &fix])["evidence"].clone(), tacit.export("older.jsonl"));
+
+    tacit.go_to("2001-01-01");
+    assert_eq!([count("observed"), count("expired")], [9, 0]);
+    tacit.go_to("2099-01-01");
+    assert_eq!([count("observed"), count("expired")], [7, 2], "the fix's six stay, and the last with a version");
+    tacit.text(&["import", &older]);
+    for check in ["verify", "rebuild"] {
+        tacit.text(&[check]);
+        assert_eq!(tacit.json(&["status"])["observations"], 7);
+    }
+    assert_eq!((tacit.listed(&[]), &tacit.json(&["why", &fix])["evidence"]), (learnings, &evidence));
+    assert_eq!(tacit.listed(&["--stale"]).len(), 1);
+}
