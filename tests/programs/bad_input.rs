@@ -129,7 +129,10 @@ fn data_from_a_newer_version_is_refused_untouched() {
     let tacit = Tacit::by_keyword();
     tacit.remember("A claim.", &[]);
     tacit.text(&["stop"]);
-    rusqlite::Connection::open(tacit.home.join("data/log.db")).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    rusqlite::Connection::open(tacit.home.join("data/log.db"))
+        .unwrap()
+        .pragma_update(None, "user_version", 99)
+        .unwrap();
     let before = files(&tacit.home.join("data"));
     tacit.refuses(&["start"], "written by a newer Tacit", "upgrade");
     assert!(files(&tacit.home.join("data")) == before);

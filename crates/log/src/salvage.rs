@@ -83,7 +83,10 @@ fn heads(old: &Connection) -> rusqlite::Result<Vec<Cursor>> {
 
 /// One at a time, since a scan ends at the first page that cannot be read.
 fn each_row(old: &Connection, events: u64, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
-    let Ok(mut statement) = old.prepare(&format!("{} WHERE events.id = ?", sqlite::EVENTS)) else { return Ok(()) };
+    let one_of = |events| old.prepare(&format!("{events} WHERE events.id = ?"));
+    let Ok(mut statement) = one_of(sqlite::EVENTS).or_else(|_| one_of(sqlite::EVENTS_IN_FORMAT_1)) else {
+        return Ok(());
+    };
     let last: Option<u64> = old.query_row("SELECT max(id) FROM events", [], |row| row.get(0)).ok();
     let last = last.filter(|last| *last >= events).unwrap_or(u64::MAX).min(events.saturating_mul(10) + OVERSHOOT);
     (1..=last).filter_map(|id| statement.query_row([id], sqlite::row_in).ok()).try_for_each(&mut visit)

@@ -9,7 +9,9 @@ use tacit_knowledge::{Cursor, StreamId};
 use crate::shelf::{NewRow, Row, Selection, Shelf, Turn};
 use crate::{Error, Result, database, fail_point};
 
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[TABLES, BODIES_APART];
+
+const TABLES: &str = "
     CREATE TABLE streams (
         id    INTEGER PRIMARY KEY,
         name  TEXT NOT NULL UNIQUE,
@@ -38,7 +40,17 @@ const MIGRATIONS: &[&str] = &["
         unfinished INTEGER NOT NULL
     ) STRICT;
     INSERT INTO erasure VALUES (randomblob(32), FALSE);
-"];
+";
+
+/// A row that only shrinks leaves room that nothing uses again. Deleted rows free whole pages for later events.
+const BODIES_APART: &str = "
+    CREATE TABLE bodies (
+        event INTEGER PRIMARY KEY REFERENCES events,
+        body  BLOB NOT NULL
+    ) STRICT;
+    INSERT INTO bodies SELECT id, body FROM events WHERE body IS NOT NULL;
+    ALTER TABLE events DROP COLUMN body;
+";
 
 const PRAGMAS: &str = "
     PRAGMA synchronous = FULL;
@@ -49,6 +61,9 @@ const PRAGMAS: &str = "
 ";
 
 pub const EVENTS: &str = "SELECT name, epoch, position, envelope, envelope_sum, body, body_sum
+    FROM events JOIN streams ON streams.id = events.stream LEFT JOIN bodies ON bodies.event = events.id";
+/// For a salvage, since a damaged log may never have been migrated.
+pub const EVENTS_IN_FORMAT_1: &str = "SELECT name, epoch, position, envelope, envelope_sum, body, body_sum
     FROM events JOIN streams ON streams.id = events.stream";
 
 pub struct Sqlite {
@@ -104,7 +119,8 @@ impl Shelf for Sqlite {
             Selection::About(subject) => self.rows(&format!("{OF_SUBJECT} ORDER BY events.id"), [subject.0]),
             Selection::LatestAbout(subject, stream, position, limit) => {
                 // The plus signs keep SQLite on the subject's index.
-                let filter = format!("{OF_SUBJECT} AND +name = ? AND +position <= ? ORDER BY event DESC LIMIT ?");
+                let filter =
+                    format!("{OF_SUBJECT} AND +name = ? AND +position <= ? ORDER BY subjects.event DESC LIMIT ?");
                 self.rows(&filter, params![subject.0, stream.to_string(), position, limit])
             }
             Selection::OfRequest(request) => self.rows("WHERE request = ? ORDER BY events.id", [request.0]),
@@ -115,10 +131,10 @@ impl Shelf for Sqlite {
         let mut writer = self.writer.lock();
         let (transaction, name) = (writer.transaction()?, [stream.to_string()]);
         let own = "stream = (SELECT id FROM streams WHERE name = ?)";
-        transaction.execute(
-            &format!("DELETE FROM subjects WHERE event IN (SELECT id FROM events WHERE {own})"),
-            name.clone(),
-        )?;
+        for table in ["subjects", "bodies"] {
+            let delete = format!("DELETE FROM {table} WHERE event IN (SELECT id FROM events WHERE {own})");
+            transaction.execute(&delete, name.clone())?;
+        }
         // No index leads from an event to its subjects, so checking that none is left would scan them for each.
         transaction.execute_batch("CREATE INDEX subjects_by_event ON subjects (event)")?;
         transaction.execute(&format!("DELETE FROM events WHERE {own}"), name.clone())?;
@@ -177,25 +193,33 @@ fn insert(transaction: &Transaction, NewRow { row, request, subjects, erases, ex
     let stream_row: i64 = advanced.optional()?.ok_or(Error::Conflict(stream))?;
 
     for subject in erases {
-        let erase = "UPDATE events SET body = NULL, body_sum = NULL
-            WHERE id IN (SELECT event FROM subjects WHERE subject = ?) AND +stream = ? AND body IS NOT NULL";
-        if transaction.prepare_cached(erase)?.execute(params![subject.0, stream_row])? > 0 {
+        let about = "id IN (SELECT event FROM subjects WHERE subject = ?) AND +stream = ?";
+        if drop_bodies(transaction, about, params![subject.0, stream_row])? > 0 {
             transaction.prepare_cached("UPDATE erasure SET unfinished = unfinished + 1")?.execute([])?;
         }
     }
     for position in expires {
-        let expire = "UPDATE events SET body = NULL, body_sum = NULL WHERE stream = ? AND position = ?";
-        transaction.prepare_cached(expire)?.execute(params![stream_row, position])?;
+        drop_bodies(transaction, "stream = ? AND position = ?", params![stream_row, position])?;
     }
 
-    let values = params![stream_row, position, request.0, row.envelope, row.envelope_sum, row.body, row.body_sum];
-    let event = transaction.prepare_cached("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)")?.insert(values)?;
+    let values = params![stream_row, position, request.0, row.envelope, row.envelope_sum, row.body_sum];
+    let event = transaction.prepare_cached("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)")?.insert(values)?;
+    if let Some(body) = &row.body {
+        transaction.prepare_cached("INSERT INTO bodies VALUES (?, ?)")?.execute(params![event, body])?;
+    }
     for subject in subjects {
         transaction
             .prepare_cached("INSERT OR IGNORE INTO subjects VALUES (?, ?)")?
             .execute(params![subject.0, event])?;
     }
     Ok(())
+}
+
+/// Returns how many went. The sums go too, which is what tells a dropped body from a lost one.
+fn drop_bodies(transaction: &Transaction, events: &str, parameters: impl Params + Copy) -> Result<usize> {
+    transaction.prepare_cached(&format!("UPDATE events SET body_sum = NULL WHERE {events}"))?.execute(parameters)?;
+    let delete = format!("DELETE FROM bodies WHERE event IN (SELECT id FROM events WHERE {events})");
+    Ok(transaction.prepare_cached(&delete)?.execute(parameters)?)
 }
 
 pub fn row_in(row: &rusqlite::Row) -> rusqlite::Result<Row> {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tacit_knowledge::{
-    Caller, Channel, Cursor, Envelope, Event, Id, LearningEvent, Recorded, Revision, Role, StreamId, Time, User,
+    Caller, Channel, Cursor, Envelope, Event, Expiry, Id, LearningEvent, Recorded, Revision, Role, StreamId, Time, User,
 };
 
 use super::*;
@@ -49,10 +49,10 @@ fn a_conflict_keeps_none_of_its_group() {
 #[test]
 fn verify_finds_changed_moved_and_missing_events() {
     for damage in [
-        "UPDATE events SET body = CAST(replace(CAST(body AS TEXT), 'two', 'too') AS BLOB) WHERE position = 2",
-        "UPDATE events SET body = NULL WHERE position = 2",
+        "UPDATE bodies SET body = CAST(replace(CAST(body AS TEXT), 'two', 'too') AS BLOB)",
+        "DELETE FROM bodies WHERE event = 2",
         "UPDATE events SET position = 9 WHERE position = 1",
-        "DELETE FROM subjects; DELETE FROM events WHERE position = 1",
+        "DELETE FROM subjects; DELETE FROM bodies WHERE event = 1; DELETE FROM events WHERE position = 1",
     ] {
         let (folder, log) = scratch();
         log.append(&[at(STREAMS[0], 1, reworded(1, "one")), at(STREAMS[0], 2, reworded(1, "two"))]).unwrap();
@@ -79,6 +79,43 @@ fn an_erasure_stays_unfinished_until_the_file_is_rewritten() {
     let holds = |text: &[u8]| bytes.windows(text.len()).any(|window| window == text);
     assert!(!holds(b"marker1") && holds(b"marker2"));
     assert_eq!(log.verify().unwrap(), [""; 0]);
+}
+
+#[test]
+fn later_events_take_the_room_of_expired_bodies() {
+    let ((_folder, log), text) = (scratch(), "a".repeat(300));
+    let write =
+        |first| log.append(&Vec::from_iter((first..first + 2_000).map(|n| at(STREAMS[0], n, reworded(1, &text)))));
+    write(1).unwrap();
+    let before = log.bytes().unwrap();
+    let expiry = Expiry { through: 2_000, positions: (1..=2_000).collect(), ..Expiry::default() };
+    log.append(&[at(STREAMS[0], 2_001, Event::Expired(expiry))]).unwrap();
+    write(2_002).unwrap();
+    assert!(log.bytes().unwrap() < 2 * before - 2_000 * 300, "{before}, then {:?}", log.bytes());
+}
+
+#[test]
+fn a_log_in_format_1_is_migrated_or_salvaged() {
+    const BACK: &str = "ALTER TABLE events ADD COLUMN body BLOB;
+        UPDATE events SET body = (SELECT body FROM bodies WHERE event = id);
+        DROP TABLE bodies;
+        PRAGMA user_version = 1;";
+    let events = [at(STREAMS[0], 1, reworded(1, "one")), Recorded { body: None, ..at(STREAMS[0], 2, reworded(1, "")) }];
+    let in_format_1 = |damage| {
+        let (folder, log) = scratch();
+        log.append(&events).unwrap();
+        drop(log);
+        let path = folder.path().join("log.db");
+        rusqlite::Connection::open(&path).unwrap().execute_batch(&format!("{BACK}{damage}")).unwrap();
+        (folder, path)
+    };
+    let (_folder, path) = in_format_1("");
+    assert_eq!(Log::open(&path).unwrap().after(STREAMS[0], 0, 9).unwrap(), events);
+
+    let (_folder, path) = in_format_1("CREATE INDEX in_the_migrations_way ON events (body)");
+    assert!(Log::open(&path).is_err());
+    // A rewording is not kept without its learning's beginning.
+    assert!(matches!(salvage(&path).unwrap(), Salvaged { kept: 1, lost: Some(1), .. }));
 }
 
 proptest! {
