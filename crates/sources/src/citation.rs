@@ -83,7 +83,8 @@ pub fn cite(reading: &Reading, part: Part, tie: Tie) -> Result<Citation, Citatio
     let (part, values, text) = match part {
         Part::File | Part::Page(_) => (part, vec![Value::of_file(reading)], reading.text.clone()),
         Part::Span(span) => {
-            let lines = reading.text.as_deref().ok_or_else(|| CitationError::Binary(path()))?.lines().count();
+            let (_, ruling) = reading.ruled().ok_or_else(|| CitationError::Binary(path()))?;
+            let lines = ruling.lines.len();
             if span.last as usize > lines {
                 return Err(CitationError::PastTheEnd { path: path(), lines });
             }
@@ -91,10 +92,7 @@ pub fn cite(reading: &Reading, part: Part, tie: Tie) -> Result<Citation, Citatio
                 return Err(CitationError::Blank(format!("{}{part}", reading.path)));
             }
             // The middle of a private key cannot be told from any other text, so it could not be masked.
-            let before = reading.lines(Lines { first: 1, last: span.first - 1 });
-            let armour = before.lines().rfind(|line| line.contains("PRIVATE KEY"));
-            let inside_key = armour.is_some_and(|line| line.contains("-----BEGIN") && !line.contains("-----END"));
-            (part, Value::of_span(reading, span), (!inside_key).then(|| reading.lines(span)))
+            (part, Value::of_span(reading, span), (!ruling.is_inside_key(span.first)).then(|| reading.lines(span)))
         }
         Part::Named(name) => {
             let outline = reading.outline().map_err(|why| CitationError::NoNames(path(), why))?;

@@ -10,6 +10,8 @@ use encoding_rs::Encoding;
 use tacit_knowledge::{Digest, Lines};
 use tacit_syntax::{Outline, Unparsed};
 
+use crate::ruling::Ruling;
+
 pub const MOST_BYTES: u64 = 16 << 20;
 const CONFLICT: &str = "<<<<<<< ";
 
@@ -22,6 +24,7 @@ pub struct Reading {
     /// `None` if it is binary.
     pub text: Option<String>,
     outline: OnceLock<Result<Outline, Unparsed>>,
+    ruling: OnceLock<Ruling>,
 }
 
 impl Reading {
@@ -29,7 +32,7 @@ impl Reading {
         // Where lines end in a carriage return alone, no parser here would see them.
         let text = text(bytes).map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
         let text = text.map(|text| with_conflicts_marked(&text));
-        Self { path: path.into(), content: Digest::of(bytes), text, outline: OnceLock::new() }
+        Self { path: path.into(), content: Digest::of(bytes), text, outline: OnceLock::new(), ruling: OnceLock::new() }
     }
 
     pub fn outline(&self) -> Result<&Outline, Unparsed> {
@@ -41,9 +44,16 @@ impl Reading {
         self.outline.get().is_some()
     }
 
+    /// `None` if it is binary.
+    pub(crate) fn ruled(&self) -> Option<(&str, &Ruling)> {
+        let text = self.text.as_deref()?;
+        Some((text, self.ruling.get_or_init(|| Ruling::of(text))))
+    }
+
     pub fn lines(&self, lines: Lines) -> String {
-        let all = self.text.as_deref().unwrap_or_default().lines().take(lines.last as usize);
-        all.skip(lines.first.saturating_sub(1) as usize).collect::<Vec<_>>().join("\n")
+        let Some((text, ruling)) = self.ruled() else { return String::new() };
+        let wanted = ruling.lines.iter().take(lines.last as usize).skip(lines.first.saturating_sub(1) as usize);
+        wanted.map(|line| &text[line.clone()]).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -16,6 +16,7 @@ mod history;
 mod inspector;
 mod moves;
 mod placement;
+mod ruling;
 mod survey;
 mod versions;
 mod watcher;

@@ -1,9 +1,11 @@
 //! A tree laid flat, in which a part is a range and a span can be looked for.
 
+use std::collections::HashMap;
 use std::hash::Hasher;
-use std::ops::Range;
+use std::sync::OnceLock;
 
 use fnv::FnvHasher;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Digest, Lines};
 
@@ -12,9 +14,27 @@ use crate::tree::{Node, Role};
 
 /// How many tokens before a span are tried, in turn, to tell it from an equal one.
 const LEADS: [usize; 6] = [0, 4, 16, 64, 256, 1_024];
+/// Beyond this many, the windows that were hashed are dropped, and hashed again if they are needed.
+const MOST_WINDOWS: usize = 200_000;
 
 #[derive(Default)]
-pub struct Tokens(Vec<Token>);
+pub struct Tokens {
+    all: Vec<Token>,
+    lookup: OnceLock<Lookup>,
+}
+
+/// A document is cited by thousands of spans, which must not each go through all of its tokens.
+struct Lookup {
+    /// The first and the last leaf that reach into each line.
+    leaves: Vec<Option<(usize, usize)>>,
+    /// Every token's place, in the order of their contexts.
+    by_context: Vec<usize>,
+    /// By a span's context, lead and length.
+    windows: Mutex<HashMap<(u64, usize, usize), Windows>>,
+}
+
+/// Where a span with each digest first begins, and whether that is its only place.
+type Windows = HashMap<Digest, (usize, bool)>;
 
 struct Token {
     hash: u64,
@@ -96,52 +116,98 @@ impl Tokens {
         let mut flat = Flattening::default();
         flat.add(tree, 0, false, false);
         flat.parts.sort_by_key(|part| (part.lines[0].first, part.names.len()));
-        (Self(flat.tokens), flat.parts)
+        (Self { all: flat.tokens, lookup: OnceLock::new() }, flat.parts)
     }
 
     pub fn digest(&self) -> Digest {
-        digest(&self.0)
+        digest(&self.all)
     }
 
     pub fn span(&self, lines: Lines) -> Option<Span> {
-        let is_cited = |token: &Token| {
-            token.sort == Sort::Leaf && token.lines.first <= lines.last && lines.first <= token.lines.last
-        };
-        let (start, last) = (self.0.iter().position(is_cited)?, self.0.iter().rposition(is_cited)?);
+        let leaves = self.lookup().leaves.iter().take(lines.last as usize + 1).skip(lines.first as usize);
+        let (start, last) = leaves.flatten().copied().reduce(widest)?;
         // Some lines of one long string are better watched as text.
-        if start == last && (self.0[start].lines.first < lines.first || self.0[start].lines.last > lines.last) {
+        if start == last && (self.all[start].lines.first < lines.first || self.all[start].lines.last > lines.last) {
             return None;
         }
         let end = self.end_after(last, lines.first);
         let with_lead = |lead: usize| {
-            let window = &self.0[start - lead.min(start)..end];
-            Span { context: self.0[start].context, lead: lead.min(start), length: window.len(), digest: digest(window) }
+            let window = &self.all[start - lead.min(start)..end];
+            Span {
+                context: self.all[start].context,
+                lead: lead.min(start),
+                length: window.len(),
+                digest: digest(window),
+            }
         };
-        LEADS.into_iter().map(with_lead).find(|span| self.places(span).nth(1).is_none())
+        LEADS.into_iter().map(with_lead).find(|span| self.find(span).is_none_or(|(_, is_only)| is_only))
     }
 
     /// A span takes in the end of each construct that it has whole, so that adding to one is a change. If it stops in
     /// the middle of one, it takes in the next token for the same reason.
     fn end_after(&self, last: usize, first_line: u32) -> usize {
-        let closes = self.0[last + 1..].iter().take_while(|token| matches!(token.sort, Sort::Close | Sort::CloseList));
-        let tail = &self.0[last..=last + closes.count()];
+        let closes =
+            self.all[last + 1..].iter().take_while(|token| matches!(token.sort, Sort::Close | Sort::CloseList));
+        let tail = &self.all[last..=last + closes.count()];
         let whole = tail.iter().rposition(|t| t.is_item && t.sort == Sort::Close && t.lines.first >= first_line);
         let item = tail.iter().position(|token| token.is_item);
-        (last + 1 + whole.max(item).unwrap_or(tail.len())).min(self.0.len())
+        (last + 1 + whole.max(item).unwrap_or(tail.len())).min(self.all.len())
     }
 
     pub fn place_of(&self, span: &Span) -> Option<Lines> {
-        let mut leaves = self.0[self.places(span).next()?].iter().filter(|token| token.sort == Sort::Leaf);
+        let (at, _) = self.find(span)?;
+        let mut leaves =
+            self.all.get(at..at - span.lead + span.length)?.iter().filter(|token| token.sort == Sort::Leaf);
         let first = leaves.next()?.lines;
         Some(Lines { first: first.first, last: leaves.map(|token| token.lines.last).fold(first.last, u32::max) })
     }
 
-    fn places(&self, span: &Span) -> impl Iterator<Item = Range<usize>> {
-        (span.lead..self.0.len()).filter(|at| self.0[*at].context == span.context).filter_map(|at| {
-            let window = at - span.lead..(at - span.lead).checked_add(span.length)?;
-            (digest(self.0.get(window.clone())?) == span.digest).then_some(at..window.end)
+    fn find(&self, span: &Span) -> Option<(usize, bool)> {
+        let (mut known, shape) = (self.lookup().windows.lock(), (span.context, span.lead, span.length));
+        if let Some(windows) = known.get(&shape) {
+            return windows.get(&span.digest).copied();
+        }
+        let windows = self.windows_like(span);
+        let found = windows.get(&span.digest).copied();
+        // A few are hashed again as quickly as they are kept.
+        if windows.len() > 16 {
+            if known.values().map(HashMap::len).sum::<usize>() > MOST_WINDOWS {
+                known.clear();
+            }
+            known.insert(shape, windows);
+        }
+        found
+    }
+
+    fn windows_like(&self, span: &Span) -> Windows {
+        let (by_context, mut windows) = (&self.lookup().by_context, Windows::new());
+        let alike = &by_context[by_context.partition_point(|at| self.all[*at].context < span.context)..];
+        for &at in alike.iter().take_while(|at| self.all[**at].context == span.context) {
+            if let Some(window) = at.checked_sub(span.lead).and_then(|start| self.all[start..].get(..span.length)) {
+                windows.entry(digest(window)).and_modify(|(_, is_only)| *is_only = false).or_insert((at, true));
+            }
+        }
+        windows
+    }
+
+    fn lookup(&self) -> &Lookup {
+        self.lookup.get_or_init(|| {
+            let mut leaves = Vec::new();
+            for (at, leaf) in self.all.iter().enumerate().filter(|(_, token)| token.sort == Sort::Leaf) {
+                leaves.resize(leaves.len().max(leaf.lines.last as usize + 1), None);
+                for line in leaves.iter_mut().take(leaf.lines.last as usize + 1).skip(leaf.lines.first as usize) {
+                    *line = Some(widest(line.unwrap_or((at, at)), (at, at)));
+                }
+            }
+            let mut by_context = Vec::from_iter(0..self.all.len());
+            by_context.sort_by_cached_key(|at| self.all[*at].context);
+            Lookup { leaves, by_context, windows: Mutex::default() }
         })
     }
+}
+
+fn widest(one: (usize, usize), other: (usize, usize)) -> (usize, usize) {
+    (one.0.min(other.0), one.1.max(other.1))
 }
 
 fn digest(tokens: &[Token]) -> Digest {

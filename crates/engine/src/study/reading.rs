@@ -117,6 +117,7 @@ impl Reader<'_> {
             }
         };
         let (mut keys, mut submissions, mut offers, mut untrue) = (BTreeSet::new(), Vec::new(), Vec::new(), None);
+        let known_keys = BTreeSet::from_iter(known.iter().filter_map(|learning| learning.key.as_ref()));
         for taught in passages {
             let text = tacit_redact::mask(&taught.text).text;
             let reach = self.reach(&taught, report);
@@ -124,7 +125,7 @@ impl Reader<'_> {
                 "study:{}",
                 Id(Digest::of(format!("{}\0{}\0{reach:?}\0{text}", self.study.project, document.path)).0)
             );
-            let is_known = known.iter().any(|learning| learning.key.as_ref() == Some(&key));
+            let is_known = known_keys.contains(&key);
             keys.insert(key.clone());
             if !is_known && let Part::Span(lines) = taught.passage.anchor.part {
                 let untrue: &Vec<u32> = untrue.get_or_insert_with(|| self.untrue_lines(document));

@@ -3,8 +3,13 @@
 //! A span is found again by its content. Equal lines elsewhere must not vouch for it, so its fingerprint also covers
 //! the less indented lines that it stands under, and as many lines before it as it takes to be unique.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Digest, Lines};
+
+use crate::content::Reading;
+use crate::ruling::Filled;
 
 /// A span that is not unique with this many lines before it is watched as its whole file.
 const MOST_LEAD: usize = 16;
@@ -20,70 +25,76 @@ pub struct Span {
     headings: Digest,
 }
 
-pub fn whole(text: &str) -> Digest {
-    digest(&significant(text))
+/// A text's lines that are not blank.
+pub struct Significant<'a> {
+    text: &'a str,
+    lines: &'a [Filled],
 }
 
-/// `None` if the span has only blank lines, or is not unique.
-pub fn span(text: &str, span: Lines) -> Option<Span> {
-    let lines = significant(text);
-    let up_to = |line: u32| text.lines().take(line as usize).filter(|line| !line.trim_end().is_empty()).count();
-    let (start, end) = (up_to(span.first - 1), up_to(span.last));
-    if start == end {
-        return None;
-    }
-    let with_lead = |lead: usize| {
-        let window = &lines[start - lead..end];
-        let bytes = window.iter().map(|line| line.len()).sum();
-        Span { lead, lines: window.len(), bytes, digest: digest(window), headings: headings(&lines, start) }
-    };
-    (0..=MOST_LEAD.min(start)).map(with_lead).find(|span| span.places(&lines).nth(1).is_none())
-}
-
-impl Span {
-    pub fn place_in(&self, text: &str) -> Option<Lines> {
-        let at = self.places(&significant(text)).next()?;
-        let numbers =
-            || text.lines().zip(1..).filter(|(line, _)| !line.trim_end().is_empty()).map(|(_, number)| number);
-        Some(Lines { first: numbers().nth(at + self.lead)?, last: numbers().nth(at + self.lines - 1)? })
+impl<'a> Significant<'a> {
+    pub fn of(reading: &'a Reading) -> Option<Self> {
+        reading.ruled().map(|(text, ruling)| Self { text, lines: &ruling.filled })
     }
 
-    fn places(&self, lines: &[&str]) -> impl Iterator<Item = usize> {
-        let mut offsets = vec![0];
-        offsets.extend(lines.iter().scan(0, |total, line| {
-            *total += line.len();
-            Some(*total)
-        }));
-        (0..(lines.len() + 1).saturating_sub(self.lines)).filter(move |&at| {
-            offsets[at + self.lines] - offsets[at] == self.bytes
-                && digest(&lines[at..at + self.lines]) == self.digest
-                && headings(lines, at + self.lead) == self.headings
-        })
+    pub fn whole(&self) -> Digest {
+        digest(self.texts(0..self.lines.len()))
     }
-}
 
-fn significant(text: &str) -> Vec<&str> {
-    text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect()
-}
-
-fn digest(lines: &[&str]) -> Digest {
-    Digest::of(lines.join("\n"))
-}
-
-/// The lines that `lines[at]` is nested under, such as its function and class.
-fn headings(lines: &[&str], at: usize) -> Digest {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut depth = lines.get(at).map_or(0, |line| indent(line));
-    let mut headings = Vec::new();
-    for line in lines.iter().take(at).rev() {
-        if depth == 0 {
-            break;
+    /// `None` if the span has only blank lines, or is not unique.
+    pub fn span(&self, span: Lines) -> Option<Span> {
+        let up_to = |number: u32| self.lines.partition_point(|line| line.number <= number);
+        let (start, end) = (up_to(span.first - 1), up_to(span.last));
+        if start == end {
+            return None;
         }
-        if indent(line) < depth && !["#", "//"].iter().any(|comment| line.trim_start().starts_with(comment)) {
-            headings.push(*line);
-            // `{` or `) -> u8 {` ends a heading that began above it, at the same depth.
-            depth = indent(line) + usize::from(line.trim_start().starts_with(['{', ')']));
-        }
+        let with_lead = |lead: usize| {
+            let (lines, window) = (lead + end - start, self.texts(start - lead..end));
+            let bytes = window.clone().map(str::len).sum();
+            Span { lead, lines, bytes, digest: digest(window), headings: self.headings(start) }
+        };
+        let is_unique = |span: &Span| {
+            let is_same = |at: usize| self.texts(at..at + span.lines).eq(self.texts(start - span.lead..end));
+            self.places(span, is_same).nth(1).is_none()
+        };
+        (0..=MOST_LEAD.min(start)).map(with_lead).find(is_unique)
     }
-    digest(&headings)
+
+    pub fn place_of(&self, span: &Span) -> Option<Lines> {
+        let at = self.places(span, |at| digest(self.texts(at..at + span.lines)) == span.digest).next()?;
+        Some(Lines { first: self.lines.get(at + span.lead)?.number, last: self.lines.get(at + span.lines - 1)?.number })
+    }
+
+    fn places(&self, span: &Span, is_same: impl Fn(usize) -> bool) -> impl Iterator<Item = usize> {
+        let length = |window: &[Filled]| window.last().map(|last| last.offset + last.bytes.len() - window[0].offset);
+        let windows = self.lines.windows(span.lines.max(1)).enumerate();
+        let alike = windows.filter(move |(_, window)| span.lines > 0 && length(window) == Some(span.bytes));
+        alike.map(|(at, _)| at).filter(move |&at| is_same(at) && self.headings(at + span.lead) == span.headings)
+    }
+
+    fn texts(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = &'a str> + Clone + use<'a> {
+        let text = self.text;
+        self.lines.get(range).unwrap_or_default().iter().map(move |line| &text[line.bytes.clone()])
+    }
+
+    /// The lines that this one is nested under, such as its function and class.
+    fn headings(&self, at: usize) -> Digest {
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let mut depth = self.texts(at..at + 1).next().map_or(0, indent);
+        let mut headings = Vec::new();
+        for line in self.texts(0..at).rev() {
+            if depth == 0 {
+                break;
+            }
+            if indent(line) < depth && !["#", "//"].iter().any(|comment| line.trim_start().starts_with(comment)) {
+                headings.push(line);
+                // `{` or `) -> u8 {` ends a heading that began above it, at the same depth.
+                depth = indent(line) + usize::from(line.trim_start().starts_with(['{', ')']));
+            }
+        }
+        digest(headings.into_iter())
+    }
+}
+
+fn digest<'a>(lines: impl Iterator<Item = &'a str>) -> Digest {
+    Digest::of(Vec::from_iter(lines).join("\n"))
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Digest, Fingerprint, Lines};
 use tacit_syntax::{Format, Outline, Part};
 
+use self::lines::Significant;
 use crate::content::Reading;
 
 const VERSION: u32 = 1;
@@ -47,7 +48,7 @@ impl Value {
         if let Some(span) = outline.and_then(|outline| outline.span(span)) {
             return vec![Self::Span(span)];
         }
-        let as_text = reading.text.as_deref().and_then(|text| lines::span(text, span));
+        let as_text = Significant::of(reading).and_then(|lines| lines.span(span));
         let keys = outline.filter(|outline| outline.format == Format::Data).and_then(|outline| keys(outline, span));
         [as_text.map_or_else(|| Self::Text(text(reading)), Self::Lines)].into_iter().chain(keys).collect()
     }
@@ -55,7 +56,7 @@ impl Value {
     /// Where a span is in this version of the file.
     pub fn place_in(&self, reading: &Reading) -> Option<Lines> {
         match self {
-            Self::Lines(span) => span.place_in(reading.text.as_deref()?),
+            Self::Lines(span) => Significant::of(reading)?.place_of(span),
             Self::Span(span) => reading.outline().ok()?.place_of(span),
             Self::Keys(keys) => {
                 let outline = reading.outline().ok()?;
@@ -79,7 +80,7 @@ impl From<Value> for Fingerprint {
 }
 
 pub fn text(reading: &Reading) -> Digest {
-    reading.text.as_deref().map_or(reading.content, lines::whole)
+    Significant::of(reading).map_or(reading.content, |lines| lines.whole())
 }
 
 /// The keys that are within the lines, and the plain values that reach into them.
