@@ -1,10 +1,10 @@
-//! What expires, and what never does.
+//! What expires, what never does, and the room that is won back.
 
 use serde_json::json;
 
 use crate::support::episodes::{ran, with};
 use crate::support::history::NO_ZOD;
-use crate::support::{Tacit, eventually};
+use crate::support::{Tacit, eventually, files};
 
 #[test]
 fn old_observations_that_nothing_cites_and_old_source_changes_expire_and_the_views_equal_a_replay() {
@@ -29,4 +29,29 @@ fn old_observations_that_nothing_cites_and_old_source_changes_expire_and_the_vie
     }
     assert_eq!((tacit.listed(&[]), &tacit.json(&["why", &fix])["evidence"]), (learnings, &evidence));
     assert_eq!(tacit.listed(&["--stale"]).len(), 1);
+}
+
+#[test]
+fn a_grown_knowledge_view_is_compacted_and_goes_on_from_the_copy() {
+    let tacit = Tacit::with_clock();
+    tacit.remember("The tide is in.", &[]);
+    tacit.go_to("2001-01-01");
+    let notes: String = (0..3_000).map(|n| format!("{}\n", json!({"text": format!("Buoy {n} is afloat.")}))).collect();
+    assert!(tacit.run_with(&["remember", "--jsonl", "-"], &notes).status.success());
+    let copies = tacit.home.join("data/views/1/knowledge");
+    let names = || Vec::from_iter(copies.read_dir().unwrap().map(|copy| copy.unwrap().file_name()));
+    let bytes = || files(&copies).values().map(Vec::len).sum::<usize>();
+    let before = bytes();
+
+    tacit.go_to("2001-01-02");
+    assert_eq!(names(), ["2"]);
+    assert!(bytes() < before, "{before}, then {}", bytes());
+    tacit.remember("The tide is out.", &[]);
+    tacit.go_to("2001-01-03");
+    tacit.text(&["stop"]);
+    std::fs::create_dir(copies.join("unfinished")).unwrap();
+    tacit.text(&["start"]);
+    assert_eq!(names(), ["2"]);
+    assert_eq!(tacit.json(&["status"])["learnings"], 3_002);
+    tacit.text(&["verify"]);
 }

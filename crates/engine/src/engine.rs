@@ -13,7 +13,7 @@ use tacit_log::Log;
 use tacit_models::Model;
 use tacit_sources::{Inspector, WatcherHandle};
 
-use crate::meaning::Meaning;
+use crate::meaning::{Loaded, Meaning};
 use crate::place::AliasCache;
 use crate::receipts::ReceiptKeeper;
 use crate::room::Room;
@@ -116,9 +116,15 @@ impl Engine {
             return Err(tacit_log::Error::Emptied.into());
         }
         let log = Arc::new(Log::open(&data.join(LOG))?);
+        // Beside the opening of the views, which takes as long in a large home.
+        let model = settings.model.clone();
+        let load = move || model.as_ref().map(Loaded::from_disk).transpose();
+        let loading = std::thread::Builder::new().name("loader".into()).spawn(load)?;
         let ((watcher, sources), (documents, studied)) = (watching::watcher(), study::again::watcher());
         let mut running = Running::open(Arc::new(settings), data, log, None, [sources, studied])?;
-        running.spawn("model", Self::load_chosen_model)?;
+        running.spawn("model", |engine| {
+            engine.use_chosen_model(loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })?;
         running.engine.warm_up();
         running.engine.notice_backlog()?;
         running.finish_starting()?;

@@ -1,4 +1,4 @@
-//! Rebuilding, healing, verifying and finishing an erasure. Writes wait for these; reads go on.
+//! Rebuilding, healing, compacting, verifying and finishing an erasure. Writes wait for these; reads go on.
 
 use std::fs;
 use std::path::Path;
@@ -56,6 +56,21 @@ impl Engine {
                 Err(error) => tracing::error!(%error, "cannot rebuild the damaged views"),
             }
         }
+    }
+
+    pub(crate) fn compact_views(&self) -> Result<()> {
+        let _gate = self.gate.lock();
+        let views = self.views.read();
+        if !views.store.is_worth_compacting()?
+            || self.room.has_less_than(2 * views.store.bytes()?)
+            || self.room.is_short()
+        {
+            return Ok(());
+        }
+        let compacted = views.compacted_store(&self.site);
+        drop(views);
+        let replaced = compacted.map(|store| self.views.write().store = store);
+        replaced.and(self.views.read().remove_other_stores())
     }
 
     /// Removes the last copies of any text that was erased from the log.

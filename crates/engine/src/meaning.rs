@@ -125,7 +125,7 @@ impl Space {
 }
 
 impl Meaning {
-    /// It counts as loading until [`crate::Engine::load_chosen_model`] has run.
+    /// It counts as loading until [`crate::Engine::use_chosen_model`] has run.
     pub fn new(folder: PathBuf, has_model: bool) -> Self {
         let (loaded, embedding, searches, stopping) = Default::default();
         let spaces = Mutex::new(Spaces { is_loading: has_model, ..Spaces::default() });

@@ -1,4 +1,4 @@
-//! The day's chores: expiry, and a backup.
+//! The day's chores: expiry, compaction and a backup.
 
 use std::time::Duration;
 
@@ -28,7 +28,11 @@ impl Engine {
         if !self.upkeep.0.lock().as_ref().is_none_or(is_due) {
             return;
         }
-        let results = [("old events are not expiring", self.expire(now)), ("backups have stopped", self.back_up(now))];
+        let results = [
+            ("old events are not expiring", self.expire(now)),
+            ("the views cannot be compacted", self.compact_views()),
+            ("backups have stopped", self.back_up(now)),
+        ];
         let problem = results.into_iter().rev().find_map(|(what, result)| {
             let error = result.err()?;
             tracing::error!(%error, "{what}");

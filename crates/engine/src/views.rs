@@ -18,6 +18,8 @@ use crate::{Error, Result};
 const PAGE: usize = 1_000;
 /// A file that is there while a build's files are being read. If that ends the process, the next start rebuilds.
 const OPENING: &str = "opening";
+/// The knowledge view's folder in a build. It has a numbered one for each compaction, of which the newest counts.
+const KNOWLEDGE: &str = "knowledge";
 
 /// Where the builds are kept, and the memory that each may use for its cache.
 pub struct Site {
@@ -69,28 +71,21 @@ impl Views {
     }
 
     fn load(site: &Site, folder: PathBuf, log: &Log) -> Result<Self> {
-        let store = Store::open(&folder.join("knowledge"), site.cache_bytes)?;
+        let copies = folder.join(KNOWLEDGE);
+        fs::create_dir_all(&copies)?;
+        let store = Store::open(&copies.join(newest(&copies)?.unwrap_or(1).to_string()), site.cache_bytes)?;
         log.open_streams(store.cursors()?.iter().map(|cursor| cursor.stream));
         catch_up(&store, log, |_| Ok(()))?;
 
-        let index = Index::open(&folder.join("keywords"))?;
-        log.open_streams(index.cursors().iter().map(|cursor| cursor.stream));
-        let mut changed = BTreeSet::new();
-        for_each_page(log, &index.cursors(), |events| {
-            changed.extend(events.iter().filter_map(|event| match event.body {
-                Some(Event::Learning(id, _)) => Some(id),
-                _ => None,
-            }));
-            Ok(())
+        // These two are most of a large home's start. A wrong sum is still wrong after catching up.
+        let index = std::thread::scope(|scope| {
+            let check = std::thread::Builder::new().spawn_scoped(scope, || store.check())?;
+            let index = load_index(&folder.join("keywords"), &store, log);
+            check.join().unwrap_or(Err(tacit_store::Error::WrongSum))?;
+            index
         })?;
-        for learning in store.with_prefix("") {
-            let learning = learning?;
-            index.load(learning.id, Some(&learning), changed.remove(&learning.id))?;
-        }
-        changed.into_iter().try_for_each(|erased| index.load(erased, None, true))?;
-        index.update([], store.cursors()?)?;
-
         let views = Self { store, index, folder };
+        views.remove_other_stores()?;
         views.save()?;
         views.index.check()?;
         Ok(views)
@@ -103,12 +98,44 @@ impl Views {
         Ok(self.store.flush()?)
     }
 
+    /// A smaller copy of the knowledge view, to take its place. Nothing may be committed until it has.
+    pub fn compacted_store(&self, site: &Site) -> Result<Store> {
+        let copies = self.folder.join(KNOWLEDGE);
+        let next = copies.join((newest(&copies)?.unwrap_or(0) + 1).to_string());
+        Ok(self.store.compacted(&copies.join("unfinished"), &next, site.cache_bytes)?)
+    }
+
+    /// Removes the copies of the knowledge view that are not in use.
+    pub fn remove_other_stores(&self) -> Result<()> {
+        remove_all_but(&self.folder.join(KNOWLEDGE), &[self.store.folder()])
+    }
+
     /// Stops everything that could still write to the folder.
     pub fn close(self) {
         if let Err(error) = self.index.close() {
             tracing::warn!(%error, "the replaced keyword index did not close cleanly");
         }
     }
+}
+
+fn load_index(folder: &Path, store: &Store, log: &Log) -> Result<Index> {
+    let index = Index::open(folder)?;
+    log.open_streams(index.cursors().iter().map(|cursor| cursor.stream));
+    let mut changed = BTreeSet::new();
+    for_each_page(log, &index.cursors(), |events| {
+        changed.extend(events.iter().filter_map(|event| match event.body {
+            Some(Event::Learning(id, _)) => Some(id),
+            _ => None,
+        }));
+        Ok(())
+    })?;
+    for learning in store.with_prefix("") {
+        let learning = learning?;
+        index.load(learning.id, Some(&learning), changed.remove(&learning.id))?;
+    }
+    changed.into_iter().try_for_each(|erased| index.load(erased, None, true))?;
+    index.update([], store.cursors()?)?;
+    Ok(index)
 }
 
 /// Projects the events that `store` has not seen. `then` is told what each commit changed.

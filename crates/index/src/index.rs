@@ -81,6 +81,11 @@ impl Index {
         self.keywords.close()
     }
 
+    /// Whether a learning is active.
+    pub fn has(&self, id: Id) -> bool {
+        self.members.read().slots.get(&id).is_some_and(Option::is_some)
+    }
+
     /// Every active learning, with the digest of its text.
     pub fn texts(&self) -> Vec<(Id, Digest)> {
         self.members.read().iter().map(|(id, member)| (id, member.text)).collect()

@@ -3,6 +3,7 @@
 //! Invariant: data and cursors change in one atomic batch, so after any crash the view equals a replay of the log up
 //! to its cursors. sled does not sync, which is why it holds nothing that the log cannot give again.
 
+mod compaction;
 mod draft;
 mod keys;
 mod outline;
@@ -16,6 +17,8 @@ pub use view::{CitedSource, Counts, Store};
 pub enum Error {
     #[error("the knowledge view cannot be used: {0}")]
     Sled(#[from] sled::Error),
+    #[error("the knowledge view cannot be used: {0}")]
+    Io(#[from] std::io::Error),
     #[error("the knowledge view is damaged: {0}")]
     Damaged(#[from] postcard::Error),
     #[error("the knowledge view is not as it was written")]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -29,15 +29,17 @@ pub struct CitedSource {
 
 pub struct Store {
     pub(crate) tree: sled::Db,
+    pub(crate) folder: PathBuf,
     /// Nearly every request reads it, so it is kept decoded.
     pub(crate) machine: RwLock<Arc<Machine>>,
 }
 
 impl Store {
+    /// Call [`Self::check`] before trusting files that were there already.
     pub fn open(folder: &Path, cache_bytes: u64) -> Result<Self> {
         // sled's flush timer would wake an idle daemon twice a second.
         let tree = sled::Config::new().path(folder).cache_capacity(cache_bytes).flush_every_ms(None).open()?;
-        let store = Self { tree, machine: RwLock::default() };
+        let store = Self { tree, folder: folder.into(), machine: RwLock::default() };
         match store.get::<u32>(keys::LAYOUT_KEY)? {
             Some(keys::LAYOUT) => {}
             None if store.tree.is_empty() => {
@@ -45,13 +47,12 @@ impl Store {
             }
             _ => return Err(Error::OtherLayout),
         }
-        store.check()?;
         *store.machine.write() = Arc::new(store.get(keys::MACHINE)?.unwrap_or_default());
         Ok(store)
     }
 
     /// Reads every entry. After a power cut sled can come back with parts of different ages, and say nothing.
-    fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let mut sum = 0u64;
         for entry in self.tree.iter() {
             let (key, value) = entry?;
@@ -60,6 +61,10 @@ impl Store {
             }
         }
         if sum == self.get(keys::SUM)?.unwrap_or(0u64) { Ok(()) } else { Err(Error::WrongSum) }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Begins a change. Only one draft may be open at a time.

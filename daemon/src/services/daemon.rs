@@ -21,6 +21,12 @@ impl DaemonService for Services {
         let (home, socket) = (!self.is_remote).then(|| (self.home.clone(), self.socket.display().to_string())).unzip();
         let path = |path: Option<std::path::PathBuf>| path.map(|path| path.display().to_string()).unwrap_or_default();
         self.answer("GetStatus", request, move |engine, call, asked| {
+            // Before the summary, which waits for the model.
+            let reviews = if call.caller.is_person() {
+                engine.count_reviews(call, folder(&asked.folder), |_| true)? as u64
+            } else {
+                0
+            };
             let (mut summary, machine) = (engine.summary(call, folder(&asked.folder))?, engine.machine());
             let unreadable = home.as_ref().and_then(|home| Config::read(&home.config_file()).err());
             summary.problems.extend(unreadable.map(|error| format!("the next start will fail: {error}")));
@@ -53,11 +59,7 @@ impl DaemonService for Services {
                     "built-in".into()
                 },
                 queued: summary.curation.queued as u64,
-                reviews: if call.caller.is_person() {
-                    engine.reviews(call, folder(&asked.folder))?.len() as u64
-                } else {
-                    0
-                },
+                reviews,
             })
         })
         .await

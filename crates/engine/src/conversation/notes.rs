@@ -55,7 +55,7 @@ impl Visit<'_> {
         let waiting = engine.tallies.once_a_day(engine, "reviews", || {
             // A document's instructions are in use as facts, so they can wait for good.
             let is_pressing = |review: &Review| review.concern != Concern::Instruction;
-            let waiting = engine.reviews_where(self.call, self.place.folder.as_deref(), is_pressing)?.len();
+            let waiting = engine.count_reviews(self.call, self.place.folder.as_deref(), is_pressing)?;
             let text = format!("Tacit has {} for you: tacit review", count(waiting, "question"));
             Ok::<_, Error>((waiting > 0).then(|| NoteKind::Review.saying(text)))
         })?;

@@ -3,8 +3,11 @@
 use std::path::Path;
 
 use tacit_knowledge::{Command, Concern, Edit, Id, Kind, Learning, Review, Status, Verdict};
+use tacit_recall::Viewpoint;
 
 use crate::confirm::Vouching;
+
+use crate::views::Views;
 use crate::writer::Submission;
 use crate::{Amendment, Call, Checked, Engine, Error, Result};
 
@@ -18,62 +21,27 @@ pub struct OpenReview {
 impl Engine {
     /// Oldest first.
     pub fn reviews(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
-        self.reviews_where(call, folder, |_| true)
-    }
-
-    pub(crate) fn reviews_where(
-        &self,
-        call: &Call,
-        folder: Option<&Path>,
-        is_wanted: fn(&Review) -> bool,
-    ) -> Result<Vec<OpenReview>> {
-        call.caller.must_be_person("review")?;
-        let place = self.place(folder)?;
-        let (store, viewpoint) = (&self.views.read().store, self.viewpoint(&place));
-        let plain = |concern, reason: &str| Review::new(concern, None, reason);
-        let mut questions: Vec<(Learning, Review)> = Vec::new();
-        for learning in store.waiting() {
-            let learning = learning?;
-            let proposal = match learning.kind {
-                _ if learning.is_stated() => plain(Concern::Proposal, "a member proposes it as a standard"),
-                Kind::Rule => plain(Concern::Proposal, "only a person can make a rule"),
-                Kind::Fact => plain(Concern::Proposal, "its bank waits for a second conversation to bear it out"),
-            };
-            let reviews = if learning.reviews.is_empty() { vec![proposal] } else { learning.reviews.clone() };
-            questions.extend(reviews.into_iter().filter(is_wanted).map(|review| (learning.clone(), review)));
-        }
-        for rule in store.active_rules() {
-            let rule = rule?;
-            let is_outdated =
-                |anchor| (viewpoint.standing)(anchor).freshness.is_outdated() && !(viewpoint.is_unmerged)(anchor);
-            if rule.anchors.iter().any(is_outdated) {
-                questions.push((rule, plain(Concern::Outdated, "what this rule cites has changed")));
-            }
-        }
+        let (place, views) = (self.place(folder)?, self.views.read());
+        let (store, viewpoint) = (&views.store, self.viewpoint(&place));
+        let mut questions = questions(call, &views, &viewpoint, |_| true)?;
         questions.sort_by_key(|(learning, _)| (learning.created, learning.id));
-
-        let mut open = Vec::new();
-        let is_admins = |stream| call.caller.shares(stream) && call.caller.seat.is_some_and(|seat| seat.needs_approval);
-        questions.retain(|(learning, review)| {
-            call.caller.may_read(learning.stream)
-                && (review.concern == Concern::Outdated || !is_admins(learning.stream))
-        });
-        for (learning, review) in questions {
+        let open = questions.into_iter().map(|(learning, review)| {
             let other =
                 review.other.map(|other| store.learning(other)).transpose()?.flatten().filter(Learning::is_active);
-            // With the other learning or the passage gone, there is nothing left to choose.
-            let is_rewritten = review.concern == Concern::Instruction
-                && learning.passage().is_some_and(|passage| (viewpoint.standing)(passage).freshness.is_outdated());
-            if !is_rewritten && (review.other.is_none() || other.is_some() || learning.status == Status::Proposed) {
-                open.push(OpenReview {
-                    id: review.id(learning.id),
-                    other: other.map(|other| Checked::new(other, store, &viewpoint)).transpose()?,
-                    learning: Checked::new(learning, store, &viewpoint)?,
-                    review,
-                });
-            }
-        }
-        Ok(open)
+            Ok(OpenReview {
+                id: review.id(learning.id),
+                other: other.map(|other| Checked::new(other, store, &viewpoint)).transpose()?,
+                learning: Checked::new(learning, store, &viewpoint)?,
+                review,
+            })
+        });
+        open.collect()
+    }
+
+    /// How many of [`Self::reviews`] are wanted. It is quicker than listing them.
+    pub fn count_reviews(&self, call: &Call, folder: Option<&Path>, is_wanted: fn(&Review) -> bool) -> Result<usize> {
+        let place = self.place(folder)?;
+        Ok(questions(call, &self.views.read(), &self.viewpoint(&place), is_wanted)?.len())
     }
 
     /// Settles the review whose id starts with `prefix`, and returns its learning as it then is.
@@ -115,4 +83,46 @@ impl Engine {
         let is_revised = settled.learning.text != own.text && learning.freshness().is_outdated();
         Ok(is_revised.then(|| anchor_anew(&settled.learning, Vouching::NewWords).ok()).flatten().unwrap_or(settled))
     }
+}
+
+fn questions(
+    call: &Call,
+    views: &Views,
+    viewpoint: &Viewpoint,
+    is_wanted: fn(&Review) -> bool,
+) -> Result<Vec<(Learning, Review)>> {
+    call.caller.must_be_person("review")?;
+    let plain = |concern, reason: &str| Review::new(concern, None, reason);
+    let mut questions: Vec<(Learning, Review)> = Vec::new();
+    for learning in views.store.waiting() {
+        let learning = learning?;
+        let proposal = match learning.kind {
+            _ if learning.is_stated() => plain(Concern::Proposal, "a member proposes it as a standard"),
+            Kind::Rule => plain(Concern::Proposal, "only a person can make a rule"),
+            Kind::Fact => plain(Concern::Proposal, "its bank waits for a second conversation to bear it out"),
+        };
+        let reviews = if learning.reviews.is_empty() { vec![proposal] } else { learning.reviews.clone() };
+        questions.extend(reviews.into_iter().filter(is_wanted).map(|review| (learning.clone(), review)));
+    }
+    for rule in views.store.active_rules() {
+        let rule = rule?;
+        let is_outdated =
+            |anchor| (viewpoint.standing)(anchor).freshness.is_outdated() && !(viewpoint.is_unmerged)(anchor);
+        if rule.anchors.iter().any(is_outdated) {
+            questions.push((rule, plain(Concern::Outdated, "what this rule cites has changed")));
+        }
+    }
+
+    let is_admins = |stream| call.caller.shares(stream) && call.caller.seat.is_some_and(|seat| seat.needs_approval);
+    questions.retain(|(learning, review)| {
+        call.caller.may_read(learning.stream) && (review.concern == Concern::Outdated || !is_admins(learning.stream))
+    });
+    // With the other learning or the passage gone, there is nothing left to choose.
+    questions.retain(|(learning, review)| {
+        let is_rewritten = review.concern == Concern::Instruction
+            && learning.passage().is_some_and(|passage| (viewpoint.standing)(passage).freshness.is_outdated());
+        !is_rewritten
+            && (review.other.is_none_or(|other| views.index.has(other)) || learning.status == Status::Proposed)
+    });
+    Ok(questions)
 }

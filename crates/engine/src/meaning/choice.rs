@@ -10,16 +10,27 @@ use tacit_recall::Calibration;
 use super::{Loaded, Space, Spaces};
 use crate::{Call, Engine, Result};
 
+impl Loaded {
+    pub fn from_disk(model: &Model) -> Result<Self> {
+        let embedder = Embedder::load(model)?;
+        // Without the reranker there is still much to find by meaning.
+        let reranker = Reranker::load(model).map_err(|error| format!("{error}; `tacit model default` fetches it"));
+        let calibration = if embedder.is_multilingual() { Calibration::MULTILINGUAL } else { Calibration::DEFAULT };
+        let reranking = super::Turns::new(Reranker::MOST_THREADS);
+        Ok(Self { title: model.title(), embedder, reranker, reranking, calibration })
+    }
+}
+
 impl Engine {
     /// Switches to a model that is on the disk, or to keywords alone. On an error nothing changes.
     pub fn use_model(&self, call: &Call, model: Option<&Model>) -> Result<()> {
         call.caller.must_be_person("choose the model")?;
         self.meaning.await_model(None);
-        self.switch_to(model)
+        self.switch_to(model.map(Loaded::from_disk).transpose()?)
     }
 
-    pub(crate) fn load_chosen_model(&self) {
-        if let Err(error) = self.switch_to(self.settings.model.as_ref()) {
+    pub(crate) fn use_chosen_model(&self, loaded: Result<Option<Loaded>>) {
+        if let Err(error) = loaded.and_then(|loaded| self.switch_to(loaded)) {
             self.meaning.report(format!("{error}; choose the model again with `tacit model`"));
         } else if self.settings.model.is_some() {
             self.meaning.discard_other_models_vectors();
@@ -28,17 +39,12 @@ impl Engine {
         self.meaning.loaded.notify_all();
     }
 
-    fn switch_to(&self, model: Option<&Model>) -> Result<()> {
+    fn switch_to(&self, model: Option<Loaded>) -> Result<()> {
         let Some(model) = model else {
             *self.meaning.spaces.lock() = Spaces::default();
             return Ok(());
         };
-        let embedder = Embedder::load(model)?;
-        // Without the reranker there is still much to find by meaning.
-        let reranker = Reranker::load(model).map_err(|error| format!("{error}; `tacit model default` fetches it"));
-        let calibration = if embedder.is_multilingual() { Calibration::MULTILINGUAL } else { Calibration::DEFAULT };
-        let reranking = super::Turns::new(Reranker::MOST_THREADS);
-        self.adopt(Arc::new(Loaded { title: model.title(), embedder, reranker, reranking, calibration }))
+        self.adopt(Arc::new(model))
     }
 
     /// Uses the model that another engine has loaded, if it has one.
