@@ -159,6 +159,7 @@ fn run() -> Result<(), Error> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "starting");
 
     let running = notify::while_starting(|| Engine::start(config.settings(), home.data_folder()))?;
+    tuning::return_free_memory();
     let link = Link::open(running.engine.clone(), home.team_file())?;
     let host = node::Host::open(&running.engine, &home, &config.server)?;
     let served = server::serve(running.engine.clone(), link, host.as_ref(), home, &config, &instance);
