@@ -36,7 +36,7 @@ fn a_grown_knowledge_view_is_compacted_and_goes_on_from_the_copy() {
     let tacit = Tacit::with_clock();
     tacit.remember("The tide is in.", &[]);
     tacit.go_to("2001-01-01");
-    let notes: String = (0..3_000).map(|n| format!("{}\n", json!({"text": format!("Buoy {n} is afloat.")}))).collect();
+    let notes: String = (0..15_000).map(|n| format!("{}\n", json!({"text": format!("Buoy {n} is afloat.")}))).collect();
     assert!(tacit.run_with(&["remember", "--jsonl", "-"], &notes).status.success());
     let copies = tacit.home.join("data/views/1/knowledge");
     let names = || Vec::from_iter(copies.read_dir().unwrap().map(|copy| copy.unwrap().file_name()));
@@ -52,6 +52,6 @@ fn a_grown_knowledge_view_is_compacted_and_goes_on_from_the_copy() {
     std::fs::create_dir(copies.join("unfinished")).unwrap();
     tacit.text(&["start"]);
     assert_eq!(names(), ["2"]);
-    assert_eq!(tacit.json(&["status"])["learnings"], 3_002);
+    assert_eq!(tacit.json(&["status"])["learnings"], 15_002);
     tacit.text(&["verify"]);
 }

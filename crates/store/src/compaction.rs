@@ -11,7 +11,9 @@ use crate::{Result, Store};
 /// A file beside sled's own, with the size that the copy had, in KiB.
 const FIRST_SIZE: &str = "first-size";
 /// Less growth than this is not worth a copy.
-const SLACK: u64 = 4 << 20;
+const SLACK: u64 = 16 << 20;
+/// A segment can be used again only after a flush.
+const FLUSH_EVERY: usize = 256 << 10;
 const LOCK_WAITS: usize = 100;
 
 impl Store {
@@ -29,9 +31,16 @@ impl Store {
     pub fn compacted(&self, scratch: &Path, folder: &Path, cache_bytes: u64) -> Result<Self> {
         // Each tick clears out one segment.
         let copy = sled::Config::new().path(scratch).cache_capacity(cache_bytes).flush_every_ms(Some(2)).open()?;
-        for entry in self.tree.iter() {
+        let mut unflushed = 0;
+        // Backwards, the copy comes out up to a third smaller.
+        for entry in self.tree.iter().rev() {
             let (key, value) = entry?;
+            unflushed += key.len() + value.len();
             copy.insert(key, value)?;
+            if unflushed > FLUSH_EVERY {
+                unflushed = 0;
+                copy.flush()?;
+            }
         }
         copy.flush()?;
         fs::write(scratch.join(FIRST_SIZE), (copy.size_on_disk()? >> 10).to_string())?;
