@@ -36,8 +36,7 @@ fn a_grown_knowledge_view_is_compacted_and_goes_on_from_the_copy() {
     let tacit = Tacit::with_clock();
     tacit.remember("The tide is in.", &[]);
     tacit.go_to("2001-01-01");
-    let notes: String = (0..15_000).map(|n| format!("{}\n", json!({"text": format!("Buoy {n} is afloat.")}))).collect();
-    assert!(tacit.run_with(&["remember", "--jsonl", "-"], &notes).status.success());
+    tacit.load((0..15_000).map(|n| json!({"text": format!("Buoy {n} is afloat.")})));
     let copies = tacit.home.join("data/views/1/knowledge");
     let names = || Vec::from_iter(copies.read_dir().unwrap().map(|copy| copy.unwrap().file_name()));
     let bytes = || files(&copies).values().map(Vec::len).sum::<usize>();
@@ -53,5 +52,22 @@ fn a_grown_knowledge_view_is_compacted_and_goes_on_from_the_copy() {
     tacit.text(&["start"]);
     assert_eq!(names(), ["2"]);
     assert_eq!(tacit.json(&["status"])["learnings"], 15_002);
+    tacit.text(&["verify"]);
+}
+
+#[test]
+fn the_vectors_of_earlier_wordings_are_dropped_without_a_restart() {
+    let tacit = Tacit::with_clock();
+    tacit.text(&["model", "default", "--yes"]);
+    tacit.settle();
+    let bytes = || files(&tacit.home.join("data/vectors")).values().map(Vec::len).sum::<usize>();
+    let id = tacit.remember("The tide is in.", &[]);
+    let one = bytes();
+    tacit.text(&["edit", &id, "--text", "The harbour is closed to ships at night."]);
+    assert!(bytes() > one);
+
+    tacit.go_to("2001-01-01");
+    assert_eq!(bytes(), one);
+    assert_eq!(tacit.recalled("references", "When can boats not enter port?"), [id]);
     tacit.text(&["verify"]);
 }

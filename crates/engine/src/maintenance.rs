@@ -60,11 +60,12 @@ impl Engine {
 
     pub(crate) fn compact_views(&self) -> Result<()> {
         let _gate = self.gate.lock();
+        if self.room.is_short() {
+            return Ok(());
+        }
+        self.tidy_vectors()?;
         let views = self.views.read();
-        if !views.store.is_worth_compacting()?
-            || self.room.has_less_than(2 * views.store.bytes()?)
-            || self.room.is_short()
-        {
+        if !views.store.is_worth_compacting()? || self.room.has_less_than(2 * views.store.bytes()?) {
             return Ok(());
         }
         let compacted = views.compacted_store(&self.site);

@@ -52,7 +52,7 @@ impl Vectors {
     /// Opens the file, and keeps the vectors of the `wanted` texts.
     pub fn open(path: &Path, dimensions: usize, wanted: &HashSet<Digest>) -> Result<Self> {
         let (table, unused) = Table::read(path, dimensions, wanted)?;
-        let worth_rewriting = unused > table.rows.len() / 4;
+        let worth_rewriting = is_worth_rewriting(table.rows.len(), unused);
         let torn = table.file.metadata()?.len() != ((table.rows.len() + unused) * Record::size(dimensions)) as u64;
         let vectors = Self { path: path.into(), dimensions, table: RwLock::new(table) };
         if worth_rewriting || torn {
@@ -92,6 +92,12 @@ impl Vectors {
         fs::rename(next, &self.path)?;
         *table = Table::read(&self.path, self.dimensions, wanted)?.0;
         Ok(())
+    }
+
+    /// The same, if there is enough to win.
+    pub fn tidy(&self, wanted: &HashSet<Digest>) -> Result<()> {
+        let unused = self.table.read().rows.iter().filter(|text| !wanted.contains(text)).count();
+        if is_worth_rewriting(wanted.len(), unused) { self.keep_only(wanted) } else { Ok(()) }
     }
 
     /// How many vectors in use the file lacks, or has damaged.
@@ -220,6 +226,10 @@ impl Record {
             components: components.iter().map(|byte| byte.cast_signed()).collect(),
         })
     }
+}
+
+fn is_worth_rewriting(used: usize, unused: usize) -> bool {
+    unused > used / 4
 }
 
 fn quantise(vector: &[f32]) -> (f32, Vec<i8>) {

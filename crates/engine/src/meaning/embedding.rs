@@ -108,6 +108,12 @@ impl Engine {
         self.keep_vectors_of(&self.active_texts())
     }
 
+    /// Sheds the vectors of earlier wordings, which a daemon that never restarts would hold for good. Call it holding the gate.
+    pub(crate) fn tidy_vectors(&self) -> Result<()> {
+        let texts = self.active_texts();
+        Ok(self.meaning.all().iter().try_for_each(|space| space.vectors.tidy(&texts))?)
+    }
+
     pub(crate) fn discard_vectors(&self) -> Result<()> {
         self.keep_vectors_of(&HashSet::new())
     }
