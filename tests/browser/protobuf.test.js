@@ -15,6 +15,7 @@ const PROTO = fileURLToPath(new URL("../../proto", import.meta.url));
 const WHOLE = [0, 1, 127, 128, 2 ** 31 - 1];
 const SAMPLES = {
   string: ["", "pump", "\u{feff}数据 🦀\0", "x".repeat(300)],
+  bytes: [Uint8Array.of(), Uint8Array.of(0, 255, 128), new Uint8Array(300)],
   bool: [true, false],
   float: [0, -1.5, 1024.25],
   int32: [...WHOLE, -1],
@@ -38,8 +39,9 @@ function random(type) {
   const fields = type.fieldsArray.map((field) => {
     const one = () => random(field.resolvedType ?? field.type);
     const items = field.repeated || field.map ? Array.from({ length: below(3) }, one) : [];
+    const key = (n) => (field.keyType === "string" ? `k${n}` : n * 200);
     const map = (side) =>
-      Object.assign(Object.create(null), Object.fromEntries(items.map((item, n) => [`k${n}`, item[side]])));
+      Object.assign(Object.create(null), Object.fromEntries(items.map((item, n) => [key(n), item[side]])));
     if (field.map) return [field.name, map(0), map(1)];
     if (field.repeated) return [field.name, ...[0, 1].map((side) => items.map((item) => item[side]))];
     const isUnset = field.partOf

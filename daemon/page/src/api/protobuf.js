@@ -9,7 +9,7 @@
  * @typedef {{package: string, messageType: Message[], enumType: Enum[], service: {name: string, method: Method[]}[]}} File
  */
 
-const [FLOAT, UINT64, INT32, BOOL, STRING, MESSAGE, UINT32, ENUM] = [2, 4, 5, 8, 9, 11, 13, 14];
+const [FLOAT, UINT64, INT32, BOOL, STRING, MESSAGE, BYTES, UINT32, ENUM] = [2, 4, 5, 8, 9, 11, 12, 13, 14];
 const [VARINT, EIGHT_BYTES, DELIMITED, FOUR_BYTES] = [0, 1, 2, 5];
 const REPEATED = 3;
 const TIMESTAMP = ".google.protobuf.Timestamp";
@@ -128,6 +128,7 @@ export class Schema {
   #read({ type, typeName }, value) {
     if (typeof value !== "bigint") {
       if (type === FLOAT) return new DataView(value.buffer, value.byteOffset).getFloat32(0, true);
+      if (type === BYTES) return Uint8Array.from(value);
       return type === STRING ? UTF8.decode(value) : this.decode(typeName, value);
     }
     if (type === BOOL) return value !== 0n;
@@ -142,6 +143,7 @@ export class Schema {
     if (field.type === ENUM)
       return varint(this.#enums.get(field.typeName)?.find(({ name }) => name === value)?.number ?? -1);
     if (wireOf(field) === VARINT) return varint(value);
+    if (field.type === BYTES) return varint(value.length).concat([...value]);
     const bytes = field.type === STRING ? [...new TextEncoder().encode(value)] : this.encode(field.typeName, value);
     return varint(bytes.length).concat(bytes);
   }
@@ -151,7 +153,7 @@ const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** @param {Field} field */
 function wireOf({ type }) {
-  return type === FLOAT ? FOUR_BYTES : type === STRING || type === MESSAGE ? DELIMITED : VARINT;
+  return type === FLOAT ? FOUR_BYTES : [STRING, MESSAGE, BYTES].includes(type) ? DELIMITED : VARINT;
 }
 
 /** @param {number | boolean} value */
