@@ -6,7 +6,6 @@ use tacit_knowledge::{Command, Concern, Edit, Id, Kind, Learning, Review, Status
 use tacit_recall::Viewpoint;
 
 use crate::confirm::Vouching;
-
 use crate::views::Views;
 use crate::writer::Submission;
 use crate::{Amendment, Call, Checked, Engine, Error, Result};
@@ -21,6 +20,7 @@ pub struct OpenReview {
 impl Engine {
     /// Oldest first.
     pub fn reviews(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
+        call.caller.must_be_person("review")?;
         let (place, views) = (self.place(folder)?, self.views.read());
         let (store, viewpoint) = (&views.store, self.viewpoint(&place));
         let mut questions = questions(call, &views, &viewpoint, |_| true)?;
@@ -40,6 +40,7 @@ impl Engine {
 
     /// How many of [`Self::reviews`] are wanted. It is quicker than listing them.
     pub fn count_reviews(&self, call: &Call, folder: Option<&Path>, is_wanted: fn(&Review) -> bool) -> Result<usize> {
+        call.caller.must_be_person("review")?;
         let place = self.place(folder)?;
         Ok(questions(call, &self.views.read(), &self.viewpoint(&place), is_wanted)?.len())
     }
@@ -91,7 +92,6 @@ fn questions(
     viewpoint: &Viewpoint,
     is_wanted: fn(&Review) -> bool,
 ) -> Result<Vec<(Learning, Review)>> {
-    call.caller.must_be_person("review")?;
     let plain = |concern, reason: &str| Review::new(concern, None, reason);
     let mut questions: Vec<(Learning, Review)> = Vec::new();
     for learning in views.store.waiting() {
