@@ -45,5 +45,6 @@ mod study;
 mod support;
 mod team;
 mod terminal;
+mod upgrade;
 mod usage;
 mod waking;

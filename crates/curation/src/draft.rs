@@ -1,10 +1,11 @@
 //! Words a fix, and decides where it may apply.
 
 use tacit_classify::{CommandLine, Failure, is_path, risk_of};
+use tacit_knowledge::identity::{Gist, TopicSetting};
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{
-    Bank, Concern, Digest, Draft, Facet, Form, Id, Kind, Label, Lesson, Machine, Observation, Privacy, Reach, Review,
-    Stance, ToolClass,
+    Bank, Concern, Draft, Facet, Form, Id, Kind, Label, Lesson, Machine, Observation, Privacy, Reach, Review, Stance,
+    ToolClass,
 };
 
 use crate::Setting;
@@ -45,14 +46,22 @@ impl Found<'_, '_> {
             .iter()
             .find_map(|step| resolution_of(setting, seen, step))
             .filter(|_| matches!(self.cure, Cure::Steps(_)));
+        let signature = &self.failure.signature;
+        let [wrong, right] = match &self.cure {
+            Cure::Instead { wrong, right, .. } => [scrub(wrong), scrub(right)],
+            Cure::Steps(_) => Default::default(),
+        };
         let (cause, advice, gist) = match &self.cure {
             Cure::Steps(_) => {
                 let advice =
                     format!("{} {} first", if self.failed.line.is_some() { "run" } else { "call" }, listed(&steps));
-                (taxonomy.root_cause(seen.bank.as_ref(), self.failed.error(), resolution), advice, steps.join("\n"))
+                (
+                    taxonomy.root_cause(seen.bank.as_ref(), self.failed.error(), resolution),
+                    advice,
+                    Gist::Steps { signature, steps: &steps },
+                )
             }
-            Cure::Instead { wrong, right, .. } => {
-                let (wrong, right) = (scrub(wrong), scrub(right));
+            Cure::Instead { .. } => {
                 let change = match (wrong.is_empty(), right.is_empty()) {
                     (true, _) => format!("add `{right}`"),
                     (_, true) => format!("leave out `{wrong}`"),
@@ -61,7 +70,11 @@ impl Found<'_, '_> {
                 let cause =
                     self.failed.symptom.filter(|cause| !cause.own_code).or_else(|| taxonomy.cause("wrong-parameter"));
                 // However the missing program was called, the lesson is which one is there.
-                let gist = if self.failed.symptom_is("missing-program") { right } else { change.clone() };
+                let gist = if self.failed.symptom_is("missing-program") {
+                    Gist::Program { signature, right: &right }
+                } else {
+                    Gist::Change { signature, wrong: &wrong, right: &right }
+                };
                 (cause, format!("{change}, as in {}", listed(&steps)), gist)
             }
         };
@@ -84,22 +97,14 @@ impl Found<'_, '_> {
         let lesson = Lesson {
             error: error.clone(),
             signature: self.failure.signature.clone(),
-            steps,
+            steps: steps.clone(),
             own_steps,
             cause: cause.map(|cause| cause.about.clone()).unwrap_or_default(),
             mechanism: resolution.map(|resolution| resolution.mechanism.clone()).unwrap_or_default(),
             ..Lesson::default()
         };
         let text = format!("When {what} fails{on_version} with \"{error}\", {advice}.{because}");
-        let mut draft = placed(
-            setting,
-            seen,
-            Form::Fix,
-            text,
-            lesson,
-            self.is_local(),
-            &format!("{:?} {gist}", self.failure.signature),
-        );
+        let mut draft = placed(setting, seen, Form::Fix, text, lesson, self.is_local(), gist);
         draft.labels = labels.into_iter().flatten().collect();
 
         let support = self.success.seen.as_evidence(Stance::Supports);
@@ -145,7 +150,7 @@ pub fn placed(
     text: String,
     mut lesson: Lesson,
     is_local: bool,
-    gist: &str,
+    gist: Gist,
 ) -> Draft {
     let risk = lesson.own_steps.iter().find_map(|step| risk_of(step));
     let is_private = setting.machine.privacy(seen.project) != Privacy::On;
@@ -154,7 +159,7 @@ pub fn placed(
     // Giving a tool to another bank must not make its lessons new ones.
     let reported = seen.bank.clone().unwrap_or_else(Bank::general);
     (lesson.tool, lesson.version) = (seen.tool.clone(), seen.version());
-    lesson.topic = Digest::of(format!("{form} {reported} {confined:?} {:?} {gist}", lesson.version));
+    lesson.topic = gist.topic(TopicSetting { bank: &reported, project: confined, version: lesson.version.as_deref() });
     Draft {
         text,
         kind: Kind::Fact,

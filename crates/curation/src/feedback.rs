@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_knowledge::identity::Gist;
 use tacit_knowledge::{
     Concern, Digest, Draft, Evidence, Facet, Form, Kind, Label, Learning, Lesson, Observation, Privacy, Proposal,
     Reach, Review, Revision, Stance, Wish,
@@ -42,7 +43,7 @@ fn first_draft(setting: &Setting, seen: &Observation, sentence: &str, gist: &str
     let on = if let [work] = works_of(seen).collect::<Vec<_>>()[..] { work.replace('-', " ") } else { "work".into() };
     let text = format!("The user's feedback on earlier {on}: \"{sentence}\"");
     let lesson = Lesson { when: BTreeMap::from([(GIST.into(), gist.into())]), ..Lesson::default() };
-    placed(setting, seen, Form::Note, text, lesson, true, &format!("{TOOL} {gist}"))
+    placed(setting, seen, Form::Note, text, lesson, true, Gist::Feedback(gist))
 }
 
 /// The draft, and what a person should be asked now that the note has been given again.

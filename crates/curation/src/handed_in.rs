@@ -3,8 +3,9 @@
 //! The agent supplies wording, the cause and the mechanism. Steps still come only from observations.
 
 use tacit_classify::{Failure, risk_of};
+use tacit_knowledge::identity::handed_in_topic;
 use tacit_knowledge::limits::start_of;
-use tacit_knowledge::{Digest, Draft, Id, Lesson, Observation};
+use tacit_knowledge::{Draft, Id, Lesson, Observation};
 
 use crate::Setting;
 use crate::draft::LONGEST_ERROR;
@@ -35,7 +36,7 @@ impl Account {
     /// It gets no review, so what would need one is left without steps: a note, which is never shared unasked.
     pub fn lesson(&self, project: Option<Id>, failure: Option<&Failure>, fix: Option<Draft>) -> Lesson {
         Lesson {
-            topic: Digest::of(format!("handed in {project:?} {}", self.text)),
+            topic: handed_in_topic(project, &self.text),
             error: failure.map(|failure| start_of(&failure.line, LONGEST_ERROR)).unwrap_or_default(),
             signature: failure.map(|failure| failure.signature.clone()).unwrap_or_default(),
             cause: self.cause.clone(),

@@ -5,6 +5,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_classify::{Action, risk_of};
+use tacit_knowledge::identity::Gist;
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Concern, Draft, Ending, Form, Id, Learning, Lesson, Observation, Review, Stance};
 
@@ -106,7 +107,7 @@ pub fn drafts(
                 String::new(),
                 Lesson::default(),
                 true,
-                &words(&said.text).to_lowercase(),
+                Gist::Note(&words(&said.text).to_lowercase()),
             )
         });
         (draft.text, draft.lesson.cause, draft.lesson.mechanism) =

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tacit_knowledge::identity::principle_topic;
 use tacit_knowledge::{
-    Bank, Confidence, Digest, Draft, Facet, Form, Id, Kind, Label, Learning, Lesson, Privacy, Proposal, Reach,
+    Bank, Confidence, Draft, Facet, Form, Id, Kind, Label, Learning, Lesson, Privacy, Proposal, Reach,
 };
 
 use crate::Setting;
@@ -69,7 +70,7 @@ fn draft(
         bank: banks.first().filter(|_| banks.len() == 1).map_or_else(Bank::general, |bank| (*bank).clone()),
         project,
         lesson: Lesson {
-            topic: Digest::of(format!("principle {cause} {operation} {project:?}")),
+            topic: principle_topic(&cause.name, &operation.name, project),
             cause: root.about.clone(),
             drawn_from: fixes.iter().map(|fix| fix.id).collect(),
             ..Lesson::default()

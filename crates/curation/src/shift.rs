@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use tacit_classify::{CommandLine, alternatives_to};
+use tacit_knowledge::identity::shift_topic;
 use tacit_knowledge::{
-    Concern, Digest, Draft, Ending, Id, Learning, Lesson, Observation, Privacy, Proposal, Review, Stance, ToolClass,
+    Concern, Draft, Ending, Id, Learning, Lesson, Observation, Privacy, Proposal, Review, Stance, ToolClass,
 };
 
 use crate::step::circumstances;
@@ -77,7 +78,7 @@ fn successor(setting: &Setting, learning: &Learning, options: &BTreeSet<&str>, h
         return None;
     }
     let reason = format!("the last {} conversations used {now} instead of {earlier}", evidence.len());
-    let lesson = Lesson { topic: Digest::of(format!("shift {} {now}", learning.id)), ..Lesson::default() };
+    let lesson = Lesson { topic: shift_topic(learning.id, now), ..Lesson::default() };
     Some(Draft {
         text: format!("{}{now}{}", &learning.text[..at], &learning.text[at + earlier.len()..]),
         evidence,

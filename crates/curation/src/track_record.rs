@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use tacit_knowledge::identity::Gist;
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Draft, Evidence, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance, ToolClass, Weight};
 
@@ -95,9 +96,9 @@ impl Record {
             when: circumstances_of(setting, step),
             ..Lesson::default()
         };
-        let gist = format!("{} {:?}", step.seen.tool, failure.signature);
+        let gist = Gist::TrackRecord { tool: &step.seen.tool, signature: &failure.signature };
         let mut draft =
-            Draft { rewords: true, ..placed(setting, step.seen, Form::Note, String::new(), lesson, true, &gist) };
+            Draft { rewords: true, ..placed(setting, step.seen, Form::Note, String::new(), lesson, true, gist) };
         draft.labels.extend(step.symptom.map(|symptom| Label::new(Facet::Cause, &symptom.name)));
         Some(Self { draft, weight: Weight::default() })
     }

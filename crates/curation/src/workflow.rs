@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use tacit_classify::Action;
+use tacit_knowledge::identity::Gist;
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Draft, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance};
 
@@ -140,8 +141,8 @@ fn draft(setting: &Setting, bad: Run, good: Run, alike: &[Run]) -> Option<Draft>
         other_when: elsewhere.map(|run| scrubbed_conditions(run)).unwrap_or_default(),
         ..Lesson::default()
     };
-    let gist = format!("{:?} {:?}", lesson.steps, lesson.when);
-    let mut draft = placed(setting, seen, Form::Workflow, wording(&lesson), lesson, false, &gist);
+    let gist = Gist::Workflow { steps: &lesson.steps, when: &lesson.when };
+    let mut draft = placed(setting, seen, Form::Workflow, wording(&lesson), lesson.clone(), false, gist);
     let operation =
         setting.taxonomy.operation_of(seen.bank.as_ref(), &format!("{}\n{}", bad.last()?.name, failure.line));
     draft.labels.extend(failed.symptom.map(|symptom| Label::new(Facet::Cause, &symptom.name)));

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
     Command, CurationEvent, Erasure, Event, Id, Learning, LearningEvent, Project, StreamId, erasure_digest,
 };
 
-use crate::curation::topic_text;
 use crate::engine::LOG;
 use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};

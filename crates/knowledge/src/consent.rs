@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::Refusal;
+use crate::identity::consent_terms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -19,7 +20,41 @@ pub enum Switch {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Assessor {
     BuiltIn,
-    Outside { name: String, destination: String },
+    Outside { service: Service, model: Option<String> },
+}
+
+/// How an outside assessor is reached. A URL has its secrets masked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Service {
+    OpenAi { url: String },
+    Claude { program: String },
+    Codex { program: String, url: Option<String> },
+}
+
+impl Assessor {
+    /// As the configuration has it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::BuiltIn => "built-in",
+            Self::Outside { service: Service::OpenAi { .. }, .. } => "openai",
+            Self::Outside { service: Service::Claude { .. }, .. } => "claude",
+            Self::Outside { service: Service::Codex { .. }, .. } => "codex",
+        }
+    }
+
+    /// Where evidence goes, for a person to read.
+    pub fn destination(&self) -> Option<String> {
+        let Self::Outside { service, model } = self else { return None };
+        let model = model.as_ref().map(|model| format!(" (model {model})")).unwrap_or_default();
+        Some(match service {
+            Service::OpenAi { url } => format!("{url}{model}"),
+            Service::Claude { program } => format!("the provider that {program} is logged in to{model}"),
+            Service::Codex { program, url } => {
+                let provider = url.as_deref().unwrap_or("OpenAI");
+                format!("{provider}{model}, through {program}, which adds its own AGENTS.md,")
+            }
+        })
+    }
 }
 
 impl Switch {
@@ -27,7 +62,7 @@ impl Switch {
 
     /// What the switch will do, for a person to read.
     pub fn disclosure(self, assessor: &Assessor) -> String {
-        match (self, assessor) {
+        match (self, assessor.destination()) {
             (Self::Remember, _) => {
                 "Tacit keeps what agents and tools report to it, with secrets masked: of a shell, the \
                 command and its error lines; of an edit, the path; of other tools, only that they ran, unless they are \
@@ -35,34 +70,23 @@ impl Switch {
                 or judges the work, and tells you when it does. It never keeps a transcript. All of it stays on this machine."
                     .into()
             }
-            (Self::Curate, Assessor::BuiltIn) => {
+            (Self::Curate, None) => {
                 "The built-in assessor may read what was kept and propose learnings from \
                 it. It uses no language model and no network, so the evidence stays on this machine."
                     .into()
             }
-            (Self::Curate, Assessor::Outside { name, destination }) => format!(
-                "Beside the built-in assessor, the assessor `{name}` may propose learnings. Tacit sends {destination} \
+            (Self::Curate, Some(destination)) => format!(
+                "Beside the built-in assessor, the assessor `{}` may propose learnings. Tacit sends {destination} \
                  the commands, calls and error lines of each episode, with secrets masked, and for `tacit ask` the \
                  question and the learnings found. It sends nothing from a private project. What was sent cannot be \
-                 pulled back."
+                 pulled back.",
+                assessor.name()
             ),
             (Self::Use, _) => {
                 "Tacit hands your rules and relevant learnings to agents that ask. An agent sends what it \
                 is given to its own model provider, and what was sent cannot be pulled back."
                     .into()
             }
-        }
-    }
-
-    /// The substance of the disclosure. Consent is given to these terms, and lapses when they change.
-    pub fn terms(self, assessor: &Assessor) -> String {
-        match (self, assessor) {
-            (Self::Remember, _) => "kept on this machine".into(),
-            (Self::Curate, Assessor::BuiltIn) => "assessor: built-in; evidence goes nowhere".into(),
-            (Self::Curate, Assessor::Outside { name, destination }) => {
-                format!("assessor: {name}; evidence goes to {destination}")
-            }
-            (Self::Use, _) => "handed to agents that ask".into(),
         }
     }
 }
@@ -73,7 +97,7 @@ pub struct Consent(pub(crate) BTreeMap<Switch, String>);
 
 impl Consent {
     pub fn allows(&self, switch: Switch, assessor: &Assessor) -> bool {
-        self.0.get(&switch) == Some(&switch.terms(assessor))
+        self.0.get(&switch) == Some(&consent_terms(switch, assessor))
     }
 
     /// Whether it was turned on, to terms that no longer hold.

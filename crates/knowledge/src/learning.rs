@@ -263,7 +263,8 @@ impl Learning {
 
     /// Changes when it stops saying what it said: new words, a new status, or another reach.
     pub fn substance(&self) -> Digest {
-        Digest::of(format!("{}\0{}\0{:?}", self.text, self.status, self.reach.project()))
+        let project = self.reach.project().map_or([0; 16], |project| project.0);
+        Digest::of([self.text.as_bytes(), &[self.status as u8], &project].concat())
     }
 
     pub fn was_asked(&self, review: &Review) -> bool {

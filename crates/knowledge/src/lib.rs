@@ -13,6 +13,7 @@ mod decide;
 mod event;
 mod evidence;
 mod id;
+pub mod identity;
 mod learning;
 mod lesson;
 pub mod limits;
@@ -32,7 +33,7 @@ pub use access::{Caller, Channel, Role, Scope, Seat, StreamId, User};
 pub use anchor::{Anchor, Citation, Fingerprint, Freshness, Lines, Part, Source, SourceChange, Standing, Tie};
 pub use bank::{Application, Bank, BankChoice, Banks, NamedProfile};
 pub use command::{Command, Confirmation, Edit, Imported, Relayed, Remember, Restating, Studied};
-pub use consent::{Assessor, Consent, Switch};
+pub use consent::{Assessor, Consent, Service, Switch};
 pub use curation::{Batch, Curation, CurationEvent, Draft, Episode, Objection, Progress, Proposal, Refused, Sending};
 pub use decide::{Decision, Outcome, State, Submitted, accepting_too, decide, shared_id};
 pub use event::{

@@ -58,10 +58,8 @@ impl Review {
             && (self.concern != Concern::Amendment || self.wish == other.wish)
     }
 
-    /// The wish is part of it, so that nobody accepts another than the one that they were shown.
     pub fn id(&self, learning: Id) -> Id {
-        let question = format!("{} {:?} {:?}", self.concern, self.other, self.wish);
-        Id::derive(&[&learning.0, question.as_bytes()])
+        crate::identity::review_id(learning, self)
     }
 }
 

@@ -128,7 +128,7 @@ pub fn consent(engine: &Engine) -> Vec<v1::Consent> {
         switch: word::<v1::Switch>(switch),
         on: machine.consent.allows(switch, &assessor),
         disclosure: switch.disclosure(&assessor),
-        terms: switch.terms(&assessor),
+        terms: tacit_knowledge::identity::consent_terms(switch, &assessor),
     };
     Switch::ALL.map(describe).into()
 }

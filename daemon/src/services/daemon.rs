@@ -4,7 +4,7 @@ use tacit_api::v1::daemon_service_server::DaemonService;
 use tacit_api::v1::*;
 use tacit_api::{Home, Reason};
 use tacit_engine::{Call, Hub, Model};
-use tacit_knowledge::{Assessor, Channel};
+use tacit_knowledge::Channel;
 use tokio::sync::mpsc;
 use tonic::{Request, Response};
 
@@ -53,11 +53,7 @@ impl DaemonService for Services {
                 socket: socket.unwrap_or_default(),
                 team: machine.membership.as_ref().map(|membership| membership.organisation.clone()),
                 outbox: engine.outbox_size()? as u64,
-                assessor: if let Assessor::Outside { name, .. } = summary.curation.assessor {
-                    name
-                } else {
-                    "built-in".into()
-                },
+                assessor: summary.curation.assessor.name().into(),
                 queued: summary.curation.queued as u64,
                 reviews,
             })

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
     Command, Erasure, Event, Id, Imported, LearningEvent, MachineEvent, Outcome, Refusal, StreamId, erasure_digest,
 };
 use tacit_log::export;
 
 use super::vetting::{vet_event, vet_setting};
-use crate::curation::topic_text;
 use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 

@@ -16,7 +16,9 @@ use parking_lot::{Mutex, RwLock};
 use tacit_assessors::Assessor as Outside;
 use tacit_classify::Taxonomy;
 use tacit_curation::Setting;
-use tacit_knowledge::{Assessor, Caller, Curation, Ending, Id, Machine, Observation, Role, StreamId, Switch, Time};
+use tacit_knowledge::{
+    Assessor, Caller, Curation, Ending, Id, Machine, Observation, Role, Service, StreamId, Switch, Time,
+};
 
 pub use ask::Answer;
 pub use digest::Digest;
@@ -128,30 +130,19 @@ impl Engine {
     }
 
     pub fn assessor(&self) -> Assessor {
-        let outside = |name: &str, destination: String| Assessor::Outside { name: name.into(), destination };
-        let with_model =
-            |model: &Option<String>| model.as_ref().map(|model| format!(" (model {model})")).unwrap_or_default();
-        match &self.settings.curation.outside {
-            None => Assessor::BuiltIn,
-            Some(Outside::OpenAi { url, model, .. }) => {
-                outside("openai", format!("{} (model {model})", tacit_redact::mask(url).text))
+        let masked = |url: &String| tacit_redact::mask(url).text;
+        let (service, model) = match &self.settings.curation.outside {
+            None => return Assessor::BuiltIn,
+            Some(Outside::OpenAi { url, model, .. }) => (Service::OpenAi { url: masked(url) }, Some(model.clone())),
+            Some(Outside::Claude { program, model }) => {
+                (Service::Claude { program: program.display().to_string() }, model.clone())
             }
-            Some(Outside::Claude { program, model }) => outside(
-                "claude",
-                format!("the provider that {} is logged in to{}", program.display(), with_model(model)),
+            Some(Outside::Codex { program, model, url }) => (
+                Service::Codex { program: program.display().to_string(), url: url.as_ref().map(masked) },
+                model.clone(),
             ),
-            Some(Outside::Codex { program, model, url }) => {
-                let provider = url.as_ref().map_or("OpenAI".into(), |url| tacit_redact::mask(url).text);
-                outside(
-                    "codex",
-                    format!(
-                        "{provider}{}, through {}, which adds its own AGENTS.md,",
-                        with_model(model),
-                        program.display()
-                    ),
-                )
-            }
-        }
+        };
+        Assessor::Outside { service, model }
     }
 
     pub fn may_curate(&self) -> bool {
@@ -213,9 +204,4 @@ impl Engine {
     pub(crate) fn setting<'a>(&'a self, machine: &'a Machine) -> Setting<'a> {
         Setting { taxonomy: &self.settings.curation.taxonomy, machine, zone: jiff::tz::TimeZone::system() }
     }
-}
-
-/// A topic as a text, so that erasure can keep a keyed hash of it as it does of each wording.
-pub fn topic_text(topic: tacit_knowledge::Digest) -> String {
-    format!("topic {}", Id(topic.0))
 }

@@ -9,8 +9,7 @@ use serde_json::Value;
 use tacit_assessors::{Fault, Question};
 use tacit_curation::outside;
 use tacit_knowledge::{
-    Assessor, Batch, Command, CurationEvent, Episode, Id, Objection, Observation, Privacy, Progress, Proposal, Refused,
-    Sending,
+    Batch, Command, CurationEvent, Episode, Id, Objection, Observation, Privacy, Progress, Proposal, Refused, Sending,
 };
 
 use super::pass::Pass;
@@ -247,7 +246,7 @@ impl Engine {
         learnings: Vec<Id>,
     ) -> Result<std::result::Result<Value, Setback>> {
         let (settings, assessor) = (&self.settings.curation, self.assessor());
-        let (Some(outside), Assessor::Outside { name, destination }) = (&settings.outside, assessor.clone()) else {
+        let Some((outside, destination)) = settings.outside.as_ref().zip(assessor.destination()) else {
             return Ok(Err(Setback::of_batch("none is set up")));
         };
         // Three bytes to a token errs on the side of spending less.
@@ -258,7 +257,7 @@ impl Engine {
             return Ok(Err(Setback { why, is_of_batch: false, retry_after: Some(Duration::from_hours(6)) }));
         }
         let _consulting = self.curator.consulting.read();
-        let sending = Sending { assessor: name, destination, observations, learnings, tokens };
+        let sending = Sending { assessor: assessor.name().into(), destination, observations, learnings, tokens };
         self.submit(
             &self.assessor_call(),
             Submission::new(Command::RecordCuration(assessor, CurationEvent::Sent(sending))),

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_curation::{Thread, assess, reflect};
+use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
     Batch, Command, CurationEvent, Cursor, Id, Learning, Objection, Observation, Outcome, Privacy, Progress, Proposal,
     Recorded, Refusal, Refused, Scope, StreamId, Submitted, Switch, Time, erasure_digest,
 };
 use tacit_redact::mask;
 
-use super::topic_text;
 use crate::engine::new_id;
 use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};

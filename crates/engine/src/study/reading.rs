@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tacit_documents::{Checker, Document, Problem, Sort, Taught};
 use tacit_knowledge::{
-    Caller, Channel, Command, Digest, Freshness, Globs, Id, Learning, Outcome, Part, Reach, Standing, Studied, Study,
+    Caller, Channel, Command, Freshness, Globs, Learning, Outcome, Part, Reach, Standing, Studied, Study,
     erasure_digest,
 };
 use tacit_sources::{Look, Root, is_present};
@@ -121,10 +121,7 @@ impl Reader<'_> {
         for taught in passages {
             let text = tacit_redact::mask(&taught.text).text;
             let reach = self.reach(&taught, report);
-            let key = format!(
-                "study:{}",
-                Id(Digest::of(format!("{}\0{}\0{reach:?}\0{text}", self.study.project, document.path)).0)
-            );
+            let key = tacit_knowledge::identity::study_key(self.study.project, &document.path, &reach, &text);
             let is_known = known_keys.contains(&key);
             keys.insert(key.clone());
             if !is_known && let Part::Span(lines) = taught.passage.anchor.part {

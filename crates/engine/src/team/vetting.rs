@@ -5,12 +5,12 @@
 
 use std::path::{Component, Path};
 
+use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
     Anchor, Citation, Command, Form, Lesson, Part, Project, Revision, Shared, Wish, Witness, erasure_digest, limits,
 };
 use tacit_redact::mask;
 
-use crate::curation::topic_text;
 use crate::intake::{keep_little, name};
 use crate::{Error, Result};
 

@@ -22,7 +22,7 @@ pub fn grant(
     assessor: &Assessor,
 ) -> Result<Decision, Refusal> {
     caller.must_be_person("give consent")?;
-    if terms != switch.terms(assessor) {
+    if terms != crate::identity::consent_terms(switch, assessor) {
         return Err(Refusal::OtherTerms(switch));
     }
     Ok(decision(None, (!machine.consent.allows(switch, assessor)).then_some(MachineEvent::Granted { switch, terms })))

@@ -153,7 +153,7 @@ impl Tenant {
         let engine = self.engine(node, User::organisation(self.org))?;
         let call = Call { caller: engine.caller(Role::Person, Channel::Daemon), deadline: None };
         for switch in Switch::ALL {
-            match engine.grant(&call, switch, switch.terms(&Assessor::BuiltIn)) {
+            match engine.grant(&call, switch, tacit_knowledge::identity::consent_terms(switch, &Assessor::BuiltIn)) {
                 // An outside assessor needs an admin to have read its terms.
                 Ok(()) | Err(tacit_engine::Error::Refused(Refusal::OtherTerms(_))) => {}
                 Err(error) => return Err(error.into()),

@@ -57,9 +57,10 @@ impl World {
     /// With one learning, drawn from observation 1.
     fn new() -> Self {
         let mut world = Self::default();
-        world
-            .machine
-            .apply(&MachineEvent::Granted { switch: Switch::Curate, terms: Switch::Curate.terms(&Assessor::BuiltIn) });
+        world.machine.apply(&MachineEvent::Granted {
+            switch: Switch::Curate,
+            terms: crate::identity::consent_terms(Switch::Curate, &Assessor::BuiltIn),
+        });
         new(draft("Known.", 1), true, Time(0)).iter().for_each(|event| world.apply(Role::Assessor, event));
         world
     }

@@ -1,0 +1,177 @@
+//! The encodings of what is stored and later compared: topics, study keys, the terms of consent, and reviews' ids.
+//!
+//! Invariant: no value here ever changes. A forgotten or erased learning is kept out by its topic or key, and consent
+//! holds only while its terms are equal. Some of the strings read like English or Rust, but none is made from a name in
+//! the code or from words that a person is shown. Tested by `the_encodings_are_those_of_version_1`.
+
+use std::collections::BTreeMap;
+
+use crate::{Assessor, Bank, Concern, Digest, Id, Kind, Reach, Review, Revision, Service, Switch, Wish};
+
+/// Whose lesson it is. The same gist in another setting is another lesson.
+#[derive(Clone, Copy)]
+pub struct TopicSetting<'a> {
+    pub bank: &'a Bank,
+    /// The project that it is confined to.
+    pub project: Option<Id>,
+    pub version: Option<&'a str>,
+}
+
+/// What makes a lesson the one that it is, however it is worded.
+#[derive(Clone, Copy)]
+pub enum Gist<'a> {
+    /// These steps come before the retry.
+    Steps {
+        signature: &'a [String],
+        steps: &'a [String],
+    },
+    /// `right` takes the place of `wrong`. Either may be empty.
+    Change {
+        signature: &'a [String],
+        wrong: &'a str,
+        right: &'a str,
+    },
+    /// A program is missing, and this one is there.
+    Program {
+        signature: &'a [String],
+        right: &'a str,
+    },
+    Workflow {
+        steps: &'a [String],
+        when: &'a BTreeMap<String, String>,
+    },
+    TrackRecord {
+        tool: &'a str,
+        signature: &'a [String],
+    },
+    Feedback(&'a str),
+    /// A language model's own words, in lower case.
+    Note(&'a str),
+}
+
+impl Gist<'_> {
+    pub fn topic(self, setting: TopicSetting) -> Digest {
+        let (form, gist) = match self {
+            Self::Steps { signature, steps } => ("fix", format!("{} {}", list(signature), steps.join("\n"))),
+            Self::Change { signature, wrong: "", right } => ("fix", format!("{} add `{right}`", list(signature))),
+            Self::Change { signature, wrong, right: "" } => ("fix", format!("{} leave out `{wrong}`", list(signature))),
+            Self::Change { signature, wrong, right } => {
+                ("fix", format!("{} use `{right}` instead of `{wrong}`", list(signature)))
+            }
+            Self::Program { signature, right } => ("fix", format!("{} {right}", list(signature))),
+            Self::Workflow { steps, when } => {
+                let pairs = when.iter().map(|(name, value)| format!("{}: {}", quoted(name), quoted(value)));
+                ("workflow", format!("{} {{{}}}", list(steps), pairs.collect::<Vec<_>>().join(", ")))
+            }
+            Self::TrackRecord { tool, signature } => ("note", format!("{tool} {}", list(signature))),
+            Self::Feedback(gist) => ("note", format!("feedback {gist}")),
+            Self::Note(text) => ("note", text.into()),
+        };
+        let (project, version) = (optional(setting.project), optional(setting.version.map(quoted)));
+        Digest::of(format!("{form} {} {project} {version} {gist}", setting.bank.as_str()))
+    }
+}
+
+pub fn handed_in_topic(project: Option<Id>, text: &str) -> Digest {
+    Digest::of(format!("handed in {} {text}", optional(project)))
+}
+
+/// `cause` and `operation` are names of the taxonomy.
+pub fn principle_topic(cause: &str, operation: &str, project: Option<Id>) -> Digest {
+    Digest::of(format!("principle cause:{cause} operation:{operation} {}", optional(project)))
+}
+
+/// For the proposal that `choice` take the place of what a learning says.
+pub fn shift_topic(learning: Id, choice: &str) -> Digest {
+    Digest::of(format!("shift {learning} {choice}"))
+}
+
+/// A topic as a text, so that erasure can keep a keyed hash of it as it does of each wording.
+pub fn topic_text(topic: Digest) -> String {
+    format!("topic {}", Id(topic.0))
+}
+
+pub fn study_key(project: Id, path: &str, reach: &Reach, text: &str) -> String {
+    format!("study:{}", Id(Digest::of(format!("{project}\0{path}\0{}\0{text}", of_reach(reach))).0))
+}
+
+/// What consent is given to. It lapses when they change.
+pub fn consent_terms(switch: Switch, assessor: &Assessor) -> String {
+    let (service, model) = match (switch, assessor) {
+        (Switch::Remember, _) => return "kept on this machine".into(),
+        (Switch::Use, _) => return "handed to agents that ask".into(),
+        (Switch::Curate, Assessor::BuiltIn) => return "assessor: built-in; evidence goes nowhere".into(),
+        (Switch::Curate, Assessor::Outside { service, model }) => (service, model),
+    };
+    let model = model.as_ref().map(|model| format!(" (model {model})")).unwrap_or_default();
+    match service {
+        Service::OpenAi { url } => format!("assessor: openai; evidence goes to {url}{model}"),
+        Service::Claude { program } => {
+            format!("assessor: claude; evidence goes to the provider that {program} is logged in to{model}")
+        }
+        Service::Codex { program, url } => format!(
+            "assessor: codex; evidence goes to {}{model}, through {program}, which adds its own AGENTS.md,",
+            url.as_deref().unwrap_or("OpenAI")
+        ),
+    }
+}
+
+/// The wish is part of it, so that nobody accepts another than the one that they were shown.
+pub fn review_id(learning: Id, review: &Review) -> Id {
+    let concern = match review.concern {
+        Concern::Proposal => "proposal",
+        Concern::Risk => "risk",
+        Concern::Contradiction => "contradiction",
+        Concern::Twin => "twin",
+        Concern::Supersession => "supersession",
+        Concern::Outdated => "outdated",
+        Concern::Widening => "widening",
+        Concern::Feedback => "feedback",
+        Concern::Request => "request",
+        Concern::Instruction => "instruction",
+        Concern::Amendment => "amendment",
+    };
+    let wish = review.wish.as_ref().map(|wish| match wish {
+        Wish::Forget => "Forget".into(),
+        Wish::Revise(revision) => format!("Revise({})", of_revision(revision)),
+    });
+    let question = format!("{concern} {} {}", optional(review.other), optional(wish));
+    Id::derive(&[&learning.0, question.as_bytes()])
+}
+
+fn of_revision(Revision { text, kind, reach, bank, at }: &Revision) -> String {
+    format!(
+        "Revision {{ text: {}, kind: {}, reach: {}, bank: {}, at: {} }}",
+        optional(text.as_deref().map(quoted)),
+        optional(kind.map(|kind| if kind == Kind::Rule { "Rule" } else { "Fact" })),
+        optional(reach.as_ref().map(of_reach)),
+        optional(bank.as_ref().map(|bank| format!("Bank({})", quoted(bank.as_str())))),
+        optional(at.map(|at| format!("Time({})", at.0))),
+    )
+}
+
+fn of_reach(reach: &Reach) -> String {
+    match reach {
+        Reach::Everywhere => "Everywhere".into(),
+        Reach::Project(project) => format!("Project({project})"),
+        Reach::Paths(project, _) => format!("Paths({project}, Globs({}))", list(reach.patterns())),
+        Reach::Bank => "Bank".into(),
+    }
+}
+
+fn optional(value: Option<impl std::fmt::Display>) -> String {
+    value.map_or("None".into(), |value| format!("Some({value})"))
+}
+
+fn list(texts: &[String]) -> String {
+    format!("[{}]", texts.iter().map(|text| quoted(text)).collect::<Vec<_>>().join(", "))
+}
+
+/// Backslashes, double quotes, and characters that do not print by themselves are escaped.
+fn quoted(text: &str) -> String {
+    let escaped = |c: char| if c == '\'' { c.to_string() } else { c.escape_debug().to_string() };
+    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests;
