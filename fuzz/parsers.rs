@@ -6,12 +6,15 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use tacit_assessors::Answer;
-use tacit_classify::{CommandLine, Failure, Likeness, Position, Shape, Taxonomy};
+use tacit_classify::{Position, Shape, Taxonomy};
+use tacit_curation::ending::{Reported, settle};
+use tacit_curation::{Failure, Likeness, Mistake, likeness};
 use tacit_curation::{Setting, outside};
 use tacit_knowledge::{
     Caller, Channel, Envelope, Event, Id, Learning, Machine, Observation, Recorded, Role, Time, User,
 };
 use tacit_log::{Log, export, wire};
+use tacit_shell::{Line, NoFiles, harm_in_text};
 use tacit_sources::{Inspector, Root};
 
 const EXPORT: &str = include_str!("../tests/programs/data/releases/0.1.0/export.jsonl");
@@ -44,14 +47,16 @@ fn citation(text: &str) {
 }
 
 fn error(text: &str) {
-    let kept = tacit_classify::error_lines(&tacit_redact::mask(text).text);
+    let kept = tacit_curation::capture::trimmed(&tacit_redact::mask(text).text).unwrap_or_default();
     if let Some(failure) = Failure::of(&kept) {
-        assert_eq!(tacit_classify::likeness(&failure.signature, &failure.signature), Some(Likeness::Same));
+        assert_eq!(likeness(&failure.signature, &failure.signature), Some(Likeness::Same));
         let _ = (failure.is_vague(), failure.is_named_in(text));
     }
-    let line = CommandLine::parse(text);
-    let _ = (line.program(), line.action(), line.bare_commands().count());
-    let _ = (tacit_classify::shows_failure(text), tacit_classify::risk_of(text));
+    let (command, output) = text.split_once('\0').unwrap_or((text, text));
+    let _ = Line::parse(&Line::without_here_documents(command)).map(|line| (line.action(), line.harm(&NoFiles)));
+    let _ = (harm_in_text(text), Mistake::new(&Taxonomy::default(), command, "web".as_ref(), output));
+    let ending = tacit_knowledge::Ending::Unknown;
+    settle(Reported { ending, exit_status: None, command: Some(command), output: Some(output) });
 }
 
 fn prompt(text: &str) {

@@ -107,6 +107,9 @@ pub enum Command {
         "tacit recall \"add an index\" --explain",
     ))]
     Recall(Recall),
+    /// Show what a conversation opens with here: the rules, and what keeps going wrong
+    #[command(after_help = examples!("tacit brief"))]
+    Brief,
     /// Find learnings by keyword and meaning, however weak the match
     #[command(after_help = examples!("tacit search \"retry policy\"", "tacit search E0502 --limit 3"))]
     Search(Search),

@@ -57,6 +57,7 @@ fn sections(changes: &[Change], refused: &[Refusal], is_dry: bool) -> String {
     for (kind, heading) in [
         (ChangeKind::Learned, "Learned"),
         (ChangeKind::Revised, "Revised"),
+        (ChangeKind::SetAside, "Set aside (to bring one back: tacit edit ID --resume)"),
         (ChangeKind::Raised, "For you to review (tacit review)"),
     ] {
         let entry = |change: &Change| {

@@ -51,6 +51,7 @@ pub fn run(command: Command, options: Options) -> Result<Report> {
             None => write::remember(&session()?, &remember),
         },
         Command::Recall(recall) => read::recall(&session()?, recall),
+        Command::Brief => read::brief(&session()?),
         Command::Search(search) => read::search(&session()?, search),
         Command::List(list) => read::list(&session()?, list),
         Command::Why { id } => read::why(&session()?, &id),

@@ -1,4 +1,4 @@
-//! `recall`, `search`, `list`, `why` and `ask`.
+//! `recall`, `brief`, `search`, `list`, `why` and `ask`.
 
 use serde_json::json;
 use tacit_api::MOST_ITEMS;
@@ -23,6 +23,7 @@ pub fn recall(session: &Session, recall: Recall) -> Result<Report> {
         budget: budget.unwrap_or_default(),
         tool,
         explain: is_explained.then(|| why_not.unwrap_or_default()),
+        briefing: false,
     };
     let context = session.call(session.client.knowledge().recall(request))?;
     let receipt = context.receipt.unwrap_or_default();
@@ -43,6 +44,23 @@ pub fn recall(session: &Session, recall: Recall) -> Result<Report> {
     let json = json::with(json, json!({"explanations": json::each(&context.explanations, explanation::as_json)}));
     let given = if context.text.is_empty() { "Nothing is given.\n" } else { &context.text };
     Ok(Report::new(json, format!("{given}\n{}", explanation::text(&context.explanations, &receipt.banks))))
+}
+
+pub fn brief(session: &Session) -> Result<Report> {
+    let request = RecallRequest { folder: session.folder.clone(), briefing: true, ..RecallRequest::default() };
+    let context = session.call(session.client.knowledge().recall(request))?;
+    let receipt = context.receipt.unwrap_or_default();
+    receipt.notices.iter().for_each(|notice| note(notice));
+    if context.text.is_empty() {
+        aside(paint(DIM, "A conversation here opens with nothing: there are no rules, and no mistake has come back."));
+    }
+    let json = json!({
+        "rules": json::each(&context.rules, json::learning),
+        "briefing": json::each(&context.briefing, json::learning),
+        "receipt": json::receipt(&receipt),
+        "text": context.text,
+    });
+    Ok(Report::new(json, context.text))
 }
 
 fn error_on_standard_input() -> Result<String> {

@@ -65,7 +65,11 @@ pub fn settle(session: &Session, id: String, verdict: Verdict) -> Result<Learnin
 
 fn describe(review: &Review) -> String {
     let entries: String = review.learning.iter().chain(&review.other).map(text::entry).collect();
-    let steps = review.learning.iter().flat_map(|learning| &learning.steps).filter(|_| review.concern == "risk");
+    let steps = review
+        .learning
+        .iter()
+        .flat_map(|learning| &learning.steps)
+        .filter(|_| ["risk", "harm"].contains(&&*review.concern));
     let steps: String = steps.map(|step| format!("{:16}$ {}\n", "", text::hanging(step, 18))).collect();
     let wished = review
         .wished
@@ -80,6 +84,7 @@ fn describe(review: &Review) -> String {
 fn choices(concern: &str) -> Vec<(Verdict, &'static str)> {
     let labels: &[&str] = match concern {
         "risk" => &["Let it be used in every project", "Forget it", "Keep it where it is"],
+        "harm" => &["Let agents be offered it", "Forget it"],
         "contradiction" | "twin" => &["Keep the first", "Keep the second", "Keep both"],
         "supersession" => &["Switch to the first", "Stay with the second"],
         "widening" => &["Use it in every project", "Keep each in its project"],

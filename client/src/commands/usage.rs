@@ -37,9 +37,11 @@ fn describe(session: &Session, receipt: &Receipt) -> String {
     let place = receipt.project.as_ref().map(|project| format!(" in {}", inert(&project.name))).unwrap_or_default();
     let agent = receipt.agent.as_ref().map(|agent| format!(", for {}", inert(agent))).unwrap_or_default();
     let mut shown = format!("Receipt {}, {}{place}{agent}\n", text::id(&receipt.id), text::time(receipt.time));
+    let references = Vec::from_iter(receipt.references.iter().filter(|id| !receipt.briefing.contains(id)).cloned());
     let lists = [
         ("Rules", &receipt.rules),
-        ("References", &receipt.references),
+        ("Briefing", &receipt.briefing),
+        ("References", &references),
         ("Outdated", &receipt.outdated),
         ("Left out", &receipt.left_out),
     ];

@@ -94,11 +94,9 @@ impl Event {
             ("SessionStart", Some("resume")) => start(Opening::Resumed, agent == Agent::Gemini),
             ("SessionStart", Some("compact")) => start(Opening::Compacted, false),
             // An agent may keep the conversation's id when its history is cleared.
-            ("SessionStart", Some("clear")) | ("preCompact", _) | ("PreCompress", Some("manual")) => {
-                start(Opening::Compacted, true)
-            }
-            // A prompt always follows, and the rules go beside it.
-            ("SessionStart", _) => start(Opening::Unspecified, true),
+            ("SessionStart", Some("clear")) => start(Opening::Compacted, agent == Agent::Gemini),
+            ("preCompact", _) | ("PreCompress", Some("manual")) => start(Opening::Compacted, true),
+            ("SessionStart", _) => start(Opening::Unspecified, agent == Agent::Gemini),
             ("sessionStart", _) => start(Opening::Resumed, false),
             ("SubagentStart", _) => {
                 conversation.subagent.get_or_insert_with(request_id);

@@ -30,8 +30,12 @@ pub fn observation(agent: Agent, payload: &Value) -> Option<Observation> {
         return None;
     }
     let input = as_json(&payload["tool_input"]);
+    // The agent may have asked for it, or the command may have been moved there as it ran.
+    let is_in_background = input["run_in_background"] == true
+        || input["is_background"] == true
+        || text(&payload["tool_response"], "backgroundTaskId").is_some();
     let mut ending = match agent {
-        _ if input["run_in_background"] == true || input["is_background"] == true => Ending::default(),
+        _ if is_in_background => Ending::default(),
         _ if text(payload, "hook_event_name")?.ends_with("Failure") => failure(payload),
         Agent::Gemini if is_shell => gemini_shell(&payload["tool_response"])?,
         Agent::Gemini => {

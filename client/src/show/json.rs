@@ -120,6 +120,7 @@ pub fn receipt(receipt: &Receipt) -> Value {
         "banks": receipt.banks,
         "rules": receipt.rules,
         "references": receipt.references,
+        "briefing": receipt.briefing,
         "outdated": receipt.outdated,
         "left_out": receipt.left_out,
         "notices": receipt.notices,

@@ -38,6 +38,12 @@ pub struct Cause {
     errors: Patterns,
 }
 
+impl Cause {
+    pub fn is_shown_in(&self, error: &str) -> bool {
+        self.errors.is_match(error)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Resolution {

@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
-use tacit_classify::{Action, CommandLine, error_lines, shows_crash, shows_failure};
-use tacit_knowledge::{Capture, Ending, Machine, ToolClass};
+use tacit_knowledge::{Capture, Machine, ToolClass};
+use tacit_shell::{Action, Command, Line};
+
+use crate::output::error_lines;
 
 /// Calls of one script that are kept.
 const MOST_CALLS: usize = 60;
@@ -52,6 +54,10 @@ pub fn profile_of(tool: &str) -> Option<&'static Profile> {
     let matches =
         |profile: &Profile, name: &String| *name == tool || (profile.class == ToolClass::Script && name == last_part);
     profiles().iter().find(|profile| profile.tools.iter().any(|name| matches(profile, name)))
+}
+
+pub fn is_shell(tool: &str) -> bool {
+    profile_of(tool).is_some_and(|profile| profile.class == ToolClass::Shell)
 }
 
 /// A tool's call as an agent saw it. None of this is kept as it is.
@@ -99,18 +105,13 @@ pub fn keep(tool: &str, call: &RawCall, machine: &Machine, read_script: impl Fn(
         ToolClass::Script => profile.of_script(&input.unwrap_or_default(), output),
         ToolClass::Edit => Kept { class: profile.class, input: edited_path(input, &call.arguments), ..Kept::default() },
         _ => {
-            let line = CommandLine::parse(&input.clone().unwrap_or_default());
-            let program = line.program().rsplit('/').next().unwrap_or_default().to_lowercase();
+            let command = input.as_deref().map(Line::without_here_documents);
+            let line = command.as_deref().and_then(Line::parse);
+            let main = line.as_ref().and_then(Line::main);
+            let program = main.map(|main| main.program().to_lowercase()).unwrap_or_default();
             let runner =
                 profiles().iter().find(|runner| runner.programs.contains(&program) && chosen(&runner.name).is_none());
-            let script = || {
-                line.words()
-                    .map(|word| word.trim_matches(['"', '\'']))
-                    .find(|word| word.ends_with(".py"))
-                    .and_then(&read_script)
-            };
-            // A here-document is a file's content, and not part of the command.
-            let command = input.map(|input| if input.contains("<<") { line.text.clone() } else { input });
+            let script = || main?.values().find(|word| word.ends_with(".py")).and_then(&read_script);
             match runner.and_then(|runner| Some(runner.of_script(&script()?, output))) {
                 Some(kept) if kept.input.is_some() => kept,
                 _ => Kept { class: profile.class, input: command, keeps_errors: true, ..Kept::default() },
@@ -132,7 +133,7 @@ impl Profile {
         match self.class {
             ToolClass::Edit => "the file's path",
             ToolClass::Script => "the script's calls to the application, its version, and the lines of an error",
-            _ => "the command, and the lines of an error",
+            _ => "the command, its folder in the project, and the lines of an error",
         }
     }
 
@@ -199,10 +200,18 @@ pub fn files_touched(tool: &str, call: &RawCall) -> Vec<String> {
     files.extend(patched_paths(&call.arguments));
     // Some agents read and edit through their shell alone. What a command merely runs has not been seen.
     let line = profile.input_in(&arguments).filter(|_| profile.class == ToolClass::Shell);
-    if let Some(line) = line.map(|line| CommandLine::parse(&line)).filter(|line| line.action() != Action::Acts) {
-        files.extend(line.words().map(|word| word.trim_matches(['>', '"', '\'']).to_owned()));
+    for command in line.as_deref().and_then(Line::parse).iter().flat_map(|line| &line.commands) {
+        let named = command.operands().chain(command.redirections.iter().map(|(_, file)| file));
+        let folder = command.folder.as_deref().filter(|_| is_reading_or_editing(command));
+        files.extend(
+            folder.iter().flat_map(|folder| named.clone().map(|word| folder.join(&word.value).display().to_string())),
+        );
     }
     files
+}
+
+fn is_reading_or_editing(command: &Command) -> bool {
+    matches!(command.action(), Action::Looks | Action::Edits) && !command.changes_folder()
 }
 
 fn as_text(value: &Value) -> String {
@@ -216,7 +225,8 @@ fn as_text(value: &Value) -> String {
             as_text(line)
         }
         Value::Array(words) if words.iter().all(Value::is_string) => {
-            words.iter().map(as_text).collect::<Vec<_>>().join(" ")
+            let words = words.iter().filter_map(Value::as_str);
+            shlex::try_join(words.clone()).unwrap_or_else(|_| words.collect::<Vec<_>>().join(" "))
         }
         other => other.to_string(),
     }
@@ -225,25 +235,6 @@ fn as_text(value: &Value) -> String {
 fn is_shell_with_line(program: &str, flag: &str) -> bool {
     let is_shell = matches!(program.rsplit('/').next(), Some("sh" | "bash" | "zsh" | "dash" | "ksh" | "fish"));
     is_shell && flag.starts_with('-') && flag.ends_with('c')
-}
-
-/// How a call ended, and whether that had to be read from its output.
-pub fn ending(reported: Ending, class: ToolClass, input: Option<&str>, output: Option<&str>) -> (Ending, bool) {
-    let Some(output) = output.filter(|_| reported != Ending::Failed) else { return (reported, false) };
-    // What a command that only looks has printed is some file's text, and not its own fate.
-    let looks = || {
-        class == ToolClass::Shell
-            && input.is_some_and(|input| {
-                let line = CommandLine::parse(input);
-                line.action() == Action::Looks && !line.program().starts_with("python")
-            })
-    };
-    match reported {
-        Ending::Succeeded if shows_crash(output) && !looks() => (Ending::Failed, true),
-        Ending::Unknown if shows_failure(output) && !looks() => (Ending::Failed, true),
-        Ending::Unknown => (Ending::Succeeded, true),
-        _ => (reported, false),
-    }
 }
 
 /// The lines of an error that are worth keeping. `None` if it has none.

@@ -9,7 +9,7 @@ use tacit_knowledge::{
 };
 
 use crate::Setting;
-use crate::draft::placed;
+use crate::draft::{Placing, placed};
 
 /// The name that stands where other observations have their tool's.
 pub const TOOL: &str = "feedback";
@@ -43,7 +43,7 @@ fn first_draft(setting: &Setting, seen: &Observation, sentence: &str, gist: &str
     let on = if let [work] = works_of(seen).collect::<Vec<_>>()[..] { work.replace('-', " ") } else { "work".into() };
     let text = format!("The user's feedback on earlier {on}: \"{sentence}\"");
     let lesson = Lesson { when: BTreeMap::from([(GIST.into(), gist.into())]), ..Lesson::default() };
-    placed(setting, seen, Form::Note, text, lesson, true, Gist::Feedback(gist))
+    placed(setting, seen, Form::Note, text, lesson, Placing::LOCAL, Gist::Feedback(gist))
 }
 
 /// The draft, and what a person should be asked now that the note has been given again.

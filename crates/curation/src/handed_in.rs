@@ -2,13 +2,14 @@
 //!
 //! The agent supplies wording, the cause and the mechanism. Steps still come only from observations.
 
-use tacit_classify::{Failure, risk_of};
 use tacit_knowledge::identity::handed_in_topic;
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Draft, Id, Lesson, Observation};
+use tacit_shell::harm_in_text;
 
 use crate::Setting;
 use crate::draft::LONGEST_ERROR;
+use crate::failure::Failure;
 use crate::scrub::scrubbed;
 
 /// An agent's account, with its secrets masked.
@@ -33,12 +34,17 @@ impl Account {
     }
 
     /// For a learning of its own in `project`, with the steps of the episode's fix if it has one.
-    /// It gets no review, so what would need one is left without steps: a note, which is never shared unasked.
-    pub fn lesson(&self, project: Option<Id>, failure: Option<&Failure>, fix: Option<Draft>) -> Lesson {
+    /// Steps that would need a review are left out, which makes it a note, and a note is never shared unasked.
+    pub fn lesson(&self, project: Option<Id>, error: Option<&str>, fix: Option<Draft>) -> Lesson {
+        let failure = error.and_then(Failure::of);
+        let failure = failure.as_ref();
         Lesson {
             topic: handed_in_topic(project, &self.text),
             error: failure.map(|failure| start_of(&failure.line, LONGEST_ERROR)).unwrap_or_default(),
             signature: failure.map(|failure| failure.signature.clone()).unwrap_or_default(),
+            other_signatures: Vec::from_iter(error.and_then(Failure::rule_in)),
+            aliases: Vec::new(),
+            edition: Lesson::EDITION,
             cause: self.cause.clone(),
             mechanism: self.mechanism.clone(),
             ..fix.filter(|fix| fix.review.is_none() && !self.is_risky()).map(|fix| fix.lesson).unwrap_or_default()
@@ -46,7 +52,7 @@ impl Account {
     }
 
     fn is_risky(&self) -> bool {
-        risk_of(&format!("{} {} {}", self.text, self.cause, self.mechanism)).is_some()
+        [&self.text, &self.cause, &self.mechanism].iter().any(|words| harm_in_text(words).is_some())
     }
 
     pub fn with_cause(&self) -> String {

@@ -3,34 +3,44 @@
 //! Invariant: nothing here reads or changes the log, and a proposal's steps are only ever inputs that were observed.
 //! Whether a proposal is accepted is the gate's business.
 
+mod calls;
 pub mod capture;
-mod correction;
+mod commands;
 mod draft;
-mod episode;
+pub mod ending;
+mod failure;
 pub mod feedback;
 pub mod handed_in;
 mod kinship;
-mod outcome;
+mod output;
 pub mod outside;
 mod principle;
 mod scrub;
 mod shift;
-mod step;
-mod track_record;
 pub mod trim;
-mod workflow;
+pub mod vetting;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
 use jiff::tz::TimeZone;
 use tacit_classify::Taxonomy;
-use tacit_knowledge::{Episode, Evidence, Id, Learning, Machine, Objection, Observation, Proposal, Refused, ToolClass};
+use tacit_knowledge::{
+    Draft, Episode, Evidence, Id, Learning, Machine, Objection, Observation, Proposal, Refused, Stance, Status,
+    ToolClass,
+};
+use tacit_shell::Files;
 
-pub use crate::draft::bank_of;
-pub use crate::episode::{Closed, closed_by_last};
+pub use crate::commands::{History, Lessons, Mistake, rejudge};
+pub use crate::draft::{bank_of, review_of};
+pub use crate::failure::{Failure, Likeness, likeness};
 pub use crate::kinship::contradicts;
-use crate::step::Step;
+
+/// Opens a checkout's files, so that a script is judged by what it runs.
+pub trait Checkouts {
+    fn files(&self, checkout: Option<Id>) -> Box<dyn Files + '_>;
+}
 
 /// What an assessor needs to know besides its batch.
 pub struct Setting<'a> {
@@ -38,6 +48,17 @@ pub struct Setting<'a> {
     pub machine: &'a Machine,
     /// Where "Saturday" is.
     pub zone: TimeZone,
+    pub checkouts: &'a dyn Checkouts,
+}
+
+impl Setting<'_> {
+    fn root_of(&self, seen: &Observation) -> Option<&Path> {
+        self.machine
+            .checkouts
+            .iter()
+            .find(|checkout| Some(checkout.id) == seen.checkout)
+            .map(|checkout| &*checkout.root)
+    }
 }
 
 /// What one agent did in one conversation and checkout, oldest first.
@@ -55,41 +76,81 @@ pub struct Assessment {
     pub episodes: Vec<Episode>,
 }
 
-/// The built-in assessor's reading of new observations. `known` is every learning that an assessor has drawn.
-pub fn assess(setting: &Setting, threads: &[Thread], known: &[Learning]) -> Assessment {
+/// The new observations of one step of a pass.
+pub struct Observed<'a> {
+    /// In the order in which they were reported.
+    pub all: Vec<Observation>,
+    /// Those of the threads that have more than commands and edits, with what came before them.
+    pub threads: &'a [Thread],
+    /// Whether a conversation, by its own id, opened with a learning's line.
+    pub was_briefed: &'a dyn Fn(&str, Id) -> bool,
+}
+
+/// An episode that has just ended.
+pub struct Closed {
+    pub failure: Failure,
+    pub error: String,
+    pub episode: Episode,
+    /// What the built-in assessor makes of it, if anything.
+    pub fix: Option<Draft>,
+    /// Whether the agent knows something of the cure that the observations do not show.
+    pub needs_explaining: bool,
+}
+
+/// The built-in assessor's reading of new observations. It adds them to the history.
+pub fn assess(setting: &Setting, new: Observed, history: &mut History, known: &Lessons) -> Assessment {
     let mut assessment = Assessment::default();
-    let is_feedback = |thread: &&Thread| thread.observations.iter().any(|seen| seen.class == ToolClass::Feedback);
-    let (verdicts, calls): (Vec<&Thread>, Vec<&Thread>) = threads.iter().partition(is_feedback);
-    let steps: Vec<Vec<Step>> = calls.iter().map(|thread| Step::all_of(thread, setting)).collect();
-    let mut explained = workflow::find(setting, &steps, known, &mut assessment);
-    let fixes = outcome::Fixes::new(known);
-    for thread in &steps {
-        // Whatever one thread trips over, the others are still learned from.
-        let read = catch_unwind(AssertUnwindSafe(|| {
-            episode::find(setting, thread, &mut explained, &mut assessment);
-            fixes.weigh(setting, thread, &mut assessment);
-        }));
-        if read.is_err() {
-            assessment
-                .left_out
-                .push(Refused { objection: Objection::Unreadable, observation: thread.first().map(|s| s.seen.id) });
-        }
+    for (seen, success) in new.all.iter().filter_map(|seen| Some((seen, seen.disputes?))) {
+        let supports = |e: &Evidence| e.stance == Stance::Supports && e.observation() == Some(success);
+        let undone =
+            known.all().filter(|learning| learning.is_active() && learning.weight.evidence.iter().any(supports));
+        assessment
+            .proposals
+            .extend(undone.map(|one| Proposal::Weigh(one.id, vec![seen.as_evidence(Stance::Disputes)])));
     }
-    track_record::find(setting, &steps, known, &explained, &mut assessment);
-    assessment.proposals = gathered(assessment.proposals);
-    let verdicts = verdicts.iter().flat_map(|thread| &thread.observations[thread.seen..]);
-    assessment.proposals.extend(feedback::find(setting, verdicts, known));
+    let verdicts = new.all.iter().filter(|seen| seen.class == ToolClass::Feedback);
+    assessment.proposals.extend(feedback::find(setting, verdicts, known.others()));
+
+    // Whatever one step trips over, the pass goes on with the next.
+    let first = new.all.first().map(|seen| seen.id);
+    let read = catch_unwind(AssertUnwindSafe(|| {
+        let mut of_calls = Assessment::default();
+        calls::assess(setting, new.threads, known.others(), &mut of_calls);
+        assessment.proposals.extend(gathered(of_calls.proposals, known));
+        (assessment.left_out, assessment.episodes) = (of_calls.left_out, of_calls.episodes);
+
+        history.read(setting, new.all, &mut assessment);
+        history.propose_lessons(setting, known, &mut assessment);
+        let weighed = history.outcomes(setting, known).into_iter();
+        assessment.proposals.extend(weighed.map(|(id, evidence)| Proposal::Weigh(id, evidence)));
+        history.count_mistakes(setting, known, new.was_briefed, &mut assessment);
+    }));
+    if read.is_err() {
+        *history = History::default();
+        assessment.left_out.push(Refused { objection: Objection::Unreadable, observation: first });
+    }
     assessment
 }
 
-/// How fixes that others learned have fared in these threads: the evidence for and against each.
-pub fn outcomes(setting: &Setting, threads: &[Thread], others: &[Learning]) -> Vec<(Id, Vec<Evidence>)> {
-    let (fixes, mut assessment) = (outcome::Fixes::new(others), Assessment::default());
-    for thread in threads.iter().filter(|_| !others.is_empty()) {
-        fixes.weigh(setting, &Step::all_of(thread, setting), &mut assessment);
-    }
+/// How fixes that others learned have fared in the step that was last assessed: the evidence for and against each.
+pub fn outcomes(
+    setting: &Setting,
+    threads: &[Thread],
+    history: &History,
+    others: &Lessons,
+) -> Vec<(Id, Vec<Evidence>)> {
+    let mut assessment = Assessment::default();
+    calls::weigh(setting, threads, others.others(), &mut assessment);
     let weighed = |proposal| if let Proposal::Weigh(id, evidence) = proposal { Some((id, evidence)) } else { None };
-    assessment.proposals.into_iter().filter_map(weighed).collect()
+    assessment.proposals.into_iter().filter_map(weighed).chain(history.outcomes(setting, others)).collect()
+}
+
+/// The episode that the last of a thread's observations ends, if it ends one.
+pub fn closed_by_last(setting: &Setting, observations: Vec<Observation>) -> Option<Closed> {
+    match observations.last()?.class {
+        ToolClass::Shell => commands::closed_by_last(setting, &observations),
+        _ => calls::closed_by_last(setting, observations),
+    }
 }
 
 /// The built-in assessor's reading of what is known: principles, twins, contradictions, contexts and changes of habit.
@@ -102,14 +163,18 @@ pub fn reflect(setting: &Setting, learnings: &[Learning], recent: &[Observation]
     proposals
 }
 
-/// One proposal for each topic, with all of its evidence.
-fn gathered(proposals: Vec<Proposal>) -> Vec<Proposal> {
+/// One proposal for each topic, with all of its evidence. What was forgotten under a former topic stays so.
+fn gathered(proposals: Vec<Proposal>, known: &Lessons) -> Vec<Proposal> {
     let (mut gathered, mut places) = (Vec::new(), HashMap::new());
+    let forgotten = known.others().iter().filter(|learning| learning.status == Status::Forgotten);
+    let forgotten: HashSet<_> = forgotten.filter_map(|learning| Some(learning.lesson.as_ref()?.topic)).collect();
     for proposal in proposals {
-        let Proposal::Learn(draft) = proposal else {
+        let Proposal::Learn(mut draft) = proposal else {
             gathered.push(proposal);
             continue;
         };
+        let former = draft.former_topics.iter().find(|topic| forgotten.contains(topic));
+        draft.lesson.topic = former.copied().unwrap_or(draft.lesson.topic);
         let place = *places.entry(draft.lesson.topic).or_insert(gathered.len());
         match gathered.get_mut(place) {
             Some(Proposal::Learn(first)) => first.evidence.extend(draft.evidence),

@@ -4,15 +4,14 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tacit_classify::{Action, risk_of};
 use tacit_knowledge::identity::Gist;
 use tacit_knowledge::limits::start_of;
-use tacit_knowledge::{Concern, Draft, Ending, Form, Id, Learning, Lesson, Observation, Review, Stance};
+use tacit_knowledge::{Concern, Draft, Form, Id, Learning, Lesson, Objection, Observation, Review, Stance, ToolClass};
+use tacit_shell::harm_in_text;
 
 use crate::Setting;
-use crate::draft::{Cure, Found, placed};
+use crate::draft::{Placing, placed};
 use crate::scrub::scrubbed;
-use crate::step::Step;
 
 const LONGEST_TEXT: usize = 600;
 const LONGEST_DETAIL: usize = 700;
@@ -99,21 +98,17 @@ pub fn drafts(
         let words = |text: &str| start_of(&scrubbed(text.trim(), origin, setting.machine), LONGEST_TEXT);
 
         let steps: Vec<&Observation> = said.steps.iter().filter_map(find).collect();
-        let mut draft = episode.and_then(|episode| as_fix(setting, episode, &steps, known)).unwrap_or_else(|| {
-            placed(
-                setting,
-                origin,
-                Form::Note,
-                String::new(),
-                Lesson::default(),
-                true,
-                Gist::Note(&words(&said.text).to_lowercase()),
-            )
-        });
+        let note = || {
+            let gist = words(&said.text).to_lowercase();
+            placed(setting, origin, Form::Note, String::new(), Lesson::default(), Placing::LOCAL, Gist::Note(&gist))
+        };
+        let fix = episode.and_then(|episode| as_fix(setting, episode, &steps, known));
+        let is_refused = fix.as_ref().is_some_and(Result::is_err);
+        let mut draft = fix.and_then(Result::ok).unwrap_or_else(note);
         (draft.text, draft.lesson.cause, draft.lesson.mechanism) =
             (words(&said.text), words(&said.cause), words(&said.mechanism));
         (draft.helps_others, draft.rewords) =
-            (said.helps_other_tasks && !draft.text.is_empty(), draft.form == Form::Fix);
+            (said.helps_other_tasks && !draft.text.is_empty() && !is_refused, draft.form == Form::Fix);
         let support = origin.as_evidence(Stance::Supports);
         draft.evidence = labels()
             .map(|label| {
@@ -124,30 +119,32 @@ pub fn drafts(
         draft.evidence.dedup();
         // The words came from a model that has read tool output, so they get the same look as a step.
         let wording = format!("{} {} {}", draft.text, draft.lesson.cause, draft.lesson.mechanism);
-        let risk = risk_of(&wording).filter(|_| draft.review.is_none());
-        draft.review =
-            draft.review.or(risk.map(|risk| Review::new(Concern::Proposal, None, format!("its wording {risk}"))));
+        let harm = harm_in_text(&wording)
+            .filter(|_| draft.review.as_ref().is_none_or(|review| review.concern == Concern::Risk));
+        let held = harm.map(|harm| Review::new(Concern::Proposal, None, format!("its wording {}", harm.about)));
+        draft.review = held.or(draft.review);
         draft
     };
     Some(answer.learnings.into_iter().take(MOST_LEARNINGS).map(draft).collect())
 }
 
 /// The fix that the built-in assessor drew from this episode, or else one with the steps that the model picked.
-fn as_fix(setting: &Setting, episode: &[Observation], picked: &[&Observation], known: &[Learning]) -> Option<Draft> {
-    let (first, last) = (episode.first()?, episode.last()?);
+fn as_fix(
+    setting: &Setting,
+    episode: &[Observation],
+    picked: &[&Observation],
+    known: &[Learning],
+) -> Option<Result<Draft, Objection>> {
+    let first = episode.first()?;
     let rests_on_it = |learning: &&Learning| {
         learning.form == Form::Fix && learning.weight.evidence.iter().any(|e| e.observation() == Some(first.id))
     };
     if let Some(learning) = known.iter().find(rests_on_it) {
-        return Some(Draft::revising(learning, *learning.lesson.clone()?));
+        return Some(Ok(Draft::revising(learning, *learning.lesson.clone()?)));
     }
-    let is_done = |seen: &&Observation| {
-        seen.ending != Ending::Failed && seen.id != last.id && picked.iter().any(|pick| pick.id == seen.id)
-    };
-    let done =
-        episode.iter().filter(is_done).map(|seen| Step::new(seen, setting)).filter(|step| step.action == Action::Acts);
-    let steps: Vec<_> = done.filter_map(|step| Some((step.as_step()?, step.seen.id))).collect();
-    let (failed, success) = (Step::new(first, setting), Step::new(last, setting));
-    let failure = failed.failure.as_ref().filter(|_| !steps.is_empty())?;
-    Some(Found { failed: &failed, failure, success: &success, cure: Cure::Steps(steps) }.draft(setting))
+    let picked: Vec<Id> = picked.iter().map(|seen| seen.id).collect();
+    match first.class {
+        ToolClass::Shell => crate::commands::with_picked_steps(setting, episode, &picked),
+        _ => crate::calls::with_picked_steps(setting, episode, &picked),
+    }
 }

@@ -77,6 +77,8 @@ fn draft(
         },
         labels: vec![cause.clone(), operation.clone()],
         evidence: Vec::new(),
+        sightings: Vec::new(),
+        former_topics: Vec::new(),
         review: None,
         helps_others: true,
         rewords: true,

@@ -1,5 +1,6 @@
 //! Takes a project's name, paths and hosts out of a text that is going to be used elsewhere.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -20,7 +21,7 @@ pub fn scrubbed_of<'a>(
 ) -> String {
     let mut text = text.to_owned();
     for root in checkouts.clone().filter_map(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
-        text = without_root(&text, root);
+        text = without_root(&text, root, "");
     }
 
     let project = project.and_then(|project| machine.project(project)).map(|project| project.name.as_str());
@@ -28,8 +29,21 @@ pub fn scrubbed_of<'a>(
     names.filter(|name| name.len() >= 3).fold(without_places(&text), |text, name| without_name(&text, name))
 }
 
-/// Makes the paths under `root` relative. Those of `/src/app-billing` and `/usr/src/app` are not under `/src/app`.
-fn without_root(text: &str, root: &str) -> String {
+/// Whether the text has the project's name, or a path or a host that may be its own.
+pub fn names_project(text: &str, seen: &Observation, machine: &Machine) -> bool {
+    let marks = |text: &str| ["<project>", "<host>", "<path>"].map(|mark| text.matches(mark).count());
+    marks(&scrubbed(text, seen, machine)) != [0; 3] || text.contains("<root>")
+}
+
+/// The text with `name` in place of the checkout's root. An empty name makes the paths under it relative.
+pub fn with_root_as(text: &str, root: Option<&Path>, name: &str) -> String {
+    root.and_then(Path::to_str)
+        .filter(|root| root.len() > 1)
+        .map_or_else(|| text.into(), |root| without_root(text, root, name))
+}
+
+/// Makes the paths under `root` start at `name`. Those of `/src/app-billing` and `/usr/src/app` are not under `/src/app`.
+fn without_root(text: &str, root: &str, name: &str) -> String {
     let in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
     let (mut relative, mut copied) = (String::new(), 0);
     for (at, _) in text.match_indices(root) {
@@ -38,15 +52,15 @@ fn without_root(text: &str, root: &str) -> String {
         // A flag may be joined to its path, as in `-I/src/app`.
         let is_deeper = before.ends_with(in_name) && (word.contains('/') || !word.starts_with('-'));
         if at >= copied && !is_deeper && !after.strip_prefix('.').unwrap_or(after).starts_with(in_name) {
-            let has_more = after.starts_with('/');
-            relative.extend([&text[copied..at], if has_more { "" } else { "." }]);
+            let has_more = after.starts_with('/') && name.is_empty();
+            relative.extend([&text[copied..at], if has_more || !name.is_empty() { name } else { "." }]);
             copied = at + root.len() + usize::from(has_more);
         }
     }
     relative + &text[copied..]
 }
 
-fn without_places(text: &str) -> String {
+pub fn without_places(text: &str) -> String {
     static PERSONAL_PATH: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r#"(^|[\s'"`=(:])(?:(?:/(?:home|Users|root|tmp|private|var/folders|mnt|media|srv|work\w*)|[A-Z]:\\Users)[/\\][^\s'"`:)]*)"#,
@@ -97,9 +111,9 @@ mod tests {
     #[test]
     fn only_paths_under_the_root_become_relative() {
         let text = "cd /src/app && cc -I/src/app/lib '/src/app/a.c'";
-        assert_eq!(without_root(text, "/src/app"), "cd . && cc -Ilib 'a.c'");
+        assert_eq!(without_root(text, "/src/app", ""), "cd . && cc -Ilib 'a.c'");
         for kept in ["ls /src/app-billing/a", "ls /usr/src/app/a", "tar xf /src/app.tgz"] {
-            assert_eq!(without_root(kept, "/src/app"), kept);
+            assert_eq!(without_root(kept, "/src/app", ""), kept);
         }
     }
 

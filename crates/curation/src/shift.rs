@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tacit_classify::{CommandLine, alternatives_to};
 use tacit_knowledge::identity::shift_topic;
 use tacit_knowledge::{
     Concern, Draft, Ending, Id, Learning, Lesson, Observation, Privacy, Proposal, Review, Stance, ToolClass,
 };
+use tacit_shell::{Line, alternatives_to};
 
-use crate::step::circumstances;
+use crate::calls::circumstances;
 use crate::{Setting, regex};
 
 /// This many conversations in a row make a habit.
@@ -46,7 +46,9 @@ fn choices_in(seen: &Observation) -> Vec<(String, String)> {
     static KEYWORD: LazyLock<Regex> = LazyLock::new(|| regex(r#"(\w+)"?\s*[:=]\s*["']([A-Za-z][\w-]{2,30})["']"#));
     let input = seen.input.as_deref().unwrap_or_default();
     if seen.class == ToolClass::Shell {
-        let program = CommandLine::parse(input).program();
+        let line = Line::parse(input);
+        let first = line.as_ref().and_then(Line::main).and_then(|main| main.wrappers.iter().chain(&main.words).next());
+        let program = first.map(|word| word.value.clone()).unwrap_or_default();
         return Vec::from_iter(alternatives_to(&program).map(|group| (group.join(" "), program.clone())));
     }
     let keywords = KEYWORD.captures_iter(input).map(|found| (found[1].to_owned(), found[2].to_owned()));

@@ -4,10 +4,10 @@
 
 use std::collections::BTreeMap;
 
-use tacit_classify::Failure;
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Evidence, Id, Learning, Lesson, Machine, Observation, Shared, Time, ToolClass, Witness, limits};
 
+use crate::failure::{ANY_WORDS, Failure};
 use crate::scrub::scrubbed_of;
 
 const LONGEST_DETAIL: usize = 300;
@@ -50,9 +50,12 @@ impl Trimmer<'_> {
     pub fn lesson(&self, lesson: &Lesson, line: &str, projects: &[Id], stays_home: bool) -> Lesson {
         let words = |text: &String| self.words(text, projects, stays_home);
         let shown = self.words(line, projects, stays_home).to_lowercase();
-        let is_shown = |word: &String| word == "port" || shown.contains(word.as_str());
+        let is_shown = |word: &String| {
+            word == "port" || word == ANY_WORDS || word.starts_with('<') || shown.contains(word.as_str())
+        };
         let circumstances = |all: &BTreeMap<String, String>| all.iter().map(|(k, v)| (words(k), words(v))).collect();
         let steps: Vec<String> = if stays_home { &lesson.own_steps } else { &lesson.steps }.iter().map(words).collect();
+        let is_in_steps = |job: &String| steps.iter().any(|step| step.starts_with(job));
         Lesson {
             topic: lesson.topic,
             tool: words(&lesson.tool),
@@ -60,13 +63,20 @@ impl Trimmer<'_> {
             error: words(&lesson.error),
             signature: lesson.signature.iter().map(|w| if is_shown(w) { w.clone() } else { WITHHELD.into() }).collect(),
             own_steps: steps.clone(),
-            steps,
+            steps: steps.clone(),
             cause: words(&lesson.cause),
             mechanism: words(&lesson.mechanism),
             when: circumstances(&lesson.when),
             other_order: lesson.other_order.iter().map(words).collect(),
             other_when: circumstances(&lesson.other_when),
             drawn_from: Vec::new(),
+            aliases: Vec::new(),
+            other_signatures: Vec::new(),
+            // A job may be one of the project's scripts.
+            jobs: lesson.jobs.iter().filter(|job| stays_home || is_in_steps(job)).map(words).collect(),
+            blamed: lesson.blamed.iter().map(words).collect(),
+            covers_jobs: lesson.covers_jobs,
+            edition: lesson.edition,
         }
     }
 
@@ -90,6 +100,7 @@ impl Trimmer<'_> {
                 subagent: None,
                 project: None,
                 checkout: None,
+                folder: None,
                 bank: None,
                 input: lesson.steps.iter().find(|step| input.contains(*step)).cloned(),
                 error: seen.error.as_ref().map(|_| lesson.error.clone()).filter(|line| !line.is_empty()),

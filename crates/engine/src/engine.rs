@@ -1,14 +1,16 @@
 //! Opens a home's data, or an organisation's on a server, and starts and stops the threads that work on it.
 
 use std::ops::Deref;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use parking_lot::{Mutex, RwLock};
-use tacit_knowledge::{Caller, Channel, Command, Ending, Id, Machine, Role, Time, ToolClass, User};
+use tacit_curation::Mistake;
+use tacit_curation::ending::{Reported, settle};
+use tacit_knowledge::{Caller, Channel, Command, Ending, Id, Machine, Role, Time, User};
 use tacit_log::Log;
 use tacit_models::Model;
 use tacit_sources::{Inspector, WatcherHandle};
@@ -127,6 +129,7 @@ impl Engine {
         })?;
         running.engine.warm_up();
         running.engine.notice_backlog()?;
+        running.engine.rejudge_or_log();
         running.finish_starting()?;
         running.spawn("watcher", move |engine| watching::run(engine, watcher))?;
         running.spawn("study", move |engine| study::again::run(engine, documents))?;
@@ -149,6 +152,7 @@ impl Engine {
         let engine = Self::over(self.core.clone(), user, self.curator.sibling());
         engine.refresh()?;
         engine.notice_backlog()?;
+        engine.rejudge_or_log();
         Ok(engine)
     }
 
@@ -163,8 +167,11 @@ impl Engine {
         tacit_classify::warm_up();
         tacit_documents::warm_up();
         tacit_redact::mask(ERROR);
-        tacit_classify::Failure::of(ERROR);
-        tacit_curation::capture::ending(Ending::Unknown, ToolClass::Shell, Some("make all"), Some(ERROR));
+        let call =
+            Reported { ending: Ending::Unknown, exit_status: None, command: Some("make all"), output: Some(ERROR) };
+        settle(call);
+        settle(Reported { ending: Ending::Failed, ..call });
+        Mistake::new(&self.settings.curation.taxonomy, "make all", Path::new(""), ERROR);
         tacit_curation::capture::profiles();
     }
 

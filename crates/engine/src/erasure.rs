@@ -120,7 +120,7 @@ impl Engine {
                 _ => {}
             }
         }
-        wordings.extend(learning.lesson.as_ref().map(|lesson| topic_text(lesson.topic)));
+        wordings.extend(learning.lesson.iter().flat_map(|lesson| lesson.topics()).map(topic_text));
         // What it was drawn from has its words, even if another learning rests on that too.
         Ok(Erasure {
             digests: wordings.iter().map(|text| erasure_digest(self.log.erasure_key(), text)).collect(),

@@ -9,10 +9,11 @@ pub use anchoring::keep_little;
 pub use report::Report;
 
 use tacit_knowledge::{
-    Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Privacy, Reach, Remember, Restating, Revision, Scope,
-    Supersession, Time, erasure_digest, limits,
+    Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Privacy, Reach, Remember, Restating, Review, Revision,
+    Scope, Supersession, Time, erasure_digest, limits,
 };
 use tacit_redact::mask;
+use tacit_shell::{Severity, harm_in_text};
 use tacit_sources::{Catalogue, Head};
 
 use crate::engine::new_id;
@@ -107,6 +108,7 @@ impl<'a> Intake<'a> {
             reach,
             usual_reach,
             lesson: None,
+            review: self.review_of(&[&text]),
             bank,
             project: self.place.project(),
             at: statement.at,
@@ -116,6 +118,13 @@ impl<'a> Intake<'a> {
             text,
             restating,
         })
+    }
+
+    /// An agent's advice that could do harm waits until a person has read it.
+    pub fn review_of(&self, texts: &[&str]) -> Option<Review> {
+        let harm = texts.iter().filter(|_| !self.call.caller.is_person()).filter_map(|text| harm_in_text(text)).max();
+        harm.filter(|harm| harm.severity > Severity::Risky)
+            .map(|harm| tacit_curation::review_of("what it advises", harm))
     }
 
     /// A fact stays in its project. A rule goes everywhere, unless it names something of the project or that is private.

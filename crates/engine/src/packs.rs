@@ -1,7 +1,8 @@
 //! Picks the know-how that is fit for a pack, and installs and removes packs.
 
-use tacit_classify::risk_of;
+use tacit_curation::vetting::{flaw, harm_of};
 use tacit_knowledge::{Bank, Command, Confidence, Form, Learning, Pack, Privacy, Scope, Shared, StreamId, limits};
+use tacit_shell::{Harm, NoFiles, Severity};
 
 use crate::intake::{bank, name};
 use crate::team::vet_shared;
@@ -33,9 +34,7 @@ impl Engine {
         };
         let mut contents = Vec::new();
         for learning in self.lessons_in(call.caller.stream(scope)?)?.iter().filter(is_fit) {
-            contents.extend(
-                self.trimmed(&machine, learning, |seen| is_open(seen.project))?.filter(|one| risk_in(one).is_none()),
-            );
+            contents.extend(self.trimmed(&machine, learning, |seen| is_open(seen.project))?.filter(is_sound));
         }
         let topics: Vec<_> = contents.iter().map(|one| one.lesson.topic).collect();
         contents.retain(|one| one.grounds.iter().all(|ground| topics.contains(ground)));
@@ -51,8 +50,9 @@ impl Engine {
         limits::count("learnings in the pack", contents.len(), MOST_IN_A_PACK)?;
         for one in &mut contents {
             vet_shared(one, self.log.erasure_key())?;
-            if let Some(risk) = risk_in(one) {
-                return Err(Error::RiskyPack(risk));
+            // What is worse is held back as it is served, so that a pack of an earlier release still installs.
+            if let Some(risk) = harm_in(one).filter(|harm| harm.severity == Severity::Risky) {
+                return Err(Error::RiskyPack(risk.about));
             }
         }
         self.remove_streams(&[StreamId::Pack(Pack::id_of(&pack.name))])?;
@@ -77,12 +77,10 @@ impl Engine {
 }
 
 /// Nobody reviews a pack's steps one by one, so it may have none that would need that.
-fn risk_in(shared: &Shared) -> Option<&'static str> {
-    let lesson = &shared.lesson;
-    lesson
-        .steps
-        .iter()
-        .chain(&lesson.other_order)
-        .chain([&shared.text, &lesson.mechanism])
-        .find_map(|step| risk_of(step))
+fn is_sound(shared: &Shared) -> bool {
+    harm_in(shared).is_none() && flaw(&shared.text, &shared.lesson, &NoFiles).is_none()
+}
+
+fn harm_in(shared: &Shared) -> Option<Harm> {
+    harm_of(&shared.text, &shared.lesson, &NoFiles)
 }

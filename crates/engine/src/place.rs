@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
-use tacit_knowledge::{Anchor, Checkout, Command, Freshness, Id, Machine, Project, Standing};
+use tacit_knowledge::{Anchor, Checkout, Command, Freshness, Id, Learning, Machine, Project, Standing};
 use tacit_recall::Viewpoint;
 use tacit_sources::{Root, is_present, remote_name};
 
@@ -164,7 +164,8 @@ impl Engine {
             root.is_some_and(|root| self.inspector.look(&root, place.began).is_unmerged(anchor))
         };
         let standing = Box::new(move |anchor: &Anchor| self.standing(place, anchor));
-        Viewpoint { user: self.user, project: place.project(), standing, is_unmerged: Box::new(is_unmerged) }
+        let is_unfit = Box::new(move |learning: &Learning| self.objection_to(learning, place.root.as_ref()).is_some());
+        Viewpoint { user: self.user, project: place.project(), standing, is_unmerged: Box::new(is_unmerged), is_unfit }
     }
 }
 

@@ -60,9 +60,12 @@ impl Engine {
         Ok(learning.ok_or_else(|| Refusal::Unknown(prefix.into()))?)
     }
 
-    /// A person sees all of their memory. Nobody else sees what was learned in a private project from outside it.
+    /// A person sees all of their memory. Nobody else sees what was learned in a private project from outside it, or
+    /// a lesson that could do harm.
     pub(crate) fn may_show(&self, call: &Call, place: &Place, learning: &Learning) -> bool {
-        call.caller.is_person() || place.machine.may_cross(&learning.origin, place.project())
+        call.caller.is_person()
+            || (place.machine.may_cross(&learning.origin, place.project())
+                && self.objection_to(learning, place.root.as_ref()).is_none())
     }
 
     /// The events about a learning or an observation that this engine's user may read, oldest first.

@@ -131,6 +131,8 @@ pub struct Remember {
     pub supersedes: Option<Supersession>,
     /// Set when an agent hands in a lesson, with the observations that it explains.
     pub lesson: Option<(Box<Lesson>, Vec<Evidence>)>,
+    /// Set if it has to wait for a person.
+    pub review: Option<Review>,
     /// [`crate::erasure_digest`] of the text.
     pub erasure_digest: Digest,
     pub restating: Restating,

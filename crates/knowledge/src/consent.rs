@@ -65,7 +65,7 @@ impl Switch {
         match (self, assessor.destination()) {
             (Self::Remember, _) => {
                 "Tacit keeps what agents and tools report to it, with secrets masked: of a shell, the \
-                command and its error lines; of an edit, the path; of other tools, only that they ran, unless they are \
+                command, its folder in the project and its error lines; of an edit, the path; of other tools, only that they ran, unless they are \
                 opted in (`tacit capture`). Of your messages it keeps only a sentence that sets a rule, states a fact \
                 or judges the work, and tells you when it does. It never keeps a transcript. All of it stays on this machine."
                     .into()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use crate::{Bank, Digest, Evidence, Form, Id, Kind, Label, Learning, Lesson, Reach, Review, Time};
+use crate::{Bank, Digest, Evidence, Form, Id, Kind, Label, Learning, Lesson, Reach, Review, Revision, Sighting, Time};
 
 /// Episodes that may wait for an outside assessor. Beyond this the oldest give way.
 const QUEUE: usize = 500;
@@ -15,10 +15,41 @@ pub enum Proposal {
     /// A new learning, or more of one with the same topic.
     Learn(Box<Draft>),
     Weigh(Id, Vec<Evidence>),
+    Count(Id, Vec<Sighting>),
+    SetAside(Id, Objection),
+    /// Brings a lesson that an earlier release stored up to today's rules.
+    Amend(Id, Box<Lesson>, Revision),
     Label(Id, Vec<Label>),
     Raise(Id, Review),
     /// The first is a twin of the second, which takes its evidence.
     Merge(Id, Id),
+}
+
+impl Proposal {
+    /// The observations that it cites.
+    pub fn observations(&self) -> impl Iterator<Item = Id> {
+        let evidence = match self {
+            Self::Learn(draft) => &draft.evidence[..],
+            Self::Weigh(_, evidence) => evidence,
+            _ => &[],
+        };
+        evidence.iter().filter_map(Evidence::observation)
+    }
+
+    /// The known learnings that it is about, or points to.
+    pub fn learnings(&self) -> impl Iterator<Item = Id> {
+        let ids = match self {
+            Self::Learn(draft) => [draft.review.as_ref().and_then(|review| review.other), None],
+            Self::Weigh(id, _)
+            | Self::Count(id, _)
+            | Self::SetAside(id, _)
+            | Self::Amend(id, ..)
+            | Self::Label(id, _) => [Some(*id), None],
+            Self::Raise(id, review) => [Some(*id), review.other],
+            Self::Merge(twin, kept) => [Some(*twin), Some(*kept)],
+        };
+        ids.into_iter().flatten()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +64,9 @@ pub struct Draft {
     pub lesson: Lesson,
     pub labels: Vec<Label>,
     pub evidence: Vec<Evidence>,
+    pub sightings: Vec<Sighting>,
+    /// The topics under which the same lesson may have been stored. If one was erased, so is this.
+    pub former_topics: Vec<Digest>,
     pub review: Option<Review>,
     /// Whether it would help another task than the one that it came from.
     pub helps_others: bool,
@@ -53,6 +87,8 @@ impl Draft {
             lesson,
             labels: learning.labels.clone(),
             evidence: Vec::new(),
+            sightings: Vec::new(),
+            former_topics: Vec::new(),
             review: None,
             helps_others: true,
             rewords: true,
@@ -88,6 +124,11 @@ pub enum Objection {
     OnlyEdits,
     Unclear,
     Unreadable,
+    Bypass,
+    Destroys,
+    NoCure,
+    Unconfirmed,
+    Outdone,
 }
 
 impl Objection {
@@ -103,6 +144,11 @@ impl Objection {
             Self::OnlyEdits => "it could only have said which file was edited",
             Self::Unclear => "the error, or which step cured it, was not clear",
             Self::Unreadable => "the assessor could not get through it",
+            Self::Bypass => "it got past a check, a hook or a denial, which is no fix",
+            Self::Destroys => "a step could destroy work or data, and no person has read it",
+            Self::NoCure => "its step could not have been the cure",
+            Self::Unconfirmed => "nothing ties the cure to the error, and no other conversation has shown it yet",
+            Self::Outdone => "more conversations have shown another cure for the same mistake",
         }
     }
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Anchor, Bank, BankChoice, Caller, Capture, Checkout, Citation, CurationEvent, Digest, Evidence, Form, Id, Kind,
-    Label, Lesson, Membership, Observation, Pack, Privacy, Project, Reach, Review, RosterEvent, Source, SourceChange,
-    Status, StreamId, Study, Supersession, Switch, Time, User,
+    Label, Lesson, Membership, Objection, Observation, Pack, Privacy, Project, Reach, Review, RosterEvent, Sighting,
+    Source, SourceChange, Status, StreamId, Study, Supersession, Switch, Time, User,
 };
 
 /// How far a reader has come in one stream. Positions count from 1, so 0 is the start.
@@ -146,6 +146,10 @@ pub enum LearningEvent {
     Described(Box<Lesson>),
     /// Observations that speak for or against it.
     Weighed(Vec<Evidence>),
+    /// What conversations have shown of its mistake.
+    Sighted(Vec<Sighting>),
+    /// Curation has paused it. A person can resume it.
+    SetAside(Objection),
     Labelled(Vec<Label>),
     Raised(Review),
     Settled(Review),

@@ -36,6 +36,8 @@ pub enum Gist<'a> {
         signature: &'a [String],
         right: &'a str,
     },
+    /// The cure that a mistake has, whatever its errors say.
+    Cure(&'a [String]),
     Workflow {
         steps: &'a [String],
         when: &'a BTreeMap<String, String>,
@@ -59,6 +61,7 @@ impl Gist<'_> {
                 ("fix", format!("{} use `{right}` instead of `{wrong}`", list(signature)))
             }
             Self::Program { signature, right } => ("fix", format!("{} {right}", list(signature))),
+            Self::Cure(parts) => ("fix", format!("cure {}", list(parts))),
             Self::Workflow { steps, when } => {
                 let pairs = when.iter().map(|(name, value)| format!("{}: {}", quoted(name), quoted(value)));
                 ("workflow", format!("{} {{{}}}", list(steps), pairs.collect::<Vec<_>>().join(", ")))
@@ -121,6 +124,7 @@ pub fn review_id(learning: Id, review: &Review) -> Id {
     let concern = match review.concern {
         Concern::Proposal => "proposal",
         Concern::Risk => "risk",
+        Concern::Harm => "harm",
         Concern::Contradiction => "contradiction",
         Concern::Twin => "twin",
         Concern::Supersession => "supersession",

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{
-    Anchor, Bank, Caller, Channel, Confidence, Digest, Envelope, Id, Label, LearningEvent, Lesson, Mark, Reach,
-    Remembered, Review, Revision, Role, Scope, StreamId, Tie, Time, Weight,
+    Anchor, Bank, Caller, Channel, Concern, Confidence, Digest, Envelope, Id, Label, LearningEvent, Lesson, Mark,
+    Occurrences, Reach, Remembered, Review, Revision, Role, Scope, StreamId, Tie, Time, Weight,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]
@@ -89,6 +89,11 @@ pub struct Learning {
     pub anchors: Vec<Anchor>,
     pub weight: Weight,
     pub unhelpful: Unhelpful,
+    pub occurrences: Occurrences,
+    /// It is paused by curation, and not by a person.
+    pub is_set_aside: bool,
+    /// A person has settled a question about its steps, and so has read them.
+    pub is_read: bool,
     /// Set if an assessor drew it.
     pub lesson: Option<Box<Lesson>>,
     pub labels: Vec<Label>,
@@ -138,6 +143,11 @@ impl Learning {
             }
             LearningEvent::Described(lesson) => learning.lesson = Some(lesson.clone()),
             LearningEvent::Weighed(evidence) => learning.weight.add(evidence),
+            LearningEvent::Sighted(sightings) => learning.occurrences.add(sightings),
+            LearningEvent::SetAside(_) => {
+                learning.set_status(Status::Paused);
+                learning.is_set_aside = true;
+            }
             LearningEvent::Labelled(labels) => learning.labels = labels.clone(),
             LearningEvent::Raised(review) => {
                 learning.reviews.retain(|open| !open.asks_the_same_as(review));
@@ -146,6 +156,7 @@ impl Learning {
             LearningEvent::Settled(review) => {
                 learning.reviews.retain(|open| !open.asks_the_same_as(review));
                 learning.settled.push(review.clone());
+                learning.is_read |= matches!(review.concern, Concern::Risk | Concern::Harm);
             }
             LearningEvent::MarkedUnhelpful(relevance) => {
                 learning.unhelpful = learning.unhelpful.with(Mark::Unhelpful(*relevance))
@@ -173,6 +184,9 @@ impl Learning {
             anchors: Vec::new(),
             weight: Weight::default(),
             unhelpful: Unhelpful::default(),
+            occurrences: Occurrences::default(),
+            is_set_aside: false,
+            is_read: false,
             lesson: None,
             labels: Vec::new(),
             reviews: Vec::new(),
@@ -217,6 +231,7 @@ impl Learning {
 
     fn set_status(&mut self, status: Status) {
         self.earlier_status = std::mem::replace(&mut self.status, status);
+        self.is_set_aside = false;
         if status == Status::Active {
             self.superseded_by = None;
         }
@@ -265,6 +280,14 @@ impl Learning {
     pub fn substance(&self) -> Digest {
         let project = self.reach.project().map_or([0; 16], |project| project.0);
         Digest::of([self.text.as_bytes(), &[self.status as u8], &project].concat())
+    }
+
+    /// Whether it is a lesson that an earlier release stored, and that neither today's rules nor a person has judged.
+    pub fn awaits_judgement(&self) -> bool {
+        let is_advice = |lesson: &Lesson| !lesson.own_steps.is_empty() || self.origin.caller.role == Role::Agent;
+        matches!(self.status, Status::Active | Status::Proposed)
+            && !self.is_stated()
+            && self.lesson.as_deref().is_some_and(|lesson| lesson.edition < Lesson::EDITION && is_advice(lesson))
     }
 
     pub fn was_asked(&self, review: &Review) -> bool {

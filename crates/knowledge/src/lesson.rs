@@ -33,6 +33,29 @@ pub struct Lesson {
     pub other_when: BTreeMap<String, String>,
     /// For a principle: the learnings that it was drawn from.
     pub drawn_from: Vec<Id>,
+    /// The other topics, and the other errors, by which its mistake is known.
+    pub aliases: Vec<Digest>,
+    pub other_signatures: Vec<Vec<String>>,
+    /// The commands that have failed this way, each as its program and subcommands.
+    pub jobs: Vec<String>,
+    /// The words whose presence in such a command is the mistake.
+    pub blamed: Vec<String>,
+    /// Whether it answers any failure of these commands that has its cause, whatever the error's subject.
+    pub covers_jobs: bool,
+    /// The rules that it was last judged by. 0 is those of release 0.1.0.
+    pub edition: u32,
+}
+
+impl Lesson {
+    pub const EDITION: u32 = 1;
+
+    pub fn topics(&self) -> impl Iterator<Item = Digest> {
+        [self.topic].into_iter().chain(self.aliases.iter().copied())
+    }
+
+    pub fn signatures(&self) -> impl Iterator<Item = &Vec<String>> {
+        [&self.signature].into_iter().chain(&self.other_signatures).filter(|signature| !signature.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]

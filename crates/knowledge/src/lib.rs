@@ -19,6 +19,7 @@ mod lesson;
 pub mod limits;
 mod machine;
 mod observation;
+mod occurrences;
 mod profile;
 mod projects;
 mod reach;
@@ -45,6 +46,7 @@ pub use learning::{Form, Kind, Learning, Origin, Status, Supersession, Tier, Unh
 pub use lesson::{Facet, Label, Lesson};
 pub use machine::{Capture, Checkout, Machine, Privacy, Project, Study};
 pub use observation::{Ending, Observation, ToolClass, minor_version};
+pub use occurrences::{Occurrences, Seen, Sighting};
 pub use profile::{Blend, Flexibility, Precision, Profile};
 pub use reach::{Globs, Reach, ReachKind, Situation};
 pub use receipt::{Omission, Receipt, Withheld};

@@ -50,6 +50,8 @@ pub struct Observation {
     pub subagent: Option<String>,
     pub project: Option<Id>,
     pub checkout: Option<Id>,
+    /// Where a shell was, from the checkout's root. Unset at the root.
+    pub folder: Option<String>,
     pub bank: Option<Bank>,
     pub input: Option<String>,
     pub error: Option<String>,

@@ -16,6 +16,7 @@ impl Event {
             Self::Learning(_, LearningEvent::Raised(review) | LearningEvent::Settled(review)) => {
                 Vec::from_iter(in_review(review))
             }
+            Self::Learning(_, LearningEvent::Sighted(all)) => all.iter_mut().flat_map(|one| &mut one.project).collect(),
             Self::Observed(seen) => seen.project.iter_mut().collect(),
             _ => Vec::new(),
         }

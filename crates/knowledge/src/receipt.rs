@@ -16,6 +16,8 @@ pub struct Receipt {
     pub banks: Vec<Bank>,
     pub rules: Vec<Id>,
     pub references: Vec<Id>,
+    /// Those of the references that were lines of a briefing.
+    pub briefing: Vec<Id>,
     pub outdated: Vec<Id>,
     /// Those of the three lists that the conversation had already, and were not sent again.
     pub held: Vec<Id>,
@@ -62,12 +64,14 @@ pub enum Omission {
     /// The agent loads it by itself, or was given it earlier.
     AlreadyKnown,
     NoRoom,
+    /// It could do harm, or is no cure, and no person has read it.
+    Unfit,
 }
 
 impl Omission {
     /// Whether it is worth a line in a receipt. The others are true of most learnings at every request.
     pub fn is_notable(self) -> bool {
         use Omission::*;
-        matches!(self, Unhelpful | TooLittleEvidence | Contradicted | Older | OtherVersion | MissingFiles)
+        matches!(self, Unhelpful | TooLittleEvidence | Contradicted | Older | OtherVersion | MissingFiles | Unfit)
     }
 }

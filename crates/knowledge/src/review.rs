@@ -12,6 +12,8 @@ pub enum Concern {
     Proposal,
     /// A step of it needs a look before it leaves its project.
     Risk,
+    /// A step of it could destroy work, so it is not offered until a person has read it.
+    Harm,
     Contradiction,
     Twin,
     /// It is proposed in place of the other learning.

@@ -4,7 +4,8 @@ use tacit_knowledge::{
     Anchor, Bank, BankChoice, Basis, Caller, Capture, Checkout, Citation, CurationEvent, Cursor, Digest, Envelope,
     Episode, Erasure, Event, Evidence, Expiry, Fingerprint, Globs, Id, Label, LearningEvent, Lesson, Lines,
     MachineEvent, Mark, Membership, Observation, Pack, Part, Progress, Project, Reach, Receipt, Refused, Remembered,
-    Review, Revision, Sending, Source, SourceChange, Study, Supersession, Tie, Time, User, Wish, Withheld,
+    Review, Revision, Seen, Sending, Sighting, Source, SourceChange, Study, Supersession, Tie, Time, User, Wish,
+    Withheld,
 };
 
 use crate::roster;
@@ -46,6 +47,8 @@ pub fn body(stored: stored::Body) -> Option<Event> {
         Stored::Expired(expired) => expiry(expired).map(Event::Expired),
         Stored::Described(described) => learning(LearningEvent::Described(Box::new(lesson(described)?))),
         Stored::Weighed(weighed) => learning(LearningEvent::Weighed(each(weighed.evidence, evidence)?)),
+        Stored::Sighted(sighted) => learning(LearningEvent::Sighted(each(sighted.sightings, sighting)?)),
+        Stored::SetAside(objection) => learning(LearningEvent::SetAside(word(objection)?)),
         Stored::Labelled(labelled) => {
             learning(LearningEvent::Labelled(each(labelled.labels, |label| Label::parse(&label))?))
         }
@@ -98,6 +101,7 @@ pub fn receipt(stored: stored::Receipt) -> Option<Receipt> {
         banks: each(stored.banks, bank)?,
         rules: each(stored.rules, id)?,
         references: each(stored.references, id)?,
+        briefing: each(stored.briefing, id)?,
         outdated: each(stored.outdated, id)?,
         left_out: each(stored.left_out, id)?,
         conversation: stored.agent.zip(if_set(stored.conversation, id)?),
@@ -160,6 +164,7 @@ pub fn observation(stored: stored::Observed) -> Option<Observation> {
         subagent: stored.subagent,
         project: if_set(stored.project, id)?,
         checkout: if_set(stored.checkout, id)?,
+        folder: stored.folder,
         bank: if_set(stored.bank, bank)?,
         input: stored.input,
         error: stored.error,
@@ -183,7 +188,23 @@ pub fn lesson(stored: stored::Lesson) -> Option<Lesson> {
         other_order: stored.other_order,
         other_when: stored.other_when,
         drawn_from: each(stored.drawn_from, id)?,
+        aliases: each(stored.aliases, digest)?,
+        other_signatures: stored.other_signatures.into_iter().map(|signature| signature.words).collect(),
+        jobs: stored.jobs,
+        blamed: stored.blamed,
+        covers_jobs: stored.covers_jobs,
+        edition: stored.edition,
     })
+}
+
+fn sighting(stored: stored::sighted::Sighting) -> Option<Sighting> {
+    let seen = match stored.seen.as_str() {
+        "made" => Seen::Made { wasted_calls: stored.wasted_calls },
+        "absent" => Seen::Absent,
+        "gone" => Seen::Gone,
+        _ => return None,
+    };
+    Some(Sighting { conversation: id(stored.conversation)?, project: if_set(stored.project, id)?, seen })
 }
 
 fn evidence(stored: stored::weighed::Evidence) -> Option<Evidence> {

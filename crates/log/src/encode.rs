@@ -2,8 +2,8 @@
 
 use tacit_knowledge::{
     Anchor, Bank, Citation, CurationEvent, Envelope, Episode, Erasure, Event, Evidence, Expiry, Id, LearningEvent,
-    Lesson, MachineEvent, Mark, Observation, Pack, Part, Project, Reach, Receipt, Review, Revision, SourceChange,
-    Study, User, Wish, Withheld,
+    Lesson, MachineEvent, Mark, Observation, Pack, Part, Project, Reach, Receipt, Review, Revision, Seen, Sighting,
+    SourceChange, Study, User, Wish, Withheld,
 };
 
 use crate::roster;
@@ -54,6 +54,7 @@ pub fn receipt(receipt: &Receipt) -> stored::Receipt {
         banks: receipt.banks.iter().map(Bank::to_string).collect(),
         rules: ids(&receipt.rules),
         references: ids(&receipt.references),
+        briefing: ids(&receipt.briefing),
         outdated: ids(&receipt.outdated),
         left_out: ids(&receipt.left_out),
         agent: receipt.conversation.as_ref().map(|(agent, _)| agent.clone()),
@@ -97,6 +98,10 @@ fn learning_event(event: LearningEvent) -> Stored {
         LearningEvent::Weighed(weighed) => {
             Stored::Weighed(stored::Weighed { evidence: weighed.iter().filter_map(evidence).collect() })
         }
+        LearningEvent::Sighted(all) => {
+            Stored::Sighted(stored::Sighted { sightings: all.iter().map(sighting).collect() })
+        }
+        LearningEvent::SetAside(objection) => Stored::SetAside(objection.to_string()),
         LearningEvent::Labelled(labels) => {
             Stored::Labelled(stored::Labelled { labels: labels.iter().map(ToString::to_string).collect() })
         }
@@ -217,7 +222,27 @@ pub fn lesson(lesson: Lesson) -> stored::Lesson {
         other_order: lesson.other_order,
         other_when: lesson.other_when,
         drawn_from: ids(&lesson.drawn_from),
+        aliases: lesson.aliases.iter().map(|topic| topic.0.to_vec()).collect(),
+        other_signatures: lesson
+            .other_signatures
+            .into_iter()
+            .map(|words| stored::lesson::Signature { words })
+            .collect(),
+        jobs: lesson.jobs,
+        blamed: lesson.blamed,
+        covers_jobs: lesson.covers_jobs,
+        edition: lesson.edition,
     }
+}
+
+fn sighting(sighting: &Sighting) -> stored::sighted::Sighting {
+    let (seen, wasted_calls) = match sighting.seen {
+        Seen::Made { wasted_calls } => ("made", wasted_calls),
+        Seen::Absent => ("absent", 0),
+        Seen::Gone => ("gone", 0),
+    };
+    let (conversation, project) = (id(sighting.conversation), sighting.project.map(id));
+    stored::sighted::Sighting { conversation, project, seen: seen.into(), wasted_calls }
 }
 
 /// The gate lets only observations be weighed.
@@ -262,6 +287,7 @@ pub fn observed(observation: Observation) -> stored::Observed {
         subagent: observation.subagent,
         project: observation.project.map(id),
         checkout: observation.checkout.map(id),
+        folder: observation.folder,
         bank: observation.bank.map(|bank| bank.to_string()),
         input: observation.input,
         error: observation.error,

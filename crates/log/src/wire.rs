@@ -146,6 +146,7 @@ fn remember_from(stored: relayed::Remember) -> Option<Remember> {
             Some(Supersession { earlier: decode::id(s.earlier)?, because: s.because })
         })?,
         lesson: if_set(stored.lesson, |lesson| Some((Box::new(decode::lesson(lesson)?), Vec::new())))?,
+        review: None,
         erasure_digest: Digest::default(),
         restating: word(stored.restating)?,
     })

@@ -1,7 +1,8 @@
 //! Checks know-how against the versions and the files that are here.
 
-use tacit_classify::{Bound, CommandLine, Version, versions_in};
+use tacit_classify::{Bound, Version, versions_in};
 use tacit_knowledge::{Lesson, Omission, Tier};
+use tacit_shell::{Command, Line};
 
 use crate::{Checked, Result, Search};
 
@@ -99,23 +100,18 @@ fn learned_on(lesson: &Lesson) -> Option<Version> {
 
 /// The files of a project that the steps read.
 fn files_in(steps: &[String]) -> Vec<String> {
-    let mut files = Vec::new();
-    for step in steps.iter().filter(|step| !step.contains('>')) {
-        let line = CommandLine::parse(step);
-        let is_input = |word: &&str| {
-            !word.starts_with(['/', '~', '$', '-', '@'])
-                && !word.contains(['<', '*', ':', '=', '('])
-                && word.rsplit_once('.').is_some_and(|(_, extension)| INPUTS.contains(&extension))
-        };
-        // `npm install chart.js` names a package, and `touch a.txt` needs no such file.
-        let words: Vec<&str> = line.words().collect();
-        let is_read = |at: usize| {
-            let before = at.checked_sub(1).map_or("", |before| words[before]);
-            ["", "-r", "-f", "-c", "cp", "sh", "bash", "source", "node", "python", "python3"].contains(&before)
-        };
-        files.extend(
-            words.iter().enumerate().filter(|(at, word)| is_input(word) && is_read(*at)).map(|(_, w)| w.to_string()),
-        );
-    }
-    files
+    let is_input = |word: &&str| {
+        !word.starts_with(['/', '~', '$', '-', '@'])
+            && !word.contains(['%', '*', ':', '=', '('])
+            && word.rsplit_once('.').is_some_and(|(_, extension)| INPUTS.contains(&extension))
+    };
+    // `npm install chart.js` names a package, and `touch a.txt` needs no such file.
+    let read_by = |command: Command| {
+        let words: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
+        let leads = ["-r", "-f", "-c", "cp", "sh", "bash", "source", "node", "python", "python3"];
+        let read = words.windows(2).filter(|pair| leads.contains(&pair[0])).map(|pair| pair[1]);
+        words.first().copied().into_iter().chain(read).filter(is_input).map(String::from).collect::<Vec<_>>()
+    };
+    let commands = steps.iter().filter_map(|step| Line::parse_step(step)).flat_map(|line| line.commands);
+    commands.flat_map(read_by).collect()
 }

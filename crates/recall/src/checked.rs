@@ -13,6 +13,8 @@ pub struct Viewpoint<'a> {
     pub standing: Box<dyn Fn(&Anchor) -> Standing + 'a>,
     /// Whether an outdated anchor is from a branch that is not merged here.
     pub is_unmerged: Box<dyn Fn(&Anchor) -> bool + 'a>,
+    /// Whether a lesson could do harm here, or is no cure, so that an agent may not have it.
+    pub is_unfit: Box<dyn Fn(&Learning) -> bool + 'a>,
 }
 
 /// How a learning's error compares with the one that was asked about.

@@ -34,6 +34,8 @@ pub struct Request<'a> {
     pub budget: usize,
     pub size_of: fn(&str) -> usize,
     pub sought: Sought,
+    /// Whether it opens a conversation, and so gets the lines on what keeps going wrong.
+    pub opens: bool,
     /// Files that were just read or changed, from the checkout's root. What is anchored to them is added.
     pub touched: Vec<String>,
     /// What the conversation has already, and how sure this context is to arrive.
@@ -61,6 +63,8 @@ pub struct Task {
 #[derive(Debug, Default)]
 pub struct Context {
     pub rules: Vec<Checked>,
+    /// The lessons whose mistakes keep being made here, the most worth telling first.
+    pub briefing: Vec<Checked>,
     pub references: Vec<Checked>,
     /// Facts that would have been references, had their sources not changed.
     pub outdated: Vec<Checked>,
@@ -113,6 +117,9 @@ impl Search<'_> {
         drop_what_was_read(&mut context, &occasion);
         for (yielded, winner) in self.yield_to_version_in_use(&mut context.references, &occasion.at_hand)? {
             context.omit(yielded, Omission::OtherVersion, Some(winner));
+        }
+        if request.opens {
+            self.add_briefing(&mut context, &occasion)?;
         }
         if let Some((given, hold)) = request.given {
             self.reconcile(&mut context, given, hold)?;
@@ -194,7 +201,7 @@ impl Search<'_> {
         Ok(Some(checked))
     }
 
-    /// What a person's marks, or its bank's need for evidence, hold against it.
+    /// What harm, a person's marks, or its bank's need for evidence hold against it.
     pub(crate) fn shortcoming(&self, learning: &Learning, candidate: Option<&Candidate>) -> Result<Option<Omission>> {
         let unhelpful = self.store.marks(self.viewpoint.user, learning)?;
         let (marks, up_to) = (unhelpful.marks, unhelpful.up_to.unwrap_or(0));
@@ -202,6 +209,9 @@ impl Search<'_> {
             Some(found) => marks > 0 && hundredths(found.relevance) < up_to + PAST_A_MARK * marks.min(100) as i32,
             None => marks >= MOST_MARKS,
         };
+        if (self.viewpoint.is_unfit)(learning) {
+            return Ok(Some(Omission::Unfit));
+        }
         if is_unhelpful {
             return Ok(Some(Omission::Unhelpful));
         }

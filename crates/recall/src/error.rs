@@ -32,7 +32,7 @@ impl Search<'_> {
         }
         let found = &mut context.references;
         let is_of_program =
-            |found: &Checked| error.program.as_ref().is_some_and(|p| found.learning.text.contains(&format!("`{p}`")));
+            |found: &Checked| error.program.as_ref().is_some_and(|p| found.learning.text.contains(&format!("`{p}")));
         found.sort_by_key(|f| {
             let doubts = (f.learning.unhelpful.marks, f.caveats.len(), f.steps().is_empty());
             let fit = (f.freshness().is_outdated(), f.matched);

@@ -22,6 +22,9 @@ pub struct Entry {
     revisions: u32,
     outdated: bool,
     hold: Hold,
+    /// It was only a line of the briefing, so it is given again when its mistake is made all the same.
+    #[serde(default)]
+    is_line: bool,
 }
 
 /// Whether the agent has it.
@@ -62,7 +65,10 @@ impl Given {
         let learning = &checked.learning;
         if self.0.len() < MOST_TRACKED || self.0.contains_key(&learning.id) {
             let outdated = checked.freshness().is_outdated();
-            self.0.insert(learning.id, Entry { kind: learning.kind, revisions: learning.revisions, outdated, hold });
+            self.0.insert(
+                learning.id,
+                Entry { kind: learning.kind, revisions: learning.revisions, outdated, hold, is_line: false },
+            );
         }
     }
 
@@ -73,12 +79,17 @@ impl Given {
         }
         let sent = context.rules.iter().chain(&context.references).chain(&context.outdated);
         sent.for_each(|checked| self.add(checked, hold));
+        for line in &context.briefing {
+            self.add(line, hold);
+            self.0.entry(line.learning.id).and_modify(|entry| entry.is_line = true);
+        }
     }
 
     /// Whether the agent has it as it now is, as surely as a delivery with `hold` would give it.
     fn has(&self, checked: &Checked, hold: Hold) -> bool {
         self.0.get(&checked.learning.id).is_some_and(|entry| {
             (entry.revisions, entry.outdated) == (checked.learning.revisions, checked.freshness().is_outdated())
+                && !(entry.is_line && checked.matched.is_some())
                 && (entry.hold == Hold::Sure || entry.hold == hold)
         })
     }
@@ -104,7 +115,8 @@ impl Search<'_> {
             if is_revised {
                 retract("has been changed");
             }
-            let mut listed = context.rules.iter().chain(&context.references).chain(&context.outdated);
+            let mut listed =
+                context.rules.iter().chain(&context.briefing).chain(&context.references).chain(&context.outdated);
             if listed.any(|checked| checked.learning.id == id) || learning.kind == Kind::Rule {
                 continue;
             }
@@ -117,7 +129,7 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        for list in [&mut context.rules, &mut context.references, &mut context.outdated] {
+        for list in [&mut context.rules, &mut context.briefing, &mut context.references, &mut context.outdated] {
             context.held.extend(list.extract_if(.., |checked| given.has(checked, hold)));
         }
         Ok(())

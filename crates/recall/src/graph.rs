@@ -138,7 +138,11 @@ struct Walk<'s, 'a> {
 impl Walk<'_, '_> {
     fn reach(&mut self, learning: Learning, from: &[String]) -> Result<()> {
         let is_known = self.findings.iter().any(|finding| finding.checked.learning.id == learning.id);
-        if is_known || self.findings.len() == MOST_FINDINGS || !self.search.may_give(&learning) {
+        if is_known
+            || self.findings.len() == MOST_FINDINGS
+            || !self.search.may_give(&learning)
+            || (self.search.viewpoint.is_unfit)(&learning)
+        {
             return Ok(());
         }
         let checked = self.search.check(learning)?;

@@ -6,6 +6,7 @@
 mod answers;
 mod at_hand;
 mod banks;
+mod briefing;
 mod checked;
 mod conflict;
 mod context;

@@ -64,6 +64,7 @@ impl Search<'_> {
                 break;
             }
             if let Some(learning) = self.learning(candidate.signal.id)?
+                && (self.caller.is_person() || !(self.viewpoint.is_unfit)(&learning))
                 && keep(&learning)?
             {
                 found.push((candidate, learning));

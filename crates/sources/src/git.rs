@@ -49,6 +49,11 @@ impl<'a> Git<'a> {
             .is_some()
     }
 
+    /// Whether the index has the file, or any in the folder.
+    pub fn tracks(self, path: &str) -> bool {
+        self.run(&["ls-files", "--error-unmatch", "--", path]).is_some()
+    }
+
     pub fn describe(self, commit: &str) -> Option<Commit> {
         let line = self.line(&[
             "log",

@@ -5,7 +5,7 @@ use tacit_knowledge::{Digest, Id, Kind, Label, Learning, Source, Status, StreamI
 use crate::{Outline, Result};
 
 /// Raise this when a key or a stored type changes. A view with another number is rebuilt.
-pub const LAYOUT: u32 = 8;
+pub const LAYOUT: u32 = 9;
 
 pub const LAYOUT_KEY: &[u8] = b"v";
 /// The sum of every other entry's [`checksum`].
@@ -23,12 +23,22 @@ pub const CITING: &[u8] = b"a";
 pub const LESSONS: &[u8] = b"f";
 /// Learnings with a question for a person.
 pub const WAITING: &[u8] = b"w";
-/// Active learnings that answer an error, with its signature.
+/// Active learnings that answer an error, with its signatures and the commands that it comes from.
 pub const SIGNATURES: &[u8] = b"h";
 pub const PRINCIPLES: &[u8] = b"p";
 
 pub fn lessons_in(stream: StreamId) -> Vec<u8> {
     [LESSONS, format!("{stream}\0").as_bytes()].concat()
+}
+
+/// The lessons that a briefing may have, in one project or in all.
+pub fn recurring(project: Option<Id>) -> Vec<u8> {
+    [b"B", &project.map_or([0; 16], |id| id.0)[..]].concat()
+}
+
+/// The lessons of an earlier release that have not been judged again.
+pub fn unjudged(stream: StreamId) -> Vec<u8> {
+    format!("J{stream}\0").into()
 }
 
 pub fn topic(stream: StreamId, topic: Digest) -> Vec<u8> {
@@ -135,12 +145,21 @@ pub fn entries(learning: &Learning) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
             (under(&lessons_in(stream)), Vec::new()),
         ]);
     }
+    if learning.awaits_judgement() {
+        entries.push((under(&unjudged(stream)), Vec::new()));
+    }
     if learning.status == Status::Proposed || (learning.is_active() && !learning.reviews.is_empty()) {
         entries.push((under(WAITING), Vec::new()));
     }
     if learning.is_active() {
         if let Some(lesson) = learning.lesson.as_ref().filter(|lesson| !lesson.signature.is_empty()) {
-            entries.push((under(SIGNATURES), postcard::to_stdvec(&lesson.signature)?));
+            let covered = if lesson.covers_jobs { &lesson.jobs[..] } else { &[] };
+            entries.push((under(SIGNATURES), postcard::to_stdvec(&(Vec::from_iter(lesson.signatures()), covered))?));
+            // A team's copy has no count of its own, but it has been of use in as many conversations as support it.
+            let is_teams = matches!(stream, StreamId::Org(_)) && learning.reach.project().is_some();
+            if learning.occurrences.is_recurring() || (is_teams && learning.weight.supports > 1) {
+                entries.push((under(&recurring(learning.reach.project())), Vec::new()));
+            }
         }
         let grounds = learning
             .weight

@@ -27,6 +27,13 @@ pub struct CitedSource {
     pub path: String,
 }
 
+/// A lesson's signatures, and the commands whose other failures it may answer too.
+#[derive(Deserialize)]
+pub struct Signs {
+    pub signatures: Vec<Vec<String>>,
+    pub jobs: Vec<String>,
+}
+
 pub struct Store {
     pub(crate) tree: sled::Db,
     pub(crate) folder: PathBuf,
@@ -153,8 +160,16 @@ impl Store {
         self.learnings(self.tree.scan_prefix(keys::resting_on(evidence)))
     }
 
-    /// The error signature of each active learning that has one.
-    pub fn signatures(&self) -> impl Iterator<Item = Result<(Id, Vec<String>)>> {
+    pub fn recurring(&self, project: Option<Id>) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::recurring(project)))
+    }
+
+    pub fn unjudged(&self, stream: StreamId) -> impl Iterator<Item = Result<Learning>> {
+        self.learnings(self.tree.scan_prefix(keys::unjudged(stream)))
+    }
+
+    /// What each active learning that answers an error is recognised by.
+    pub fn signatures(&self) -> impl Iterator<Item = Result<(Id, Signs)>> {
         let signature = |entry: sled::Result<(sled::IVec, sled::IVec)>| {
             let (key, value) = entry?;
             keys::id_in(&key).map(|id| Ok((id, postcard::from_bytes(&value)?))).transpose()

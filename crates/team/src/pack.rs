@@ -44,6 +44,11 @@ struct Entry {
     other_order: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     other_when: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    jobs: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blamed: Vec<String>,
+    edition: u32,
     labels: Vec<String>,
     /// Topics.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -130,6 +135,9 @@ fn entry(shared: Shared) -> Entry {
         when: lesson.when,
         other_order: lesson.other_order,
         other_when: lesson.other_when,
+        jobs: lesson.jobs,
+        blamed: lesson.blamed,
+        edition: lesson.edition,
         labels: shared.labels.iter().map(ToString::to_string).collect(),
         drawn_from: shared.grounds.iter().map(topic).collect(),
         evidence: shared.witnesses.into_iter().map(seen).collect(),
@@ -153,6 +161,7 @@ fn shared(entry: Entry) -> Option<Shared> {
             subagent: None,
             project: None,
             checkout: None,
+            folder: None,
             bank: None,
             input: seen.input.clone(),
             error: Some(entry.error.clone()).filter(|error| ending == Ending::Failed && !error.is_empty()),
@@ -183,7 +192,10 @@ fn shared(entry: Entry) -> Option<Shared> {
             when: entry.when,
             other_order: entry.other_order,
             other_when: entry.other_when,
-            drawn_from: Vec::new(),
+            jobs: entry.jobs,
+            blamed: entry.blamed,
+            edition: entry.edition,
+            ..Lesson::default()
         },
         citations: Vec::new(),
         erasure_digests: Vec::new(),

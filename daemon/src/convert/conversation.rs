@@ -41,6 +41,7 @@ pub fn delivery(Delivery { context, receipt, notes }: Delivery, machine: &Machin
     Some(v1::Delivery {
         notes: notes.collect(),
         rules: response::learnings(&context.rules, machine),
+        briefing: response::learnings(&context.briefing, machine),
         references: response::learnings(&context.references, machine),
         outdated: response::learnings(&context.outdated, machine),
         retracted: context.retracted.iter().map(|retraction| retraction.id.to_string()).collect(),

@@ -13,6 +13,7 @@ pub fn changes(changes: &[Change], machine: &Machine) -> Vec<v1::Change> {
             Happened::Learned => v1::ChangeKind::Learned,
             Happened::Revised => v1::ChangeKind::Revised,
             Happened::Raised => v1::ChangeKind::Raised,
+            Happened::SetAside => v1::ChangeKind::SetAside,
         };
         let reasons: Vec<String> =
             change.events.iter().map(|recorded| event(recorded, machine, None).summary).collect();

@@ -4,7 +4,7 @@ use tacit_api::v1::event::Detail;
 use tacit_api::v1::{self, EventType};
 use tacit_knowledge::{
     Anchor, Citation, CurationEvent, Ending, Event, Id, LearningEvent, Machine, MachineEvent, Mark, Observation, Reach,
-    Recorded, Revision, SourceChange, Stance, Status, Study, Tie,
+    Recorded, Revision, Seen, SourceChange, Stance, Status, Study, Tie,
 };
 
 use super::response::{cursor, origin, project, strings, time, word};
@@ -108,6 +108,14 @@ fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) 
             let against = evidence.iter().filter(|evidence| evidence.stance == Stance::Disputes).count();
             (EventType::Weighed, format!("new evidence: {} for it, {against} against", evidence.len() - against))
         }
+        LearningEvent::Sighted(all) => {
+            let made = all.iter().filter(|sighting| matches!(sighting.seen, Seen::Made { .. })).count();
+            (
+                EventType::Sighted,
+                format!("its mistake was made in {made} conversation(s), and not in {}", all.len() - made),
+            )
+        }
+        LearningEvent::SetAside(why) => (EventType::StatusChanged, format!("set aside, because {}", why.explanation())),
         LearningEvent::Labelled(labels) => {
             (EventType::Labelled, format!("classified as {}", strings(labels).join(", ")))
         }

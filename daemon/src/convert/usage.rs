@@ -19,6 +19,7 @@ pub fn receipt(receipt: &Receipt, machine: &Machine) -> v1::Receipt {
         banks: strings(&receipt.banks),
         rules: strings(&receipt.rules),
         references: strings(&receipt.references),
+        briefing: strings(&receipt.briefing),
         outdated: strings(&receipt.outdated),
         left_out: strings(&receipt.left_out),
         agent: receipt.conversation.as_ref().map(|(agent, _)| agent.clone()),

@@ -134,11 +134,13 @@ impl KnowledgeService for Services {
                 agent: asked.agent,
                 tool: asked.tool,
                 explain: asked.explain,
+                opens: asked.briefing,
             };
             let ((context, receipt), machine) =
                 (engine.recall(call, folder(&asked.folder), question)?, engine.machine());
             Ok(RecallResponse {
                 rules: response::learnings(&context.rules, &machine),
+                briefing: response::learnings(&context.briefing, &machine),
                 references: response::learnings(&context.references, &machine),
                 outdated: response::learnings(&context.outdated, &machine),
                 receipt: Some(usage::receipt(&receipt, &machine)),

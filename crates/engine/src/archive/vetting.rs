@@ -26,9 +26,23 @@ pub fn vet_event(event: &mut Event) -> Result<()> {
             added.iter().all(|citation| is_sound(&citation.anchor)).then_some(()).ok_or_else(outside)
         }
         Event::Learning(_, LearningEvent::Described(lesson)) => {
-            let Lesson { tool, version, error, signature, steps, own_steps, cause, mechanism, other_order, .. } =
-                &mut **lesson;
-            let lists = [signature, steps, own_steps, other_order].into_iter().flatten();
+            let Lesson {
+                tool,
+                version,
+                error,
+                signature,
+                steps,
+                own_steps,
+                cause,
+                mechanism,
+                other_order,
+                other_signatures,
+                jobs,
+                blamed,
+                ..
+            } = &mut **lesson;
+            let lists =
+                [signature, steps, own_steps, other_order, jobs, blamed].into_iter().chain(other_signatures).flatten();
             texts([tool, error, cause, mechanism].into_iter().chain(version).chain(lists))?;
             table(&mut lesson.when).and(table(&mut lesson.other_when))
         }
@@ -38,8 +52,9 @@ pub fn vet_event(event: &mut Event) -> Result<()> {
             texts([&mut review.reason].into_iter().chain(wished))
         }
         Event::Observed(seen) => {
-            let Observation { tool, call, conversation, subagent, input, error, note, attributes, .. } = &mut **seen;
-            texts([call, conversation, subagent, input, error, note].into_iter().flatten().chain([tool]))?;
+            let Observation { tool, call, conversation, subagent, folder, input, error, note, attributes, .. } =
+                &mut **seen;
+            texts([call, conversation, subagent, folder, input, error, note].into_iter().flatten().chain([tool]))?;
             table(attributes)
         }
         Event::Curation(CurationEvent::Sent(sent)) => texts([&mut sent.assessor, &mut sent.destination]),

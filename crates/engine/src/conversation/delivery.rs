@@ -18,7 +18,7 @@ pub struct Delivery {
 }
 
 impl Visit<'_> {
-    /// Without a question, only the rules, the retractions and what is anchored to the `touched` files.
+    /// Without a question, only the briefing, the retractions and what is anchored to the `touched` files.
     pub(super) fn deliver(&self, question: Option<Question>, touched: &[String], step: Step) -> Result<Delivery> {
         if !self.may(Switch::Use) {
             return Ok(Delivery::default());
@@ -34,22 +34,27 @@ impl Visit<'_> {
             let summary = Some(&self.conversation.summary).filter(|name| !name.is_empty()).map(Digest::of);
             if summary.is_some() && std::mem::replace(&mut tally.summary, summary) != summary {
                 tally.given.lose(&[Kind::Rule, Kind::Fact]);
+                tally.is_briefed = false;
             }
             let topic = if step == Step::Turn { Query::of(&question.query).topic() } else { None };
+            question.opens = !tally.is_briefed;
             let following = Following { given: &tally.given, hold, touched, lately: &tally.lately, counts_bytes };
             let (context, receipt) = self.engine.context(self.call, &self.place, question, Some(following))?;
             touched.iter().take(MOST_LATELY).for_each(|path| put_first(&mut tally.lately.files, path));
             tally.lately.topic = topic.or(tally.lately.topic.take());
             if !self.is_late() {
                 tally.given.record(&context, hold);
+                tally.is_briefed |= hold == Hold::Sure;
             }
             Ok((context, receipt))
         })?;
         receipt.conversation = Some((self.conversation.agent.clone(), self.id));
         if self.is_late() {
             (receipt.rules, receipt.references, receipt.outdated, receipt.held, receipt.tokens) = Default::default();
+            receipt.briefing.clear();
             receipt.notices.push("the answer was too late for the agent, so nothing was given".into());
         }
+        self.note_briefing(&receipt.briefing);
         // Most tool calls are given nothing, and would bury the receipts that say something.
         let says_something = !context.text.is_empty() || (receipt.is_for_error && !receipt.withheld.is_empty());
         let receipt = (step == Step::Turn || says_something).then_some(receipt);

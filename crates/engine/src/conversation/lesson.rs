@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use tacit_classify::Failure;
 use tacit_curation::handed_in::Account;
 use tacit_curation::{Closed, closed_by_last};
 use tacit_knowledge::{
@@ -68,15 +67,16 @@ impl Engine {
             ..Statement::default()
         };
         let mut said = intake.remember(statement, Restating::IsRefused)?;
+        said.review = intake.review_of(&[&account.text, &account.cause, &account.mechanism]);
         said.lesson = Some(match episode {
             Some((success, closed)) => {
                 let support = success.as_evidence(Stance::Supports);
                 let evidence = closed.episode.0.iter().map(|id| support.about(*id)).collect();
-                (Box::new(account.lesson(said.project, Some(&closed.failure), closed.fix)), evidence)
+                (Box::new(account.lesson(said.project, Some(&closed.error), closed.fix)), evidence)
             }
             None => {
-                let failure = lesson.error.and_then(|error| Failure::of(&tacit_redact::mask(&error).text));
-                (Box::new(account.lesson(said.project, failure.as_ref(), None)), Vec::new())
+                let error = lesson.error.map(|error| tacit_redact::mask(&error).text);
+                (Box::new(account.lesson(said.project, error.as_deref(), None)), Vec::new())
             }
         });
         let command = Command::Remember(Box::new(said));
@@ -97,11 +97,15 @@ impl Engine {
     fn reword_fix(&self, call: &Call, account: &Account, success: &Observation, closed: &Closed) -> Result<Option<Id>> {
         let machine = self.machine();
         let fix = closed.fix.clone().and_then(|fix| account.rewording(&self.setting(&machine), success, fix));
-        let Some(fix) = fix else { return Ok(None) };
+        let Some(mut fix) = fix else { return Ok(None) };
         let batch =
             Batch { observations: fix.evidence.iter().filter_map(|e| e.observation()).collect(), ..Batch::default() };
         let mechanism = fix.lesson.mechanism.clone();
-        let topic = fix.lesson.topic;
+        let known = self.lessons()?.into_iter().filter_map(|learning| learning.lesson);
+        let same =
+            known.into_iter().find(|known| known.topics().any(|topic| fix.lesson.topics().any(|own| own == topic)));
+        let topic = same.map_or(fix.lesson.topic, |known| known.topic);
+        fix.lesson.topic = topic;
         self.propose(call, vec![Proposal::Learn(Box::new(fix))], batch)?;
         // The gate leaves a fix as it is once a person has stated it, and has nothing to do for a repeated call.
         let has_these_words = |learning: &tacit_knowledge::Learning| {

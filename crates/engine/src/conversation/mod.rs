@@ -1,5 +1,6 @@
 //! Follows an agent through a conversation: gives it what it lacks, and learns from what it reports.
 
+mod asking;
 mod delivery;
 mod lesson;
 mod notes;
@@ -66,10 +67,13 @@ impl Engine {
         defer: bool,
     ) -> Result<Delivery> {
         let visit = self.visit(call, conversation)?;
-        visit.with_tally(|tally| match opening {
-            Opening::New => {}
-            Opening::Resumed => tally.given.lose(&[Kind::Rule]),
-            Opening::Compacted => tally.given.lose(&[Kind::Rule, Kind::Fact]),
+        visit.with_tally(|tally| {
+            tally.is_briefed = false;
+            match opening {
+                Opening::New => {}
+                Opening::Resumed => tally.given.lose(&[Kind::Rule]),
+                Opening::Compacted => tally.given.lose(&[Kind::Rule, Kind::Fact]),
+            }
         });
         if defer { Ok(Delivery::default()) } else { visit.deliver(None, &[], Step::Start) }
     }

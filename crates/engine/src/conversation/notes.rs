@@ -77,17 +77,15 @@ pub fn of_context(context: &Context, receipt: &Receipt, step: Step) -> Vec<Note>
         (!receipt.rules.is_empty() && (step == Step::Turn || !context.rules.is_empty()))
             .then(|| count(receipt.rules.len(), "rule")),
     );
-    parts.extend(
-        context
-            .references
-            .first()
-            .map(|first| format!("{} ({})", count(receipt.references.len(), "reference"), quoted(first))),
-    );
+    parts.extend((!context.briefing.is_empty()).then(|| count(context.briefing.len(), "known mistake")));
+    parts.extend(context.references.first().map(|first| {
+        format!("{} ({})", count(receipt.references.len() - receipt.briefing.len(), "reference"), quoted(first))
+    }));
     let withdrawn = context.outdated.len() + context.retracted.len();
     parts.extend((withdrawn > 0).then(|| format!("{withdrawn} no longer to be relied on")));
 
     let mut notes = Vec::new();
-    if !parts.is_empty() && (context.rules.len() + context.references.len() + withdrawn > 0) {
+    if !parts.is_empty() && (context.rules.len() + context.briefing.len() + context.references.len() + withdrawn > 0) {
         notes.push(NoteKind::Used.saying(format!("Knowledge used: {} · {more}", parts.join(", "))));
     }
     if context.rules_left_out > 0 && step != Step::ToolCall {

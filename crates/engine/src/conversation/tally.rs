@@ -3,7 +3,8 @@
 //! Tallies are stored with the receipts, so they outlast a restart and expire. Invariant: no stored tally holds a
 //! prompt's or a learning's text. Losing one only means that something is said again.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -36,6 +37,7 @@ pub enum Step {
 #[serde(default)]
 pub struct Tally {
     pub given: Given,
+    pub is_briefed: bool,
     /// The failures about which the agent has been asked.
     pub asked: Vec<Digest>,
     /// A digest of the name of the last summary of its history.
@@ -83,13 +85,40 @@ impl Visit<'_> {
         let held = self.engine.tallies.held(self.id);
         let mut held = held.lock();
         let tally = held.get_or_insert_with(|| load(self.engine, self.id));
-        let before = (tally.given.clone(), tally.asked.len(), tally.summary);
+        let before = (tally.given.clone(), tally.asked.len(), tally.summary, tally.is_briefed);
         let result = change(tally);
-        if (&tally.given, tally.asked.len(), tally.summary) != (&before.0, before.1, before.2) {
+        if (&tally.given, tally.asked.len(), tally.summary, tally.is_briefed)
+            != (&before.0, before.1, before.2, before.3)
+        {
             store(self.engine, self.id, tally);
         }
         result
     }
+
+    /// Keeps which lines the conversation or a subagent of it was told, for curation to tell what they prevented.
+    pub(super) fn note_briefing(&self, lines: &[Id]) {
+        if !lines.is_empty() {
+            let id = briefing_id(self.engine, &self.conversation.id);
+            let mut told: BTreeSet<Id> = load(self.engine, id);
+            told.extend(lines);
+            store(self.engine, id, &told);
+        }
+    }
+}
+
+impl Engine {
+    /// Says whether a conversation was told a lesson in its briefing.
+    pub(crate) fn briefed_lessons(&self) -> impl Fn(&str, Id) -> bool {
+        let read = RefCell::new(HashMap::<Id, BTreeSet<Id>>::new());
+        move |conversation, lesson| {
+            let id = briefing_id(self, conversation);
+            read.borrow_mut().entry(id).or_insert_with(|| load(self, id)).contains(&lesson)
+        }
+    }
+}
+
+fn briefing_id(engine: &Engine, conversation: &str) -> Id {
+    Id::derive(&[b"briefing", &engine.user.id.0, conversation.as_bytes()])
 }
 
 impl Tallies {

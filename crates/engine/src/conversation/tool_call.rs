@@ -1,13 +1,11 @@
 //! After a tool: observes how it ended, and answers with the fix, what is anchored to its files, or a question.
 
-use tacit_classify::{Failure, Likeness, likeness};
 use tacit_curation::capture::files_touched;
-use tacit_curation::{bank_of, closed_by_last};
-use tacit_knowledge::{Command, Digest, Ending, Id, Observation, Outcome, Switch};
-use tacit_recall::one_line;
+use tacit_curation::{Failure, bank_of};
+use tacit_knowledge::{Command, Ending, Id, Outcome, Switch};
 
 use super::delivery::put_first;
-use super::{Conversation, Delivery, Step, Visit};
+use super::{Conversation, Delivery, Step};
 use crate::intake::Intake;
 use crate::reads::Question;
 use crate::writer::Submission;
@@ -16,8 +14,6 @@ use crate::{Call, Engine, Report, Result};
 
 /// Characters of a budget that are left for the question about a lesson.
 pub const ROOM_TO_ASK: usize = 600;
-/// Questions in one conversation. An agent that is asked all the time stops listening.
-const MOST_ASKED: usize = 5;
 
 pub struct ToolAnswer {
     pub delivery: Delivery,
@@ -80,54 +76,5 @@ impl Engine {
             delivery.context.text.extend([gap, question]);
         }
         Ok(ToolAnswer { delivery, observed, episode: asking.map(|_| seen.id) })
-    }
-
-    /// Whether some learning already says why this failure's cure works.
-    fn is_explained(&self, failure: &Failure, project: Option<Id>) -> Result<bool> {
-        let (caller, store) = (self.own_call().caller, &self.views.read().store);
-        for entry in store.signatures() {
-            let (id, signature) = entry?;
-            if likeness(&failure.signature, &signature) == Some(Likeness::Same)
-                && let Some(learning) = store.learning(id)?
-                && caller.may_read(learning.stream)
-                && learning.reach.project().is_none_or(|own| Some(own) == project)
-                && learning.lesson.is_some_and(|lesson| !lesson.mechanism.is_empty())
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-}
-
-impl Visit<'_> {
-    /// The agent has the whole exchange, and Tacit only its observations, so the agent is asked for the cause.
-    fn question_after(&self, success: &Observation) -> Result<Option<String>> {
-        let thread = self.engine.thread_until(success, u64::MAX)?;
-        if thread.last().is_none_or(|last| last.id != success.id)
-            || thread.iter().all(|seen| seen.ending != Ending::Failed)
-        {
-            return Ok(None);
-        }
-        let machine = self.engine.machine();
-        let Some(closed) = closed_by_last(&self.engine.setting(&machine), thread) else { return Ok(None) };
-        if self.engine.is_explained(&closed.failure, success.project)? || self.is_late() {
-            return Ok(None);
-        }
-        let failure = Digest::of(closed.failure.signature.join("\n"));
-        let is_first_time = self.with_tally(|tally| {
-            let is_first_time = tally.asked.len() < MOST_ASKED && !tally.asked.contains(&failure);
-            tally.asked.extend(is_first_time.then_some(failure));
-            is_first_time
-        });
-        Ok(is_first_time.then(|| {
-            format!(
-                "Tacit saw a failure turn into a success: {:?}. If the root cause could trip up another task, its \
-                 `hand_in_lesson` tool takes the cause and the mechanism (why the cure works), with episode {}. A flaky \
-                 run or a slip in the code being written needs no lesson.\n",
-                one_line(&closed.failure.line, 120),
-                success.id
-            )
-        }))
     }
 }

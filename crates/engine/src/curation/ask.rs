@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use serde_json::json;
-use tacit_classify::Failure;
 use tacit_curation::outside::object;
 use tacit_knowledge::{Facet, Label, Privacy, Refusal, limits};
 use tacit_recall::Finding;
@@ -68,8 +67,11 @@ impl Engine {
         let operation =
             taxonomy.operation_of(None, question).map(|operation| Label::new(Facet::Operation, &operation.name));
         let labels: Vec<Label> = cause.into_iter().chain(operation).collect();
-        let error =
-            Failure::of(question).map(|failure| self.recurrence(&failure, None)).transpose()?.unwrap_or_default();
+        let error = self
+            .mistake(&place, "", question)
+            .map(|mistake| self.recurrence(&mistake))
+            .transpose()?
+            .unwrap_or_default();
         self.searching(call, place, &Query::of(question), |search| search.explore(&labels, &error))
     }
 

@@ -38,17 +38,30 @@ impl Engine {
         for learning in touched.into_iter().take(MOST_CHANGES) {
             let mut events = self.history(learning.id)?;
             events.retain(|event| event.envelope.caller.role == Role::Assessor && event.envelope.time >= since);
+            // Counting a mistake, or recording a lesson's details, changes nothing that a person would read.
+            let is_upkeep = |event: &Recorded| match &event.body {
+                Some(Event::Learning(_, LearningEvent::Described(lesson))) => lesson.drawn_from.is_empty(),
+                body => {
+                    matches!(body, Some(Event::Learning(_, LearningEvent::Sighted(_) | LearningEvent::Cited { .. })))
+                }
+            };
+            events.retain(|event| !is_upkeep(event));
             let Some(last) = events.last().map(|last| last.envelope.time) else { continue };
             let says_why = |event: &Recorded| match &event.body {
                 Some(Event::Learning(_, LearningEvent::Described(lesson))) => !lesson.drawn_from.is_empty(),
                 Some(Event::Learning(_, event)) => matches!(
                     event,
-                    LearningEvent::Weighed(_) | LearningEvent::Raised(_) | LearningEvent::SupersededBy(_)
+                    LearningEvent::Weighed(_)
+                        | LearningEvent::SetAside(_)
+                        | LearningEvent::Revised(_)
+                        | LearningEvent::Raised(_)
+                        | LearningEvent::SupersededBy(_)
                 ),
                 _ => false,
             };
             events.retain(|event| event.envelope.time == last && says_why(event));
             let happened = match () {
+                () if learning.is_set_aside => Happened::SetAside,
                 () if learning.lesson.is_some() && learning.created == last => Happened::Learned,
                 () if learning.lesson.is_none() && !learning.reviews.is_empty() => Happened::Raised,
                 () => Happened::Revised,

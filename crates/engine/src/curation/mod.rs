@@ -5,7 +5,9 @@ mod digest;
 mod graph;
 mod outside;
 mod pass;
+mod rejudge;
 mod review;
+mod scripts;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -95,8 +97,8 @@ impl Curator {
     pub fn notice(&self, seen: &Observation) {
         let (mut activity, now) = (self.activity.lock(), Instant::now());
         activity.first_and_last = Some((activity.first_and_last.map_or(now, |(first, _)| first), now));
-        let attempt =
-            Id::derive(&[&seen.thread().0, seen.tool.as_bytes(), seen.input.as_deref().unwrap_or_default().as_bytes()]);
+        // The cure may be a changed command, so any success of the tool may have ended the failure.
+        let attempt = Id::derive(&[&seen.thread().0, seen.tool.as_bytes()]);
         match seen.ending {
             Ending::Failed if activity.failed.len() >= MOST_FAILURES => activity.failed = HashSet::from([attempt]),
             Ending::Failed => activity.failed.extend([attempt]),
@@ -202,6 +204,11 @@ impl Engine {
     }
 
     pub(crate) fn setting<'a>(&'a self, machine: &'a Machine) -> Setting<'a> {
-        Setting { taxonomy: &self.settings.curation.taxonomy, machine, zone: jiff::tz::TimeZone::system() }
+        Setting {
+            taxonomy: &self.settings.curation.taxonomy,
+            machine,
+            zone: jiff::tz::TimeZone::system(),
+            checkouts: self,
+        }
     }
 }

@@ -3,15 +3,15 @@
 //! Invariant: a step's proposals and its progress are one transaction. After a crash the pass goes on from the last
 //! step that was committed, and nothing is counted twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tacit_curation::{Thread, assess, reflect};
+use tacit_curation::{History, Lessons, Observed, Thread, assess, reflect};
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
     Batch, Command, CurationEvent, Cursor, Id, Learning, Objection, Observation, Outcome, Privacy, Progress, Proposal,
-    Recorded, Refusal, Refused, Scope, StreamId, Submitted, Switch, Time, erasure_digest,
+    Recorded, Refusal, Refused, Scope, StreamId, Submitted, Switch, Time, ToolClass, erasure_digest,
 };
 use tacit_redact::mask;
 
@@ -48,6 +48,7 @@ pub enum Happened {
     Revised,
     /// It has a question for a person.
     Raised,
+    SetAside,
 }
 
 pub struct Change {
@@ -85,6 +86,8 @@ pub(super) struct Pass<'a> {
     rehearsed: Vec<Submission>,
     report: PassReport,
     refused: Vec<Refused>,
+    /// The learnings that the step under way has made or changed.
+    changed: BTreeSet<Id>,
 }
 
 impl Engine {
@@ -135,10 +138,19 @@ impl Engine {
         let may_consult = !is_dry && self.curator.take_turn(trigger);
         self.machine().consent.require_for(Switch::Curate, &self.assessor())?;
 
-        let mut pass =
-            Pass { engine: self, is_dry, rehearsed: Vec::new(), report: PassReport::default(), refused: Vec::new() };
+        let mut pass = Pass {
+            engine: self,
+            is_dry,
+            rehearsed: Vec::new(),
+            report: PassReport::default(),
+            refused: Vec::new(),
+            changed: BTreeSet::new(),
+        };
         // The observations in an organisation's stream are evidence for what has been learned already.
         if self.user.stream().scope() == Scope::User {
+            if !is_dry {
+                self.rejudge_lessons()?;
+            }
             pass.read_observations()?;
             if may_consult {
                 pass.report.stopped = pass.consult()?;
@@ -206,7 +218,10 @@ impl Engine {
     fn submission(&self, proposal: Proposal, batch: &Arc<Batch>) -> Submission {
         let digest = |text: &str| erasure_digest(self.log.erasure_key(), text);
         let erasure_digests = match &proposal {
-            Proposal::Learn(draft) => vec![digest(&draft.text), digest(&topic_text(draft.lesson.topic))],
+            Proposal::Learn(draft) => {
+                let topics = draft.lesson.topics().chain(draft.former_topics.iter().copied()).collect::<BTreeSet<_>>();
+                topics.into_iter().map(topic_text).chain([draft.text.clone()]).map(|text| digest(&text)).collect()
+            }
             _ => Vec::new(),
         };
         let submitted = Submitted { proposal, id: new_id(), batch: batch.clone(), erasure_digests };
@@ -222,6 +237,7 @@ impl Pass<'_> {
     fn read_observations(&mut self) -> Result<()> {
         let engine = self.engine;
         let (mut through, head) = (engine.curation()?.through, engine.head()?);
+        let mut memory: Option<(History, Lessons)> = None;
         while through < head {
             if engine.curator.is_interrupted() {
                 return Err(Error::Stopping);
@@ -230,20 +246,41 @@ impl Pass<'_> {
             let events = engine.log.after(engine.user.stream(), through, STEP.min((head - through) as usize))?;
             let (is_full, end) =
                 (events.len() == STEP, events.last().map_or(head, |last| last.envelope.cursor.position));
-            let threads = self.threads(events, through)?;
-            through = end;
+            let (machine, start) = (engine.machine(), std::mem::replace(&mut through, end));
+            let observed = events.into_iter().filter_map(Recorded::into_observation);
+            let all: Vec<Observation> = observed.filter(|seen| machine.privacy(seen.project) != Privacy::Off).collect();
             // Recording that there was nothing would itself be something for the next pass to read.
-            if threads.is_empty() && !is_full {
+            if all.is_empty() && !is_full {
                 continue;
             }
-            let (known, machine) = (engine.lessons()?, engine.machine());
-            if !self.is_dry {
-                engine.attest(&threads)?;
+            self.report.observations += all.len();
+            let setting = engine.setting(&machine);
+            let (history, known) = match &mut memory {
+                Some(memory) => memory,
+                None => memory.insert((
+                    History::after(&setting, self.earlier(&all, start)?),
+                    Lessons::from_iter(engine.lessons()?),
+                )),
+            };
+            for id in std::mem::take(&mut self.changed) {
+                engine.views.read().store.learning(id)?.into_iter().for_each(|learning| known.insert(learning));
             }
-            let assessment = assess(&engine.setting(&machine), &threads, &known);
+
+            let threads = self.threads_with_calls(&all, start)?;
             let mut batch = Batch::default();
-            batch.observations.extend(threads.iter().flat_map(|thread| &thread.observations).map(|seen| seen.id));
-            batch.add_learnings(&known);
+            batch
+                .observations
+                .extend(threads.iter().flat_map(|thread| &thread.observations).chain(&all).map(|seen| seen.id));
+            let was_briefed = engine.briefed_lessons();
+            let assessment =
+                assess(&setting, Observed { all, threads: &threads, was_briefed: &was_briefed }, history, known);
+            if !self.is_dry {
+                engine.attest(&threads, history)?;
+            }
+            for proposal in &assessment.proposals {
+                batch.observations.extend(proposal.observations().filter(|id| history.has(*id)));
+                batch.add_learnings(proposal.learnings().filter_map(|id| known.get(id)));
+            }
             let queued = if engine.settings.curation.outside.is_some() { assessment.episodes } else { Vec::new() };
             let progress = Progress { through: Some(through), queued, ..Progress::default() };
             self.submit(assessment.proposals, batch, Some(progress), assessment.left_out)?;
@@ -251,22 +288,35 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// Groups new observations by thread, each with what came just before `through`.
-    fn threads(&mut self, events: Vec<Recorded>, through: u64) -> Result<Vec<Thread>> {
-        let machine = self.engine.machine();
+    /// The commands and edits that came before a position, in the projects that have new ones.
+    fn earlier(&self, new: &[Observation], position: u64) -> Result<Vec<Observation>> {
+        let is_run = |seen: &Observation| matches!(seen.class, ToolClass::Shell | ToolClass::Edit);
+        let projects: BTreeSet<_> = new.iter().filter(|seen| is_run(seen)).map(|seen| seen.project).collect();
+        // The later steps of a long pass may be about any project.
+        let (is_long, machine) = (new.len() * 2 > STEP, self.engine.machine());
+        let length = if projects.is_empty() && !is_long { 0 } else { History::LENGTH };
+        let events = self.engine.log.back_from(self.engine.user.stream(), position, length)?;
+        let observed = events.into_iter().rev().filter_map(Recorded::into_observation).filter(is_run);
+        Ok(observed
+            .filter(|seen| {
+                (is_long || projects.contains(&seen.project)) && machine.privacy(seen.project) != Privacy::Off
+            })
+            .collect())
+    }
+
+    /// The threads in which another tool than a shell or an editor may have done something, each with what came just
+    /// before `through`.
+    fn threads_with_calls(&self, new: &[Observation], through: u64) -> Result<Vec<Thread>> {
+        let is_call = |seen: &&Observation| matches!(seen.class, ToolClass::Script | ToolClass::Other);
+        let with_calls: BTreeSet<Id> = new.iter().filter(is_call).map(Observation::thread).collect();
         let (mut threads, mut places) = (Vec::<Thread>::new(), BTreeMap::new());
-        for seen in events
-            .into_iter()
-            .filter_map(Recorded::into_observation)
-            .filter(|seen| machine.privacy(seen.project) != Privacy::Off)
-        {
+        for seen in new.iter().filter(|seen| with_calls.contains(&seen.thread())) {
             let place = *places.entry(seen.thread()).or_insert(threads.len());
             if place == threads.len() {
-                let observations = self.engine.thread_until(&seen, through)?;
+                let observations = self.engine.thread_until(seen, through)?;
                 threads.push(Thread { seen: observations.len(), observations });
             }
-            threads[place].observations.push(seen);
-            self.report.observations += 1;
+            threads[place].observations.push(seen.clone());
         }
         Ok(threads)
     }
@@ -352,16 +402,18 @@ impl Pass<'_> {
     }
 
     fn note(&mut self, proposal: &Proposal, subject: Option<Id>, outcome: Outcome) -> Result<()> {
+        self.changed.extend(subject);
         let happened = match proposal {
-            Proposal::Label(..) => return Ok(()),
+            Proposal::Label(..) | Proposal::Count(..) => return Ok(()),
             Proposal::Raise(..) => Happened::Raised,
+            Proposal::SetAside(..) => Happened::SetAside,
             _ if outcome == Outcome::Added => Happened::Learned,
             _ => Happened::Revised,
         };
         let Some(id) = subject.filter(|id| !self.report.changes.iter().any(|change| change.id == *id)) else {
             return Ok(());
         };
-        if happened == Happened::Learned && !self.is_dry {
+        if matches!(proposal, Proposal::Learn(_)) && !self.is_dry {
             self.engine.anchor_drawn(id)?;
         }
         self.report.learned += usize::from(happened == Happened::Learned);

@@ -31,7 +31,7 @@ impl Naming {
 }
 
 impl Intake<'_> {
-    pub(super) fn resolve(&mut self, cites: &[String]) -> Result<Vec<Citation>> {
+    pub fn resolve(&mut self, cites: &[String]) -> Result<Vec<Citation>> {
         limits::count("citations", cites.len(), limits::CITATIONS)?;
         if self.engine.is_server && !cites.is_empty() {
             return Err(Error::NoCheckouts);

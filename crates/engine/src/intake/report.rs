@@ -6,6 +6,7 @@ use crate::writer::Submission;
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 use tacit_curation::capture::{self, RawCall};
+use tacit_curation::ending::{Reported, settle};
 use tacit_knowledge::{Command, Ending, Id, Observation, Time, ToolClass, limits};
 use tacit_redact::{mask, mask_named};
 
@@ -97,6 +98,10 @@ impl Intake<'_> {
             .map(|earlier| self.earlier_observation([Id::parse(earlier), Some(id_of(earlier))], earlier))
             .transpose()?;
         let (class, inferred) = self.capture(&mut report);
+        let folder = self
+            .place
+            .path_from_root(".")
+            .filter(|folder| !folder.is_empty() && class == ToolClass::Shell && report.input.is_some());
         limits::count("attributes", report.attributes.len(), limits::ATTRIBUTES)?;
         let mut attributes = BTreeMap::new();
         for (name, value) in report.attributes {
@@ -117,6 +122,7 @@ impl Intake<'_> {
             subagent: report.subagent.map(|id| self.label("the subagent", &id)).transpose()?,
             project: None,
             checkout: None,
+            folder: folder.map(|folder| self.masked(&folder)),
             bank: report.bank.map(bank).transpose()?,
             input: report.input.map(|input| shortened(self.masked(&input))),
             // Masked before it is trimmed, while a private key is whole, and after, when no colour splits a token.
@@ -148,6 +154,9 @@ impl Intake<'_> {
             report.attributes.extend(kept.attributes);
             (class, keeps_errors, output) = (kept.class, kept.keeps_errors, raw.output);
         }
+        if class == ToolClass::Shell {
+            report.input = report.input.take().map(|line| tacit_shell::Line::without_here_documents(&line));
+        }
         if let Some(status) = report.exit_status.filter(|_| report.ending == Ending::Unknown) {
             report.ending = if status == 0 { Ending::Succeeded } else { Ending::Failed };
         }
@@ -155,9 +164,13 @@ impl Intake<'_> {
         report.attributes.extend(failing_status.map(|status| ("exit_status".into(), status.to_string())));
 
         let said = output.as_deref().or(report.error.as_deref());
-        let inferred;
-        (report.ending, inferred) = capture::ending(report.ending, class, report.input.as_deref(), said);
-        report.error = report.error.take().or(output.filter(|_| keeps_errors && report.ending == Ending::Failed));
+        let command = report.input.as_deref().filter(|_| class == ToolClass::Shell);
+        let settled =
+            settle(Reported { ending: report.ending, exit_status: report.exit_status, command, output: said });
+        let (was_failure, inferred) = (report.ending == Ending::Failed, settled.inferred);
+        report.ending = settled.ending;
+        let read = settled.error.or(output).filter(|_| keeps_errors && report.ending == Ending::Failed);
+        report.error = report.error.take().filter(|_| !was_failure || report.ending == Ending::Failed).or(read);
         if is_turned_off {
             (report.input, report.error, report.note, report.attributes) = Default::default();
         }

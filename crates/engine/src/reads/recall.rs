@@ -3,7 +3,8 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use tacit_classify::{Bound, CommandLine, Failure, Likeness, Shape, Version, likeness, versions_in};
+use tacit_classify::{Bound, Shape, Version, versions_in};
+use tacit_curation::{Likeness, Mistake};
 use tacit_documents::Loaded;
 use tacit_knowledge::{Bank, Kind, Privacy, Receipt, Refusal, Switch};
 use tacit_recall::{AtHand, Explain, Given, Hold, Match, Recurrence, Request, Sought, Task, tokens_in};
@@ -32,6 +33,8 @@ pub struct Question {
     pub agent: String,
     /// Set to have the answer explained: the start of the id of one more learning to account for, which may be empty.
     pub explain: Option<String>,
+    /// Whether it opens a conversation, and so gets the briefing.
+    pub opens: bool,
 }
 
 /// What a request within a conversation adds to its question.
@@ -89,17 +92,12 @@ impl Engine {
         // Whoever asks, this is what an agent gets.
         let machine = self.machine();
         machine.consent.require(Switch::Use)?;
-        let failure = question
-            .failed
-            .as_ref()
-            .map(|_| Failure::of(&question.query).ok_or(Refusal::Empty { what: "the error" }))
-            .transpose()?;
+        let mistake = question.failed.as_ref().map(|command| self.mistake(place, command, &question.query));
+        let failure = mistake.map(|mistake| mistake.ok_or(Refusal::Empty { what: "the error" })).transpose()?;
         let lately = following.as_ref().map(|following| following.lately.clone()).unwrap_or_default();
         let files = [&question.files[..], &lately.files].concat();
         let (query, sought) = match &failure {
-            Some(failure) => {
-                (Query::of(&failure.line), Sought::Fix(self.recurrence(failure, question.failed.as_deref())?))
-            }
+            Some(failure) => (Query::of(&failure.failure.line), Sought::Fix(self.recurrence(failure)?)),
             None => match Query::of(&question.query) {
                 query if query.shape == Shape::Pleasantry || query.text.is_empty() => (Query::of(""), Sought::Nothing),
                 mut query => {
@@ -119,7 +117,7 @@ impl Engine {
         let moved: Vec<String> =
             look.iter().flat_map(|look| touched.iter().flat_map(|path| look.moved_from(path))).collect();
         let loaded = LazyCell::new(|| Some(Loaded::by(&question.agent, look?, &place.path_from_root(".")?)));
-        let program = question.failed.as_deref().map(|command| CommandLine::parse(command).program());
+        let program = failure.as_ref().map(|mistake| mistake.program.clone());
         let tools = question.tool.iter().chain(&program).filter_map(|tool| machine.banks.of_tool(tool));
         let request = Request {
             loads: &|path| loaded.as_ref().is_some_and(|loaded| loaded.has(path)),
@@ -129,6 +127,7 @@ impl Engine {
                 named: if failure.is_some() { announced_in(&question.query) } else { versions_in(&query.text) },
             },
             sought,
+            opens: question.opens,
             size_of: if following.as_ref().is_some_and(|f| f.counts_bytes) {
                 str::len
             } else {
@@ -154,19 +153,23 @@ impl Engine {
         Ok((context, receipt))
     }
 
-    /// The learnings whose error is this one, or one like it.
-    pub(crate) fn recurrence(&self, failure: &Failure, command: Option<&str>) -> Result<Recurrence> {
-        let mut matches = Vec::new();
-        for entry in self.views.read().store.signatures() {
-            let (id, signature) = entry?;
-            matches.extend(
-                likeness(&failure.signature, &signature)
-                    .map(|l| (id, if l == Likeness::Same { Match::Same } else { Match::Similar })),
-            );
+    /// `None` if the error has no words.
+    pub(crate) fn mistake(&self, place: &Place, command: &str, error: &str) -> Option<Mistake> {
+        let folder = place.path_from_root(".").unwrap_or_default();
+        Mistake::new(&self.settings.curation.taxonomy, command, Path::new(&folder), error)
+    }
+
+    /// The learnings whose mistake is this one, or one like it.
+    pub(crate) fn recurrence(&self, mistake: &Mistake) -> Result<Recurrence> {
+        let (store, mut matches) = (&self.views.read().store, Vec::new());
+        for entry in store.signatures() {
+            let (id, signs) = entry?;
+            if mistake.likeness_to(&signs.signatures).is_some() || signs.jobs.contains(&mistake.job) {
+                let fit = store.learning(id)?.and_then(|one| mistake.fit(one.lesson.as_deref()?, &one.labels));
+                matches.extend(fit.map(|fit| (id, if fit == Likeness::Same { Match::Same } else { Match::Similar })));
+            }
         }
-        let program =
-            command.map(|command| CommandLine::parse(command).program()).filter(|program| !program.is_empty());
-        Ok(Recurrence { matches, program })
+        Ok(Recurrence { matches, program: Some(mistake.program.clone()).filter(|program| !program.is_empty()) })
     }
 }
 
@@ -192,9 +195,10 @@ fn receipt_of(context: &Context, place: &Place, mut notices: Vec<String>) -> Rec
         banks: context.banks.clone(),
         conversation: None,
         rules: ids(&context.rules, |held| held.learning.kind == Kind::Rule),
-        references: ids(&context.references, |held| {
+        references: ids(&[&context.briefing[..], &context.references].concat(), |held| {
             held.learning.kind == Kind::Fact && !held.freshness().is_outdated()
         }),
+        briefing: ids(&context.briefing, |_| false),
         outdated: ids(&context.outdated, |held| held.learning.kind == Kind::Fact && held.freshness().is_outdated()),
         held: ids(&[], |_| true),
         left_out: context.left_out.clone(),

@@ -6,12 +6,14 @@ use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
-use tacit_curation::Thread;
 use tacit_curation::trim::Trimmer;
+use tacit_curation::vetting::flaw;
+use tacit_curation::{History, Lessons, Thread};
 use tacit_knowledge::{
     Command, Concern, Form, Id, Learning, Machine, Observation, Outcome, Refusal, Relayed, Review, Shared, State,
     StreamId, Time, decide,
 };
+use tacit_sources::Root;
 
 use crate::confirm::citation_of;
 use crate::engine::{new_id, now};
@@ -71,8 +73,8 @@ impl Engine {
             return Ok(commands);
         }
         let (caller, machine) = (self.assessor_call().caller, self.machine());
-        for learning in self.lessons()?.iter().filter(|learning| self.may_share(&machine, learning)) {
-            if offered.lessons.get(&learning.id) == Some(&learning.updated) {
+        for learning in &self.lessons()? {
+            if offered.lessons.get(&learning.id) == Some(&learning.updated) || !self.may_share(&machine, learning) {
                 continue;
             }
             if commands.len() == limit {
@@ -103,7 +105,13 @@ impl Engine {
             None if learning.form == Form::Principle => true,
             None => self.contributes(machine, learning.origin.project, Some(&learning.bank)),
         };
-        is_contributed && learning.is_active() && learning.form != Form::Note && learning.reviews.is_empty()
+        // That its owner has read a step does not mean that a colleague has.
+        let root = learning.reach.project().and_then(|project| machine.checkouts_of(project).next()).map(Root::from);
+        let is_fit = || {
+            let lesson = learning.lesson.as_deref();
+            lesson.is_some_and(|lesson| flaw(&learning.text, lesson, &*self.files_of(root)).is_none())
+        };
+        is_contributed && learning.is_active() && learning.form != Form::Note && learning.reviews.is_empty() && is_fit()
     }
 
     /// With the observations that `may_go`. `None` if it has no lesson, or was drawn from what may not be shared.
@@ -133,16 +141,14 @@ impl Engine {
     }
 
     /// Tells the team how its fixes have fared in these threads.
-    pub(crate) fn attest(&self, threads: &[Thread]) -> Result<()> {
+    pub(crate) fn attest(&self, threads: &[Thread], history: &History) -> Result<()> {
         let Some(seat) = self.seat().filter(|seat| !seat.is_lapsed && self.contributes_anything()) else {
             return Ok(());
         };
-        let (machine, teams) = (self.machine(), self.lessons_in(StreamId::Org(seat.user.org))?);
+        let (machine, teams) = (self.machine(), Lessons::from_iter(self.lessons_in(StreamId::Org(seat.user.org))?));
         let mut submissions = Vec::new();
-        for (id, evidence) in tacit_curation::outcomes(&self.setting(&machine), threads, &teams) {
-            let Some((learning, lesson)) =
-                teams.iter().find(|l| l.id == id).and_then(|l| Some((l, l.lesson.as_ref()?)))
-            else {
+        for (id, evidence) in tacit_curation::outcomes(&self.setting(&machine), threads, history, &teams) {
+            let Some((learning, lesson)) = teams.get(id).and_then(|l| Some((l, l.lesson.as_ref()?))) else {
                 continue;
             };
             let mut seen = self.observations(evidence.iter().filter_map(|evidence| evidence.observation()))?;

@@ -84,7 +84,9 @@ fn lesson(lesson: &mut Lesson) -> Result<()> {
     // Another stream's ids would show whether those learnings exist.
     lesson.drawn_from.clear();
     let Lesson { tool, version, error, signature, steps, own_steps, cause, mechanism, .. } = lesson;
-    let lists = [signature, steps, own_steps, &mut lesson.other_order];
+    let mut lists = vec![signature, steps, own_steps, &mut lesson.other_order, &mut lesson.jobs, &mut lesson.blamed];
+    limits::count("errors and topics", lesson.other_signatures.len() + lesson.aliases.len(), limits::PARTS)?;
+    lists.extend(&mut lesson.other_signatures);
     let circumstances = lesson.when.len() + lesson.other_when.len();
     limits::count("steps", lists.iter().map(|list| list.len()).max().unwrap_or(0).max(circumstances), limits::PARTS)?;
     lesson
@@ -105,7 +107,7 @@ fn witnesses(all: &mut [Witness]) -> Result<()> {
     limits::count("observations", all.len(), limits::PARTS)?;
     for Witness { seen, .. } in all {
         (seen.call, seen.conversation, seen.subagent, seen.note, seen.attributes) = Default::default();
-        (seen.project, seen.checkout, seen.disputes) = Default::default();
+        (seen.project, seen.checkout, seen.folder, seen.disputes) = Default::default();
         [&mut seen.tool].into_iter().chain(&mut seen.input).chain(&mut seen.error).try_for_each(detail)?;
     }
     Ok(())

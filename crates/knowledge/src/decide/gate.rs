@@ -42,7 +42,10 @@ pub fn judge<S: State>(
     assessor: &Assessor,
     submitted: Submitted,
 ) -> Result<Decision, S::Error> {
-    state.machine().consent.require_for(Switch::Curate, assessor)?;
+    // Judging a stored lesson again only takes back or narrows, so it waits for no switch.
+    if !matches!(submitted.proposal, Proposal::SetAside(..) | Proposal::Amend(..)) {
+        state.machine().consent.require_for(Switch::Curate, assessor)?;
+    }
     let gate = Gate { state, batch: &submitted.batch };
     let (learning, events) = match submitted.proposal {
         Proposal::Learn(draft) => {
@@ -68,6 +71,24 @@ pub fn judge<S: State>(
             let learning = gate.given(id)?;
             let weighed = weighed(&learning, &evidence);
             (learning, Vec::from_iter(weighed))
+        }
+        Proposal::Count(id, mut sightings) => {
+            let Some(learning) = state.learning(id)?.filter(|_| gate.batch.learnings.contains_key(&id)) else {
+                return refuse(Objection::OutsideBatch);
+            };
+            sightings.retain(|sighting| learning.occurrences.is_news(sighting));
+            (learning, Vec::from_iter((!sightings.is_empty()).then_some(LearningEvent::Sighted(sightings))))
+        }
+        Proposal::SetAside(id, objection) => {
+            let learning = gate.given(id)?;
+            let goes = !learning.is_stated() && matches!(learning.status, Status::Active | Status::Proposed);
+            (learning, Vec::from_iter(goes.then_some(LearningEvent::SetAside(objection))))
+        }
+        Proposal::Amend(id, lesson, revision) => {
+            let learning = gate.given(id)?;
+            let events = revised(&learning, revision).into_iter().chain([LearningEvent::Described(lesson)]);
+            let events = events.filter(|_| learning.awaits_judgement()).collect();
+            (learning, events)
         }
         Proposal::Label(id, labels) => {
             let learning = gate.given(id)?;
@@ -187,6 +208,7 @@ fn new(draft: Draft, is_borne_out: bool, now: Time) -> Vec<LearningEvent> {
         vec![LearningEvent::Remembered(Box::new(remembered)), LearningEvent::Described(Box::new(draft.lesson))];
     events.extend((!draft.labels.is_empty()).then_some(LearningEvent::Labelled(draft.labels)));
     events.extend((!draft.evidence.is_empty()).then_some(LearningEvent::Weighed(draft.evidence)));
+    events.extend((!draft.sightings.is_empty()).then_some(LearningEvent::Sighted(draft.sightings)));
     events.extend(draft.review.map(LearningEvent::Raised));
     events
 }
@@ -206,6 +228,10 @@ fn more_of(known: &Learning, draft: Draft) -> Result<Vec<LearningEvent>, Refusal
             (known.lesson.as_deref() != Some(&draft.lesson)).then(|| LearningEvent::Described(Box::new(draft.lesson))),
         );
         events.extend((known.labels != draft.labels).then_some(LearningEvent::Labelled(draft.labels)));
+        // What was set aside is learned anew by today's rules.
+        events.extend(
+            (known.is_set_aside && draft.review.is_none()).then_some(LearningEvent::StatusChanged(Status::Active)),
+        );
     }
     Ok(events)
 }

@@ -123,7 +123,11 @@ fn new(caller: &Caller, now: Time, said: Remember) -> Result<Vec<LearningEvent>,
         } else {
             Form::Note
         },
-        status: if kind == Kind::Rule && !caller.is_person() { Status::Proposed } else { Status::Active },
+        status: if said.review.is_some() || (kind == Kind::Rule && !caller.is_person()) {
+            Status::Proposed
+        } else {
+            Status::Active
+        },
         bank: said.bank.unwrap_or_else(Bank::general),
         project: said.project,
         at: said.at.unwrap_or(now),
@@ -134,6 +138,7 @@ fn new(caller: &Caller, now: Time, said: Remember) -> Result<Vec<LearningEvent>,
         events.push(LearningEvent::Described(lesson));
         events.extend((!evidence.is_empty()).then_some(LearningEvent::Weighed(evidence)));
     }
+    events.extend(said.review.map(LearningEvent::Raised));
     Ok(events)
 }
 

@@ -63,7 +63,9 @@ pub fn settle<S: State>(
         (Verdict::Accept, other) => {
             if learning.status == Status::Proposed {
                 // Letting a step out is not stating it: its confidence still comes from how it fares.
-                events.extend((review.concern != Concern::Risk).then_some(own(LearningEvent::Repeated)));
+                events.extend(
+                    (!matches!(review.concern, Concern::Risk | Concern::Harm)).then_some(own(LearningEvent::Repeated)),
+                );
                 events.push(own(LearningEvent::StatusChanged(Status::Active)));
             }
             if matches!(review.concern, Concern::Risk | Concern::Widening) && learning.reach != Reach::Everywhere {

@@ -19,6 +19,7 @@ const VERDICTS = ["VERDICT_ACCEPT", "VERDICT_REJECT", "VERDICT_KEEP"];
 const CONCERNS = {
   proposal: ["Should this be put to use?", "Accept it", "Forget it"],
   risk: ["May this fix leave its project?", "Let it be used in every project", "Forget it", "Keep it where it is"],
+  harm: ["This could destroy work. May agents be offered it?", "Let agents be offered it", "Forget it"],
   contradiction: ["These two disagree", "Keep the first", "Keep the second", "Keep both"],
   twin: ["These two say the same", "Keep the first", "Keep the second", "Keep both"],
   supersession: ["Should the first replace the second?", "Switch to the first", "Stay with the second"],
@@ -82,7 +83,7 @@ export function review() {
       row(learning, {
         key: name,
         beside: name && badge(name, "outline"),
-        below: concern === "risk" && steps(learning),
+        below: ["risk", "harm"].includes(concern) && steps(learning),
       });
     /** @type {(key: string, label: string, run: () => unknown, tone?: string) => HTMLElement} */
     const choice = (key, label, run, tone = "") =>

@@ -105,6 +105,8 @@ fn draft(text: &str, observation: u8) -> Draft {
         lesson: Lesson { topic: Digest::of(text), ..Lesson::default() },
         labels: Vec::new(),
         evidence: vec![Evidence { stance: Stance::Supports, basis, at: Time(0) }],
+        sightings: Vec::new(),
+        former_topics: Vec::new(),
         review: None,
         helps_others: true,
         rewords: true,

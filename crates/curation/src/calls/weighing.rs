@@ -2,37 +2,28 @@
 
 use std::collections::HashMap;
 
-use tacit_knowledge::{Ending, Form, Id, Learning, Lesson, Privacy, Proposal, Stance};
+use tacit_knowledge::{Ending, Form, Learning, Lesson, Privacy, Proposal, Stance};
 
+use super::step::{Step, following};
 use crate::scrub::scrubbed;
-use crate::step::{Step, following};
 use crate::{Assessment, Setting};
 
 pub struct Fixes<'a> {
     by_signature: HashMap<&'a [String], Vec<(&'a Learning, &'a Lesson)>>,
-    by_support: HashMap<Id, Vec<Id>>,
 }
 
 impl<'a> Fixes<'a> {
     pub fn new(known: &'a [Learning]) -> Self {
-        let mut fixes = Self { by_signature: HashMap::new(), by_support: HashMap::new() };
+        let mut fixes = Self { by_signature: HashMap::new() };
         for learning in known.iter().filter(|learning| learning.is_active() && learning.form != Form::Note) {
             let Some(lesson) = learning.lesson.as_deref() else { continue };
             fixes.by_signature.entry(&lesson.signature).or_default().push((learning, lesson));
-            let supports = learning.weight.evidence.iter().filter(|evidence| evidence.stance == Stance::Supports);
-            supports
-                .filter_map(|e| e.observation())
-                .for_each(|id| fixes.by_support.entry(id).or_default().push(learning.id));
         }
         fixes
     }
 
     pub fn weigh(&self, setting: &Setting, thread: &[Step], assessment: &mut Assessment) {
         for (at, step) in thread.iter().enumerate() {
-            let undone = step.seen.disputes.filter(|_| step.is_new).and_then(|success| self.by_support.get(&success));
-            let dispute = |id: &Id| Proposal::Weigh(*id, vec![step.seen.as_evidence(Stance::Disputes)]);
-            assessment.proposals.extend(undone.into_iter().flatten().map(dispute));
-
             let known = step.failure.as_ref().and_then(|failure| self.by_signature.get(&failure.signature[..]));
             for (learning, lesson) in
                 known.into_iter().flatten().filter(|(learning, _)| speaks_to(setting, step, learning))
@@ -69,12 +60,7 @@ fn verdict<'t, 'a>(
         let done = step.as_step().map(|text| scrubbed(&text, step.seen, setting.machine)).unwrap_or_default();
         let was_left = left.len();
         if step.ending != Ending::Failed || step.fails_like(failed) {
-            left.retain(|wanted| {
-                !done
-                    .lines()
-                    .chain(done.split(" && "))
-                    .any(|part| part.trim_start_matches("sudo ") == wanted.trim_start_matches("sudo "))
-            });
+            left.retain(|wanted| !done.lines().any(|call| call == *wanted));
         }
         match () {
             () if left.is_empty() && step.fails_like(failed) && (step.repeats(failed) || was_left > 0) => {

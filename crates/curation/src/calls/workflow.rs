@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use tacit_classify::Action;
 use tacit_knowledge::identity::Gist;
 use tacit_knowledge::limits::start_of;
-use tacit_knowledge::{Draft, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance};
+use tacit_knowledge::{Draft, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance, ToolClass};
+use tacit_shell::{Action, harm_in_text};
 
-use crate::draft::{LONGEST_ERROR, listed, placed};
-use crate::outcome::speaks_to;
+use super::step::{Step, circumstances, in_words};
+use super::weighing::speaks_to;
+use crate::draft::{LONGEST_ERROR, Placing, listed, placed};
 use crate::scrub::scrubbed;
-use crate::step::{Step, circumstances, in_words};
 use crate::{Assessment, Setting};
 
 const LONGEST: usize = 6;
@@ -32,10 +32,7 @@ pub fn find(setting: &Setting, threads: &[Vec<Step>], known: &[Learning], assess
     let mut successes: HashMap<Vec<&str>, Vec<Run>> = HashMap::new();
     for length in 2..=LONGEST {
         let runs = acts.iter().flat_map(|acts| acts.windows(length));
-        // In a shell, two commands swapped are nearly always chance.
-        for run in runs.filter(|run| {
-            run.iter().all(|act| act.step.succeeded()) && (length > 2 || run.iter().all(|a| a.step.line.is_none()))
-        }) {
+        for run in runs.filter(|run| run.iter().all(|act| act.step.succeeded())) {
             successes.entry(sorted(&names(run))).or_default().push(run);
         }
     }
@@ -68,14 +65,13 @@ pub fn find(setting: &Setting, threads: &[Vec<Step>], known: &[Learning], assess
 }
 
 fn acts_of<'t, 'a>(thread: usize, steps: &'t [Step<'a>]) -> Vec<Act<'t, 'a>> {
-    let name = |step: &Step| {
-        step.as_step()
-            .or_else(|| step.line.is_none().then(|| step.seen.tool.clone()))
-            .filter(|name| !name.contains('\n'))
-    };
+    let name =
+        |step: &Step| step.as_step().or_else(|| Some(step.seen.tool.clone())).filter(|name| !name.contains('\n'));
     steps
         .iter()
-        .filter(|step| step.action != Action::Looks)
+        .filter(|step| {
+            step.action == Action::Edits || (step.action != Action::Looks && step.seen.class != ToolClass::Shell)
+        })
         .filter_map(|step| Some(Act { step, name: name(step)?, thread }))
         .collect()
 }
@@ -117,10 +113,7 @@ fn is_remedy(setting: &Setting, bad: Run, good: Run, later: Run) -> bool {
         return between.is_some_and(|between| !later[..between].iter().any(is_cure));
     }
     let was_cured = later.iter().any(|act| act.step.repeats(failed) && act.step.succeeded());
-    failed.line.is_none()
-        && !was_cured
-        && worked.seen.project == failed.seen.project
-        && conditions(good) == conditions(bad)
+    !was_cured && worked.seen.project == failed.seen.project && conditions(good) == conditions(bad)
 }
 
 fn draft(setting: &Setting, bad: Run, good: Run, alike: &[Run]) -> Option<Draft> {
@@ -141,8 +134,10 @@ fn draft(setting: &Setting, bad: Run, good: Run, alike: &[Run]) -> Option<Draft>
         other_when: elsewhere.map(|run| scrubbed_conditions(run)).unwrap_or_default(),
         ..Lesson::default()
     };
+    let harm = lesson.own_steps.iter().filter_map(|step| harm_in_text(step)).max();
+    let placing = Placing { is_local: lesson.steps != lesson.own_steps, harm };
     let gist = Gist::Workflow { steps: &lesson.steps, when: &lesson.when };
-    let mut draft = placed(setting, seen, Form::Workflow, wording(&lesson), lesson.clone(), false, gist);
+    let mut draft = placed(setting, seen, Form::Workflow, wording(&lesson), lesson.clone(), placing, gist);
     let operation =
         setting.taxonomy.operation_of(seen.bank.as_ref(), &format!("{}\n{}", bad.last()?.name, failure.line));
     draft.labels.extend(failed.symptom.map(|symptom| Label::new(Facet::Cause, &symptom.name)));

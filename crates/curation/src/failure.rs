@@ -2,19 +2,28 @@
 //!
 //! A signature is the words of the line that names the error. Where it happened and when (paths, line numbers, times,
 //! ids) are taken out. What it is about (which module, which port) stays.
+//!
+//! Invariant: a line's signature never changes, since topics are made of it. Tested by `a_signature_never_changes`.
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex, RegexSet};
+use regex::{Captures, Regex};
 
-use crate::output::plain_lines;
+use crate::output::{error_candidates, is_heading, plain_lines, unlabelled};
 use crate::regex;
+
+/// Stands in a lesson's signature for a few words that were the task's own.
+pub const ANY_WORDS: &str = "*";
+const MOST_ANY_WORDS: usize = 3;
+const MOST_LINES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     /// The line that names the error, without the place that it starts with.
     pub line: String,
     pub signature: Vec<String>,
+    /// It only says that something failed.
+    is_summary: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,26 +36,70 @@ pub enum Likeness {
 impl Failure {
     /// `None` if the output has no words.
     pub fn of(output: &str) -> Option<Self> {
+        Self::candidates(&plain_lines(output)).next()
+    }
+
+    /// The lines that may say why, from the likeliest.
+    pub fn all(output: &str) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for failure in Self::candidates(&plain_lines(output)).take(4 * MOST_LINES) {
+            if all.len() < MOST_LINES && all.iter().all(|earlier| earlier.signature != failure.signature) {
+                all.push(failure);
+            }
+        }
+        all
+    }
+
+    fn candidates(lines: &[String]) -> impl Iterator<Item = Self> {
+        let mut candidates = error_candidates(lines);
+        if candidates.is_empty() {
+            candidates.extend(lines.len().checked_sub(1).map(|last| (last, true)));
+        }
+        candidates.into_iter().filter_map(|(at, is_summary)| {
+            let line = unlabelled(&lines[at]);
+            let next = lines.get(at + 1).filter(|_| is_heading(lines, at)).map(|next| unlabelled(next).trim());
+            let failure = next.map_or_else(|| Self::of_line(line), |next| Self::of_line(&format!("{line} {next}")))?;
+            Some(Self { is_summary, ..failure })
+        })
+    }
+
+    pub fn of_line(line: &str) -> Option<Self> {
         static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
             regex(concat!(
                 r"^(?:\s+|E\s{2,}|INTERNALERROR> |\[?\d{4}-\d\d-\d\d\S*(?: \d\d:\S+)?\s*|\[?\d\d:\d\d:\d\d\S*\s*|(?:\S*/)?(?:ba|z|da)?sh: (?:line )?(?:\d+: ?)?",
                 r"|\S+:\d+(?::\d+)?(?::| -) |\S+\(\d+,\d+\): |\S+:\(\S+\): |\S+: line \d+: |\S*/\S+: |(?:FAILED|ERROR) \S+::\S+ - )+",
             ))
         });
-        let lines = plain_lines(output);
-        let at = key_line(&lines)?;
-        let mut line = LOCATION.replace(&lines[at], "").trim().to_owned();
-        // "Error:" alone leaves the saying to the next line.
-        if let Some(next) = lines.get(at + 1).filter(|_| line.ends_with(':') && line.split(' ').count() <= 3) {
-            line = format!("{line} {}", next.trim());
-        }
+        let line = LOCATION.replace(line, "").trim().to_owned();
         let signature = signature(&line);
-        (!signature.is_empty()).then_some(Self { line, signature })
+        (!signature.is_empty()).then_some(Self { line, signature, is_summary: false })
+    }
+
+    /// The signature of a line in which placeholders such as `<branch>` stand for the task's own words.
+    pub fn pattern(line: &str) -> Vec<String> {
+        static PLACEHOLDER: LazyLock<Regex> =
+            LazyLock::new(|| regex(r"<(?:argument|branch|file|folder|id|name|number|revision|text)>"));
+        let mut words = signature(&PLACEHOLDER.replace_all(line, " anyword "));
+        words.iter_mut().filter(|word| *word == "anyword").for_each(|word| *word = ANY_WORDS.into());
+        words.dedup_by(|one, next| one == ANY_WORDS && next == ANY_WORDS);
+        words
+    }
+
+    /// A signature for the linter's rule that an output names, which is the same whatever code broke the rule.
+    pub fn rule_in(output: &str) -> Option<Vec<String>> {
+        static RULE: LazyLock<Regex> = LazyLock::new(|| {
+            regex(concat!(
+                r"(?m)^\S+:\d+(?::\d+)?: .* [(\[]([a-z][\w/-]+)[)\]]$|\b(lint/\w+/\w+|clippy::\w+)",
+                r"|^(?:\S+:\d+:\d+: )?([A-Z]{1,4}\d{3,4}) |^\s+\d+:\d+\s+error\s.*\s\s([@\w/-]+)$",
+            ))
+        });
+        let rule = RULE.captures(output)?.iter().skip(1).flatten().next()?.as_str();
+        Some(vec!["<rule>".into(), rule.into()])
     }
 
     /// Whether it says too little to be told from other failures, as "Error 1" and "Killed" do.
     pub fn is_vague(&self) -> bool {
-        telling(&self.signature).len() < 2
+        self.is_summary || telling(&self.signature).len() < 2
     }
 
     /// Whether `text` names what the error is about.
@@ -61,8 +114,9 @@ impl Failure {
     }
 }
 
+/// `other` may be a lesson's signature, with [`ANY_WORDS`] in it.
 pub fn likeness(one: &[String], other: &[String]) -> Option<Likeness> {
-    if one == other {
+    if fits(one, other) {
         return Some(Likeness::Same);
     }
     let (one_words, other_words) = (telling(one), telling(other));
@@ -72,45 +126,33 @@ pub fn likeness(one: &[String], other: &[String]) -> Option<Likeness> {
     (shared >= 2 && (differs_in_one_place || mostly_shared)).then_some(Likeness::Similar)
 }
 
+fn fits(words: &[String], pattern: &[String]) -> bool {
+    let mut ends = vec![0];
+    for wanted in pattern {
+        if wanted == ANY_WORDS {
+            ends =
+                (0..=words.len()).filter(|to| ends.iter().any(|at| (*at..=at + MOST_ANY_WORDS).contains(to))).collect();
+        } else {
+            ends.retain(|at| words.get(*at) == Some(wanted));
+            ends.iter_mut().for_each(|at| *at += 1);
+        }
+        if ends.is_empty() {
+            return false;
+        }
+    }
+    ends.contains(&words.len())
+}
+
 fn telling(signature: &[String]) -> Vec<&String> {
     const EMPTY: &[&str] = &[
         "a", "an", "the", "is", "was", "to", "of", "in", "on", "or", "for", "with", "error", "errors", "fatal",
         "failed", "failure", "exit", "status", "code", "make", "command", "process", "exited", "passed", "warnings",
-        "skipped",
+        "skipped", ANY_WORDS,
     ];
     let mut words: Vec<&String> = signature.iter().filter(|word| !EMPTY.contains(&word.as_str())).collect();
     words.sort();
     words.dedup();
     words
-}
-
-/// The line that names the error.
-pub(crate) fn key_line(lines: &[String]) -> Option<usize> {
-    /// From the surest sign down.
-    static SIGNS: LazyLock<RegexSet> = LazyLock::new(|| {
-        let signs = [
-            r"^(?:E\s+|INTERNALERROR> |Caused by: |Uncaught |<class '|Exception in thread \S+ )?[\w.]*[a-zA-Z](?:Error|Exception)\b(?:'>| \[\w+\])?(?::|$)",
-            r"undefined reference to|cannot find -l|command not found|^panic: |FATAL ERROR",
-            r"(?i)(?:^|[\s:\[])(?:fatal|error|err!)(?:\[\w+\]| \w+\d+)?(?:[:\]]|$)|^npm (?:error|ERR!) |\*\*\* [^\[]|^E: ",
-            r"(?i)\b(?:cannot|can't|could not|couldn't|unable to|failed|denied|refused|not found|no such|no module|invalid|unknown|unrecogni[sz]ed|missing|must|required|already|timed out|error|exception)\b",
-        ];
-        RegexSet::new(signs).expect("valid patterns")
-    });
-    /// Frames, quoted source, advice, and summaries that only say that something failed.
-    static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
-        regex(concat!(
-            r#"^\s+(?:at |File "|raise |throw |except |\d+ \||\||= )|^\s*\d+: 0x|(?i:^\W*(?:\S+ )?(?:warning|warn|hint|note|help)\b)|^Traceback|Python: Traceback"#,
-            r"|aborting due to|[Ee]xiting (?:now|with)|returned status|could not compile|ld returned|\*\*\* \[|^npm (?:error|ERR!)(?:$| code| errno| syscall| path| A complete)|^[=_-]{3}|^Node\.js v|script failed, check",
-        ))
-    });
-    let sign = |at: &usize| SIGNS.matches(&lines[*at]).iter().next();
-    let candidates = || (0..lines.len()).filter(|at| !ASIDE.is_match(&lines[*at]));
-    match candidates().filter_map(|at| sign(&at)).min() {
-        // Of chained exceptions the last is the one that ended the run; of a compiler's errors, the first is the cause.
-        Some(0) => candidates().rfind(|at| sign(at) == Some(0)),
-        Some(best) => candidates().find(|at| sign(at) == Some(best)),
-        None => candidates().next_back().or(lines.len().checked_sub(1)),
-    }
 }
 
 fn signature(line: &str) -> Vec<String> {
@@ -214,6 +256,38 @@ mod tests {
     }
 
     #[test]
+    fn a_signature_never_changes() {
+        for (line, expected) in [
+            ("src/a.ts(3,1): error TS2307: Cannot find module 'zod'.", "error ts2307 cannot find module zod"),
+            ("dial tcp 127.0.0.1:5432: connect: connection refused", "dial tcp 5432 connect connection refused"),
+            ("open /srv/a/keys.json: no such file or directory", "open keys.json no such file or directory"),
+            ("bash: line 1: just: command not found", "just command not found"),
+        ] {
+            assert_eq!(Failure::of_line(line).unwrap().signature.join(" "), expected);
+        }
+    }
+
+    #[test]
+    fn the_line_that_says_why_is_taken() {
+        for (output, expected) in [
+            ("scan.......Passed\nbug: the hook is not installed\nstyle.......Passed", "bug: the hook is not installed"),
+            (
+                "web:build: error: no route\nweb:build: Exited with code 1\nERROR run failed: exited (1)",
+                "error: no route",
+            ),
+            (
+                " ! [rejected] main (fetch first)\nerror: failed to push some refs to 'a'",
+                "! [rejected] main (fetch first)",
+            ),
+            ("takes one file\n\nUsage: pack FILE\n  --must  what is required", "takes one file"),
+            ("These paths are ignored:\nout\nhint: Use -f", "These paths are ignored: out"),
+        ] {
+            assert_eq!(Failure::of(output).unwrap().line, expected);
+        }
+        assert!(Failure::of("$ lint\nerror: script \"lint\" exited with code 1").unwrap().is_vague());
+    }
+
+    #[test]
     fn the_subject_does() {
         for (one, other) in [
             ("Error: Cannot find module 'left-pad'", "Error: Cannot find module 'lodash'"),
@@ -248,7 +322,7 @@ mod tests {
         ) {
             let error = |place: &str| format!("Traceback (most recent call last):\n  File \"{place}\"\nKeyError: 'REGION' in {place}");
             let output = format!("{}\n{}", noise.join("\n"), error(&format!("{folder}/a.py:{line}")));
-            prop_assert_eq!(compare(&crate::error_lines(&output), &error("/b.py:1")), Some(Likeness::Same));
+            prop_assert_eq!(compare(&crate::output::error_lines(&output), &error("/b.py:1")), Some(Likeness::Same));
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Finds episodes, and in each the steps that mattered.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
 
-use regex::Regex;
-use tacit_classify::{Action, Failure, Resolution};
-use tacit_knowledge::{Draft, Episode, Id, Objection, Observation, Proposal, Refused};
+use tacit_classify::Resolution;
+use tacit_knowledge::{Draft, Ending, Episode, Id, Objection, Observation, Proposal, Refused};
+use tacit_shell::Action;
 
-use crate::draft::{Cure, Found};
-use crate::step::{Step, following};
-use crate::{Assessment, Setting, Thread, correction};
+use super::correction;
+use super::fix::{Cure, Found};
+use super::step::{Step, following};
+use crate::failure::Failure;
+use crate::{Assessment, Closed, Setting, Thread};
 
 const MOST_STEPS: usize = 5;
 /// Steps that the taxonomy does not know. With more, there is no telling which one it was.
@@ -37,21 +38,11 @@ pub fn find(setting: &Setting, thread: &[Step], explained: &mut HashSet<Id>, ass
         if !matches!(cure, Err(Objection::Flaky | Objection::OneTask)) {
             assessment.episodes.push(shown(failed, &after[..=end]));
         }
-        match cure {
-            Ok(cure) => assessment
-                .proposals
-                .push(Proposal::Learn(Box::new(Found { failed, failure, success, cure }.draft(setting)))),
+        match cure.and_then(|cure| Found { failed, failure, success, cure }.draft(setting)) {
+            Ok(draft) => assessment.proposals.push(Proposal::Learn(Box::new(draft))),
             Err(objection) => assessment.left_out.push(Refused { objection, observation: Some(failed.seen.id) }),
         }
     }
-}
-
-/// An episode that has just ended.
-pub struct Closed {
-    pub failure: Failure,
-    pub episode: Episode,
-    /// What the built-in assessor makes of it, if anything.
-    pub fix: Option<Draft>,
 }
 
 /// The episode that the last of a thread's observations ends, if it ends one.
@@ -61,9 +52,32 @@ pub fn closed_by_last(setting: &Setting, observations: Vec<Observation>) -> Opti
     steps.iter().enumerate().filter(|(_, failed)| !was_looking(failed)).find_map(|(at, failed)| {
         let (failure, after) = (failed.failure.as_ref()?, following(&steps, at));
         let (end, cure) = ending_of(setting, failed, failure, after).filter(|(end, _)| at + end + 2 == steps.len())?;
-        let fix = cure.ok().map(|cure| Found { failed, failure, success: &after[end], cure }.draft(setting));
-        Some(Closed { failure: failure.clone(), episode: shown(failed, &after[..=end]), fix })
+        let is_lasting = !matches!(cure, Err(Objection::Flaky | Objection::OneTask));
+        let fix = cure.and_then(|cure| Found { failed, failure, success: &after[end], cure }.draft(setting)).ok();
+        Some(Closed {
+            failure: failure.clone(),
+            error: failed.error().into(),
+            episode: shown(failed, &after[..=end]),
+            needs_explaining: is_lasting && fix.as_ref().is_none_or(|fix| fix.lesson.mechanism.is_empty()),
+            fix,
+        })
     })
+}
+
+/// The fix with the steps that a language model picked among an episode's observations.
+pub fn with_picked_steps(
+    setting: &Setting,
+    episode: &[Observation],
+    picked: &[Id],
+) -> Option<Result<Draft, Objection>> {
+    let (failed, success) = (Step::new(episode.first()?, setting), Step::new(episode.last()?, setting));
+    let is_done =
+        |seen: &&Observation| seen.ending != Ending::Failed && seen.id != success.seen.id && picked.contains(&seen.id);
+    let done =
+        episode.iter().filter(is_done).map(|seen| Step::new(seen, setting)).filter(|step| step.action == Action::Acts);
+    let steps: Vec<_> = done.filter_map(|step| Some((step.as_step()?, step.seen.id))).collect();
+    let failure = failed.failure.as_ref().filter(|_| !steps.is_empty())?;
+    Some(Found { failed: &failed, failure, success: &success, cure: Cure::Steps(steps) }.draft(setting))
 }
 
 /// Not finding what it looked for is how an agent learns its way around.
@@ -86,7 +100,7 @@ fn ending_of(
     failure: &Failure,
     after: &[Step],
 ) -> Option<(usize, Result<Cure, Objection>)> {
-    let retry = after.iter().position(|step| step.repeats(failed) || setup_in(step, failed).is_some());
+    let retry = after.iter().position(|step| step.repeats(failed));
     if let Some((end, cure)) = correction::find(failed, failure, &after[..retry.unwrap_or(after.len())]) {
         return Some((end, Ok(cure)));
     }
@@ -94,16 +108,9 @@ fn ending_of(
     if retried.fails_like(failed) {
         return None;
     }
-    let success =
-        after.iter().position(|step| step.succeeded() && (step.repeats(failed) || setup_in(step, failed).is_some()))?;
-    if failed.line.is_some() && failure.is_vague() {
-        return Some((success, Err(if failed.is_own_bug() { Objection::OneTask } else { Objection::Unclear })));
-    }
-
-    let mut tried: Vec<Tried> = before.iter().filter_map(|step| Tried::of(setting, step, failed, failure)).collect();
-    tried.extend(setup_in(retried, failed).map(|setup| Tried::new(setting, setup.into(), retried, failed, failure)));
-    let is_cure = |step: &Step| Tried::of(setting, step, failed, failure).is_some();
-    let edited = before.iter().any(|step| step.action == Action::Edits && !is_cure(step));
+    let success = after.iter().position(|step| step.succeeded() && step.repeats(failed))?;
+    let tried: Vec<Tried> = before.iter().filter_map(|step| Tried::of(setting, step, failed, failure)).collect();
+    let edited = before.iter().any(|step| step.action == Action::Edits);
     // Failing differently is weaker proof than succeeding, as is a success that an edit may have brought about.
     let steps = steps_that_mattered(tried, failed, edited || !retried.succeeded());
     let objection = |objection| match objection {
@@ -113,12 +120,6 @@ fn ending_of(
         other => other,
     };
     Some((success, steps.map(Cure::Steps).map_err(objection)))
-}
-
-/// The `SETUP` of a retry that is written `SETUP && COMMAND`.
-fn setup_in<'s>(step: &'s Step, failed: &Step) -> Option<&'s str> {
-    let setup = step.line.as_ref().and(step.text.strip_suffix(&failed.text))?.trim_end_matches(' ');
-    ["&&", ";", "\n"].iter().find_map(|joint| setup.strip_suffix(joint)).map(str::trim)
 }
 
 /// Something that was done between a failure and its retry.
@@ -133,25 +134,12 @@ struct Tried<'a> {
 }
 
 impl<'a> Tried<'a> {
-    /// `None` for looking around, for what failed, and for edits that are not themselves a known cure.
-    fn of(setting: &Setting<'a>, step: &Step, failed: &Step, failure: &Failure) -> Option<Self> {
-        let could_matter = step.action != Action::Looks && step.ending != tacit_knowledge::Ending::Failed;
-        let tried = Self::new(setting, step.as_step().filter(|_| could_matter)?, step, failed, failure);
-        // One short command that changes a setting says what was changed, and not only where.
-        static SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
-            crate::regex(r"[ /](?:\.\w+rc|\.env\S*|\S+\.(?:json|ya?ml|toml|ini|cfg|conf|properties))$")
-        });
-        let is_short = step.line.as_ref().is_some_and(|line| line.sole_command().is_some())
-            && !step.text.contains("<<")
-            && step.text.len() <= 160;
-        let is_small_edit = is_short && (tried.treats || (SETTINGS.is_match(&step.text) && !failed.is_own_bug()));
-        (step.action == Action::Acts || is_small_edit).then_some(tried)
-    }
-
-    fn new(setting: &Setting<'a>, text: String, step: &Step, failed: &Step, failure: &Failure) -> Self {
-        let resolution = crate::step::resolution_of(setting, step.seen, &text);
+    /// `None` for looking around, for edits and for what failed.
+    fn of(setting: &Setting<'a>, step: &Step<'a>, failed: &Step, failure: &Failure) -> Option<Self> {
+        let text = step.as_step().filter(|_| step.action == Action::Acts && step.ending != Ending::Failed)?;
+        let resolution = step.resolution(setting);
         let treats = resolution.is_some_and(|resolution| setting.taxonomy.treats(resolution, failed.error()));
-        Self { observation: step.seen.id, resolution, treats, names: failure.is_named_in(&text), text }
+        Some(Self { observation: step.seen.id, resolution, treats, names: failure.is_named_in(&text), text })
     }
 
     fn is(&self, resolution: &str) -> bool {

@@ -1,11 +1,16 @@
 //! An observation, read for what it did.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
 
-use tacit_classify::{Action, Cause, CommandLine, Failure, Resolution, call_is_looking, is_path};
+use regex::Regex;
+use tacit_classify::{Cause, Resolution};
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Ending, Observation, ToolClass};
+use tacit_shell::{Action, Command, Line};
 
+use crate::commands::could_cure;
+use crate::failure::Failure;
 use crate::{Setting, Thread};
 
 /// Without a conversation to go by, a longer silence than this ends an episode.
@@ -18,8 +23,6 @@ pub struct Step<'a> {
     pub is_new: bool,
     /// The command or call. For a tool that sent none, its attributes.
     pub text: String,
-    /// Set for a shell.
-    pub line: Option<CommandLine>,
     pub action: Action,
     /// As reported, unless a later finding has disputed it.
     pub ending: Ending,
@@ -30,21 +33,11 @@ pub struct Step<'a> {
 impl<'a> Step<'a> {
     pub fn all_of(thread: &'a Thread, setting: &Setting<'a>) -> Vec<Self> {
         let disputed: HashSet<_> = thread.observations.iter().filter_map(|seen| seen.disputes).collect();
-        let mut written: HashSet<String> = HashSet::new();
         let mut steps = Vec::new();
         for (n, seen) in thread.observations.iter().enumerate() {
             let mut step = Self { is_new: n >= thread.seen, ..Self::new(seen, setting) };
             if disputed.contains(&seen.id) {
                 step.ending = Ending::Unknown;
-            }
-            if step.action == Action::Edits {
-                written.extend(step.files());
-            } else if step.action == Action::Acts
-                && step.files().any(|file| written.contains(&file))
-                && step.resolution(setting).is_none()
-            {
-                // A script that the agent wrote a moment ago may do anything, and nobody else has it.
-                step.action = Action::Edits;
             }
             steps.push(step);
         }
@@ -53,27 +46,25 @@ impl<'a> Step<'a> {
 
     pub fn new(seen: &'a Observation, setting: &Setting<'a>) -> Self {
         let input = seen.input.as_deref().map(str::trim);
-        let line = input.filter(|_| seen.class == ToolClass::Shell).map(CommandLine::parse);
-        let text = match (&line, input) {
-            (Some(line), _) => line.text.clone(),
-            (None, Some(input)) => input.to_owned(),
-            (None, None) => circumstances(&seen.attributes)
-                .iter()
-                .map(|(name, value)| format!("{name}={value}"))
-                .collect::<Vec<_>>()
-                .join(", "),
+        let is_shell = seen.class == ToolClass::Shell;
+        let (text, action) = match input {
+            _ if is_shell => of_command(input.and_then(Line::parse)),
+            _ if seen.class == ToolClass::Edit => (input.unwrap_or_default().into(), Action::Edits),
+            _ => {
+                let attributes =
+                    circumstances(&seen.attributes).into_iter().map(|(name, value)| format!("{name}={value}"));
+                let looks = is_looking(&seen.tool) || input.is_some_and(is_looking);
+                let text = input.map_or_else(|| attributes.collect::<Vec<_>>().join(", "), String::from);
+                (text, if looks { Action::Looks } else { Action::Acts })
+            }
         };
-        let action = match (&line, seen.class) {
-            (Some(line), _) => line.action(),
-            (None, ToolClass::Edit) => Action::Edits,
-            _ if call_is_looking(&seen.tool) || input.is_some_and(call_is_looking) => Action::Looks,
-            _ => Action::Acts,
-        };
-        let error = seen.error.as_deref().or(seen.note.as_deref()).filter(|_| seen.ending == Ending::Failed);
+        // A command may be a step towards a call's cure. Its own failures are not this module's.
+        let error =
+            seen.error.as_deref().or(seen.note.as_deref()).filter(|_| seen.ending == Ending::Failed && !is_shell);
         let failure = error.and_then(Failure::of);
         let symptom_of = |text: &str| setting.taxonomy.symptom(seen.bank.as_ref(), text);
         let symptom = failure.as_ref().and_then(|failure| symptom_of(&failure.line).or_else(|| symptom_of(error?)));
-        Self { seen, is_new: true, text, line, action, ending: seen.ending, failure, symptom }
+        Self { seen, is_new: true, text, action, ending: seen.ending, failure, symptom }
     }
 
     pub fn succeeded(&self) -> bool {
@@ -90,7 +81,7 @@ impl<'a> Step<'a> {
     }
 
     pub fn is_same_tool(&self, other: &Self) -> bool {
-        self.seen.tool == other.seen.tool || (self.line.is_some() && other.line.is_some())
+        self.seen.tool == other.seen.tool
     }
 
     pub fn fails_like(&self, other: &Self) -> bool {
@@ -108,7 +99,7 @@ impl<'a> Step<'a> {
     }
 
     pub fn resolution(&self, setting: &Setting<'a>) -> Option<&'a Resolution> {
-        resolution_of(setting, self.seen, &self.as_step()?)
+        setting.taxonomy.resolution_of(self.seen.bank.as_ref(), &self.as_step()?)
     }
 
     pub fn is_own_bug(&self) -> bool {
@@ -122,18 +113,29 @@ impl<'a> Step<'a> {
     pub fn symptom_is(&self, name: &str) -> bool {
         self.symptom.is_some_and(|symptom| symptom.name == name)
     }
+}
 
-    fn files(&self) -> impl Iterator<Item = String> {
-        let words: Vec<&str> =
-            self.line.as_ref().map_or_else(|| vec![self.text.as_str()], |line| line.words().collect());
-        let paths = words.into_iter().map(|word| word.trim_matches(['>', '"', '\''])).filter(|word| is_path(word));
-        paths.filter_map(|path| path.rsplit('/').next().filter(|name| !name.is_empty()).map(String::from))
+/// A command line as a step. One that is not whole without its folder or its input counts as an edit.
+fn of_command(line: Option<Line>) -> (String, Action) {
+    let Some(line) = line else { return (String::new(), Action::Edits) };
+    let acting: Vec<&Command> = line.commands.iter().filter(|command| command.action() >= Action::Acts).collect();
+    match acting[..] {
+        [] => (String::new(), Action::Looks),
+        [only] if could_cure(only) && line.commands.first().is_some_and(|first| std::ptr::eq(first, only)) => {
+            (only.text(), only.action())
+        }
+        _ => (String::new(), Action::Edits),
     }
 }
 
-pub fn resolution_of<'a>(setting: &Setting<'a>, seen: &Observation, step: &str) -> Option<&'a Resolution> {
-    let of = |text: &str| setting.taxonomy.resolution_of(seen.bank.as_ref(), text);
-    CommandLine::parse(step).bare_commands().find_map(|command| of(&command)).or_else(|| of(step))
+/// Whether a call, or a tool by its name, only reads.
+pub fn is_looking(call: &str) -> bool {
+    static READS: LazyLock<Regex> = LazyLock::new(|| {
+        crate::regex(
+            r"(?i)^(print|dir|help|len|repr|type)\(|^[\w.]*\b_*(get|list|read|show|inspect|describe|search|find|view|glob|grep|screenshot)([_(]|$)",
+        )
+    });
+    call.lines().all(|line| READS.is_match(line.trim()))
 }
 
 /// The steps after `at` that can still belong to its episode.

@@ -7,9 +7,9 @@ use tacit_knowledge::identity::Gist;
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Draft, Evidence, Facet, Form, Id, Label, Learning, Lesson, Proposal, Stance, ToolClass, Weight};
 
-use crate::draft::{LONGEST_ERROR, placed};
+use super::step::{Step, circumstances, in_words};
+use crate::draft::{LONGEST_ERROR, Placing, placed};
 use crate::scrub::scrubbed;
-use crate::step::{Step, circumstances, in_words};
 use crate::{Assessment, Setting};
 
 const WEEKDAY: &str = "weekday";
@@ -76,7 +76,7 @@ fn circumstances_of(setting: &Setting, step: &Step) -> BTreeMap<String, String> 
         step.seen
             .input
             .as_deref()
-            .and_then(crate::correction::callee)
+            .and_then(super::correction::callee)
             .map(|callee| ("the call".to_owned(), callee.to_owned())),
     );
     all
@@ -97,8 +97,10 @@ impl Record {
             ..Lesson::default()
         };
         let gist = Gist::TrackRecord { tool: &step.seen.tool, signature: &failure.signature };
-        let mut draft =
-            Draft { rewords: true, ..placed(setting, step.seen, Form::Note, String::new(), lesson, true, gist) };
+        let mut draft = Draft {
+            rewords: true,
+            ..placed(setting, step.seen, Form::Note, String::new(), lesson, Placing::LOCAL, gist)
+        };
         draft.labels.extend(step.symptom.map(|symptom| Label::new(Facet::Cause, &symptom.name)));
         Some(Self { draft, weight: Weight::default() })
     }

@@ -1,0 +1,41 @@
+//! Learns from the calls of applications and other opted-in tools: fixes, workflows and track records.
+
+mod correction;
+mod episode;
+mod fix;
+mod step;
+mod track_record;
+mod weighing;
+mod workflow;
+
+use tacit_knowledge::{Learning, ToolClass};
+
+pub(crate) use self::episode::{closed_by_last, with_picked_steps};
+use self::step::Step;
+pub(crate) use self::step::circumstances;
+use crate::{Assessment, Setting, Thread};
+
+/// `known` is every lesson of these tools.
+pub(crate) fn assess(setting: &Setting, threads: &[Thread], known: &[Learning], assessment: &mut Assessment) {
+    let steps = steps_of(setting, threads);
+    let mut explained = workflow::find(setting, &steps, known, assessment);
+    let fixes = weighing::Fixes::new(known);
+    for thread in &steps {
+        episode::find(setting, thread, &mut explained, assessment);
+        fixes.weigh(setting, thread, assessment);
+    }
+    track_record::find(setting, &steps, known, &explained, assessment);
+}
+
+/// Only says how the known fixes have fared.
+pub(crate) fn weigh(setting: &Setting, threads: &[Thread], known: &[Learning], assessment: &mut Assessment) {
+    let fixes = weighing::Fixes::new(known);
+    steps_of(setting, threads).iter().for_each(|thread| fixes.weigh(setting, thread, assessment));
+}
+
+fn steps_of<'a>(setting: &Setting<'a>, threads: &'a [Thread]) -> Vec<Vec<Step<'a>>> {
+    let has_calls = |thread: &&Thread| {
+        thread.observations.iter().any(|seen| matches!(seen.class, ToolClass::Script | ToolClass::Other))
+    };
+    threads.iter().filter(has_calls).map(|thread| Step::all_of(thread, setting)).collect()
+}

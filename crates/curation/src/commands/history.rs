@@ -1,0 +1,301 @@
+//! What has lately been run, across conversations. It lives for one pass.
+//!
+//! Invariant: it holds a bounded number of observations, and each is read once, so a pass is linear in its backlog.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use tacit_knowledge::{Digest, Draft, Id, Objection, Observation, Refused};
+use tacit_shell::Action;
+
+use super::change::{self, Between};
+use super::episode::{self, Episode, LONGEST};
+use super::lessons::Mistake;
+use super::run::Run;
+use super::{lesson, steps};
+use crate::{Assessment, Setting};
+
+/// Failures without a cure, and successes, that are kept for each kind of command.
+const MOST_ALIKE: usize = 8;
+/// The commands before a success in which another conversation's failure may have had its cure.
+const FEW_BEFORE: usize = 12;
+
+/// A project, and something that alike commands have in common.
+type Kinship = (Option<Id>, String);
+
+#[derive(Default)]
+pub struct History {
+    /// The order of the next observation, and of the first that this step brought.
+    order: u64,
+    pub(super) first_new: u64,
+    ids: HashMap<Id, u64>,
+    pub(super) disputed: HashSet<Id>,
+    pub(super) threads: HashMap<Id, Thread>,
+    /// The threads that have grown since they were last read, in the order in which they did.
+    pub(super) grown: Vec<Id>,
+    pub(super) failures: Vec<Rc<Failed>>,
+    pub(super) by_signature: HashMap<Vec<String>, Vec<Rc<Failed>>>,
+    pub(super) by_job: HashMap<String, Vec<Rc<Failed>>>,
+    /// How many observations each failure took to get past, by its order.
+    pub(super) wasted: HashMap<u64, u32>,
+    uncured: HashMap<Kinship, VecDeque<Rc<Run>>>,
+    worked: HashMap<Kinship, VecDeque<Rc<Run>>>,
+    /// Episodes by their cure, and the cures that have new ones.
+    pub(super) cures: HashMap<Digest, Vec<Cured>>,
+    pub(super) new_cures: BTreeSet<Digest>,
+}
+
+/// What a conversation and its subagents did in one checkout.
+#[derive(Default)]
+pub(super) struct Thread {
+    /// The latest, oldest first.
+    pub runs: Vec<Rc<Run>>,
+    pub jobs: HashSet<String>,
+    /// The failures that have not ended yet.
+    open: Vec<Rc<Run>>,
+    /// The order of its first run that has not been read.
+    unread: u64,
+}
+
+pub(super) struct Failed {
+    pub run: Rc<Run>,
+    pub mistake: Mistake,
+}
+
+pub(super) struct Cured {
+    pub episode: Episode,
+    pub draft: Draft,
+}
+
+impl History {
+    /// How many observations it goes back.
+    pub const LENGTH: usize = 20_000;
+
+    /// Begins with observations that an earlier pass has seen, oldest first.
+    pub fn after(setting: &Setting, earlier: Vec<Observation>) -> Self {
+        let mut history = Self { first_new: u64::MAX, ..Self::default() };
+        history.add(setting, earlier);
+        history.find_episodes(setting, &mut Assessment::default());
+        history
+    }
+
+    pub fn has(&self, observation: Id) -> bool {
+        self.ids.contains_key(&observation)
+    }
+
+    /// Reads one step's new observations.
+    pub(crate) fn read(&mut self, setting: &Setting, new: Vec<Observation>, assessment: &mut Assessment) {
+        self.drop_oldest();
+        (self.first_new, self.grown, self.new_cures) = (self.order, Vec::new(), BTreeSet::new());
+        self.add(setting, new);
+        self.find_episodes(setting, assessment);
+    }
+
+    pub(super) fn is_new(&self, run: &Run) -> bool {
+        run.order >= self.first_new
+    }
+
+    fn add(&mut self, setting: &Setting, observations: Vec<Observation>) {
+        let mut grown = HashSet::new();
+        for seen in observations {
+            self.ids.insert(seen.id, self.order);
+            self.disputed.extend(seen.disputes);
+            for run in Run::all_of(seen, self.order, setting) {
+                let id = Id::derive(&[&run.conversation().0, &run.seen.checkout.map_or([0; 16], |id| id.0)]);
+                let thread = self.threads.entry(id).or_default();
+                if grown.insert(id) {
+                    self.grown.push(id);
+                    thread.unread = run.order;
+                }
+                thread.jobs.insert(run.job.clone());
+                thread.runs.push(run.clone());
+                let Some(mistake) = Mistake::of_run(&run) else { continue };
+                thread.open.push(run.clone());
+                let failed = Rc::new(Failed { run, mistake });
+                for signature in failed.mistake.signatures() {
+                    self.by_signature.entry(signature.clone()).or_default().push(failed.clone());
+                }
+                self.by_job.entry(failed.run.job.clone()).or_default().push(failed.clone());
+                self.failures.push(failed);
+            }
+            self.order += 1;
+        }
+    }
+
+    fn drop_oldest(&mut self) {
+        for thread in self.threads.values_mut() {
+            thread.runs.drain(..thread.runs.len().saturating_sub(LONGEST));
+            let first = thread.runs.first().map_or(0, |run| run.order);
+            thread.open.retain(|run| run.order > first);
+        }
+        let Some(oldest) = self.order.checked_sub(Self::LENGTH as u64) else { return };
+        self.ids.retain(|_, order| *order >= oldest);
+        self.disputed.retain(|id| self.ids.contains_key(id));
+        self.wasted.retain(|order, _| *order >= oldest);
+        self.failures.retain(|failed| failed.run.order >= oldest);
+        for thread in self.threads.values_mut() {
+            thread.runs.retain(|run| run.order >= oldest);
+            thread.open.retain(|run| run.order >= oldest);
+        }
+        self.threads.retain(|_, thread| !thread.runs.is_empty());
+        keep(&mut self.by_signature, |all| retained(all, |failed| failed.run.order >= oldest));
+        keep(&mut self.by_job, |all| retained(all, |failed| failed.run.order >= oldest));
+        keep(&mut self.cures, |all| {
+            retained(all, |one| one.episode.failed.order.min(one.episode.worked.order) >= oldest)
+        });
+        for alike in [&mut self.uncured, &mut self.worked] {
+            alike.retain(|_, runs| {
+                runs.retain(|run| run.order >= oldest);
+                !runs.is_empty()
+            });
+        }
+    }
+
+    fn find_episodes(&mut self, setting: &Setting, assessment: &mut Assessment) {
+        let mut kinships = BTreeSet::new();
+        for id in self.grown.clone() {
+            let Some(mut thread) = self.threads.remove(&id) else { continue };
+            for failed in std::mem::take(&mut thread.open) {
+                let after = &thread.runs[thread.runs.partition_point(|run| run.order <= failed.order)..];
+                let sequel = episode::follow(setting, &failed, after);
+                let is_cured = sequel.episodes.iter().any(|episode| episode.is_sure);
+                let mut objection = sequel.end.and_then(|(_, objection)| objection);
+                for episode in sequel.episodes {
+                    objection = self.add_episode(setting, episode).err();
+                }
+                if !is_cured && failed.order >= thread.unread && may_have_a_cure_elsewhere(&failed) {
+                    kinships.extend(remember(&mut self.uncured, &failed));
+                }
+                let Some((end, _)) = sequel.end else {
+                    thread.open.push(failed);
+                    continue;
+                };
+                if is_cured {
+                    self.forget_uncured(&failed);
+                    let calls = after[..=end].chunk_by(|one, next| one.order == next.order).count();
+                    self.wasted.insert(failed.order, calls as u32);
+                }
+                if self.is_new(&after[end]) && after[end].worked() {
+                    let is_worth_asking =
+                        !matches!(objection, Some(Objection::Flaky | Objection::OneTask | Objection::Bypass));
+                    assessment.episodes.extend(is_worth_asking.then(|| episode::shown(&failed, &after[..=end])));
+                    assessment
+                        .left_out
+                        .extend(objection.map(|objection| Refused { objection, observation: Some(failed.seen.id) }));
+                }
+            }
+            for (at, run) in
+                thread.runs.iter().enumerate().filter(|(_, run)| run.order >= thread.unread && run.worked())
+            {
+                kinships.extend(remember(&mut self.worked, run));
+                self.find_steps_for_others(setting, run, &thread.runs[at.saturating_sub(FEW_BEFORE)..at]);
+            }
+            self.threads.insert(id, thread);
+        }
+        kinships.iter().for_each(|kinship| self.compare(setting, kinship));
+    }
+
+    /// A conversation may begin with the step that an earlier one lacked.
+    fn find_steps_for_others(&mut self, setting: &Setting, worked: &Rc<Run>, before: &[Rc<Run>]) {
+        let uncured = self.uncured.get(&(worked.seen.project, worked.job.clone())).cloned().unwrap_or_default();
+        let is_earlier =
+            |failed: &&Rc<Run>| failed.order < worked.order && failed.conversation() != worked.conversation();
+        for failed in uncured.iter().filter(is_earlier).filter(|failed| steps::is_retry(failed, worked)) {
+            let before = &before[before.partition_point(|run| run.order <= failed.order)..];
+            let found = steps::find(setting, failed, before, false).unwrap_or_default();
+            for steps in found.into_iter().filter(|steps| steps.is_sure) {
+                let _ = self.add_episode(setting, Episode::of_steps(failed, worked, steps));
+            }
+            // It has worked since, so whatever is done later is no cure for it.
+            self.forget_uncured(failed);
+        }
+    }
+
+    /// Looks for what the runs that work have, in other conversations, and those that fail lack.
+    fn compare(&mut self, setting: &Setting, kinship: &Kinship) {
+        let Some((uncured, worked)) = self.uncured.get(kinship).cloned().zip(self.worked.get(kinship).cloned()) else {
+            return;
+        };
+        for failed in &uncured {
+            let others = worked.iter().rev().filter(|run| run.conversation() != failed.conversation());
+            let mut episodes =
+                others.filter_map(|run| Episode::of_change(failed, run, change::find(failed, run, Between::Much)?));
+            if let Some(episode) = episodes.find(|episode| !self.has_failed_too(episode)) {
+                let _ = self.add_episode(setting, episode);
+            }
+        }
+    }
+
+    /// Whether a command with the same variables and wrappers as the one that worked has had this failure as well.
+    fn has_failed_too(&self, episode: &Episode) -> bool {
+        let (wrong, right) = (episode.failed.command(), episode.worked.command());
+        let start = |command: &tacit_shell::Command| (command.assignments.clone(), command.wrappers.clone());
+        let mut failures = self.by_signature.get(&episode.failure.signature).into_iter().flatten().rev().take(LONGEST);
+        start(wrong) != start(right) && failures.any(|failed| start(failed.run.command()) == start(right))
+    }
+
+    fn forget_uncured(&mut self, failed: &Rc<Run>) {
+        for kinship in kinships_of(failed) {
+            self.uncured.get_mut(&kinship).into_iter().for_each(|runs| runs.retain(|run| !Rc::ptr_eq(run, failed)));
+        }
+    }
+
+    fn add_episode(&mut self, setting: &Setting, episode: Episode) -> Result<(), Objection> {
+        let draft = lesson::draft(setting, &episode)?;
+        let key = draft.lesson.aliases.first().copied().unwrap_or(draft.lesson.topic);
+        let is_new = self.is_new(&episode.failed) || self.is_new(&episode.worked);
+        let cured = self.cures.entry(key).or_default();
+        let earlier = cured.iter().rev().take(LONGEST).position(|one| Rc::ptr_eq(&one.episode.failed, &episode.failed));
+        match earlier.map(|from_end| cured.len() - 1 - from_end) {
+            Some(at) if cured[at].episode.is_sure || !episode.is_sure => return Ok(()),
+            Some(at) => cured[at] = Cured { episode, draft },
+            None => cured.push(Cured { episode, draft }),
+        }
+        self.new_cures.extend(is_new.then_some(key));
+        Ok(())
+    }
+
+    /// The new runs of each thread that has some, with those just before them.
+    pub(super) fn grown_threads(&self) -> BTreeMap<Id, &Thread> {
+        self.grown.iter().filter_map(|id| Some((*id, self.threads.get(id)?))).collect()
+    }
+}
+
+fn may_have_a_cure_elsewhere(failed: &Run) -> bool {
+    failed.lacks_environment() || failed.shows(&["wrong-parameter"])
+}
+
+/// The same job, and for the sake of a missing program its family (`python` and `python3`) and the same arguments.
+fn kinships_of(run: &Run) -> Vec<Kinship> {
+    let (command, project) = (run.command(), run.seen.project);
+    let family = format!("program {}", command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'));
+    let is_compared = run.failures.is_empty() || run.shows(&["missing-program"]);
+    let is_looking = run.failures.is_empty() && run.action == Action::Looks && !command.has_inline_code();
+    [(project, run.job.clone())].into_iter().chain((is_compared && !is_looking).then_some((project, family))).collect()
+}
+
+fn remember(alike: &mut HashMap<Kinship, VecDeque<Rc<Run>>>, run: &Rc<Run>) -> Vec<Kinship> {
+    let kinships = kinships_of(run);
+    for kinship in &kinships {
+        let runs = alike.entry(kinship.clone()).or_default();
+        // One success stands for those that are written the same way, so that a rare way is not crowded out.
+        let is_twin =
+            |other: &Rc<Run>| run.failures.is_empty() && other.command().all_words().eq(run.command().all_words());
+        runs.retain(|other| !is_twin(other));
+        runs.push_back(run.clone());
+        if runs.len() > MOST_ALIKE {
+            let is_plain = |run: &Rc<Run>| run.command().wrappers.is_empty() && run.command().assignments.is_empty();
+            runs.remove(runs.iter().position(is_plain).filter(|at| *at < MOST_ALIKE).unwrap_or(0));
+        }
+    }
+    kinships
+}
+
+fn retained<T>(all: &mut Vec<T>, is_kept: impl Fn(&T) -> bool) -> bool {
+    all.retain(is_kept);
+    !all.is_empty()
+}
+
+fn keep<K, V>(map: &mut HashMap<K, V>, mut is_left: impl FnMut(&mut V) -> bool) {
+    map.retain(|_, value| is_left(value));
+}

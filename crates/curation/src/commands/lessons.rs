@@ -1,0 +1,195 @@
+//! The lessons that are known already, and how a failure is recognised as one of their mistakes.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use tacit_classify::Taxonomy;
+use tacit_knowledge::{Digest, Facet, Id, Label, Learning, Lesson, Status};
+use tacit_shell::{Command, Line};
+
+use super::blame::blamed;
+use super::folder::{LEFT_IN_SUBFOLDER, repeats_subfolder};
+use super::run::{Run, symptom_of};
+use crate::capture::is_shell;
+use crate::failure::{ANY_WORDS, Failure, Likeness, likeness};
+
+/// A failure, as far as it tells which lesson is about it.
+pub struct Mistake {
+    /// The line that most likely says why.
+    pub failure: Failure,
+    /// Empty if the command is not known.
+    pub job: String,
+    pub program: String,
+    words: Vec<String>,
+    /// Those of the error's other lines, and those that stand for a rule or a kind of mistake.
+    other_signatures: Vec<Vec<String>>,
+    symptom: String,
+}
+
+impl Mistake {
+    /// `folder` is where the line started, from the checkout's root. `None` if the error has no words.
+    pub fn new(taxonomy: &Taxonomy, line: &str, folder: &Path, error: &str) -> Option<Self> {
+        let (line, failures) = (Line::parse(line), Failure::all(error));
+        let culprit =
+            line.as_ref().and_then(|line| blamed(line, error, &failures).map(|at| &line.commands[at]).or(line.main()));
+        let symptom = symptom_of(taxonomy, None, &failures, error).name;
+        Self::of(culprit.unwrap_or(&Command::default()), folder, error, &failures, symptom)
+    }
+
+    pub(super) fn of_run(run: &Run) -> Option<Self> {
+        Self::of(run.command(), &run.start, run.error(), &run.failures, run.symptom.name.clone())
+    }
+
+    fn of(command: &Command, start: &Path, error: &str, failures: &[Failure], symptom: String) -> Option<Self> {
+        let (failure, others) = failures.split_first()?;
+        let others = others.iter().filter(|other| !other.is_vague()).map(|other| other.signature.clone());
+        let folder = repeats_subfolder(command, start, error).then(|| vec![LEFT_IN_SUBFOLDER.into()]);
+        Some(Self {
+            failure: failure.clone(),
+            job: command.job(),
+            program: command.program().into(),
+            words: command.all_words().map(|word| word.value.clone()).collect(),
+            other_signatures: others.chain(folder).chain(Failure::rule_in(error)).collect(),
+            symptom,
+        })
+    }
+
+    pub(super) fn signatures(&self) -> impl Iterator<Item = &Vec<String>> {
+        [&self.failure.signature].into_iter().chain(&self.other_signatures)
+    }
+
+    /// How like it the closest of these signatures is.
+    pub fn likeness_to<'s>(&self, signatures: impl IntoIterator<Item = &'s Vec<String>>) -> Option<Likeness> {
+        let compare = |known: &Vec<String>| {
+            let is_same = self.other_signatures.iter().any(|own| likeness(own, known) == Some(Likeness::Same));
+            if is_same { Some(Likeness::Same) } else { likeness(&self.failure.signature, known) }
+        };
+        signatures.into_iter().filter_map(compare).min()
+    }
+
+    /// How well the lesson fits.
+    pub fn fit(&self, lesson: &Lesson, labels: &[Label]) -> Option<Likeness> {
+        match self.likeness_to(lesson.signatures()) {
+            Some(Likeness::Same) => Some(Likeness::Same),
+            // That another option is unknown too says nothing of this one.
+            Some(Likeness::Similar) if !lesson.blamed.is_empty() => {
+                self.has_blamed_words(lesson).then_some(Likeness::Same)
+            }
+            similar => similar.or(self.is_covered_by(lesson, labels).then_some(Likeness::Similar)),
+        }
+    }
+
+    /// Whether it is the lesson's mistake made again.
+    pub(super) fn repeats(&self, lesson: &Lesson, labels: &[Label]) -> bool {
+        self.fit(lesson, labels) == Some(Likeness::Same) || self.is_covered_by(lesson, labels)
+    }
+
+    fn has_blamed_words(&self, lesson: &Lesson) -> bool {
+        lesson.jobs.contains(&self.job) && lesson.blamed.iter().all(|word| self.words.contains(word))
+    }
+
+    fn is_covered_by(&self, lesson: &Lesson, labels: &[Label]) -> bool {
+        let label = |facet| labels.iter().find(|label| label.facet == facet).map(|label| label.name.as_str());
+        lesson.covers_jobs && lesson.jobs.contains(&self.job) && label(Facet::Cause) == Some(&self.symptom)
+    }
+}
+
+/// Every learning of one stream that has a lesson, whatever its status.
+#[derive(Default)]
+pub struct Lessons {
+    commands: HashMap<Id, Learning>,
+    /// Those that are not about a shell, and where each is among them.
+    others: Vec<Learning>,
+    places: HashMap<Id, usize>,
+    by_topic: HashMap<Digest, Id>,
+    by_signature: HashMap<Vec<String>, BTreeSet<Id>>,
+    /// Only those that a signature alone may not find.
+    by_job: HashMap<String, BTreeSet<Id>>,
+    /// Those whose mistake has never been counted, and those whose mistake keeps coming back.
+    pub(super) uncounted: BTreeSet<Id>,
+    pub(super) recurring: BTreeSet<Id>,
+}
+
+impl FromIterator<Learning> for Lessons {
+    fn from_iter<I: IntoIterator<Item = Learning>>(learnings: I) -> Self {
+        let mut lessons = Self::default();
+        learnings.into_iter().for_each(|learning| lessons.insert(learning));
+        lessons
+    }
+}
+
+impl Lessons {
+    /// Takes the place of what was known under its id.
+    pub fn insert(&mut self, learning: Learning) {
+        let (Some(lesson), id) = (learning.lesson.as_deref(), learning.id) else { return };
+        let is_handed_in = lesson.tool.is_empty() && !lesson.signature.is_empty();
+        if !is_shell(&lesson.tool) && !is_handed_in {
+            let place = *self.places.entry(id).or_insert(self.others.len());
+            self.others.splice(place..(place + 1).min(self.others.len()), [learning]);
+            return;
+        }
+        for topic in lesson.topics() {
+            let known = self.by_topic.get(&topic).and_then(|id| self.commands.get(id));
+            if known.is_none_or(|known| known.is_set_aside || learning.status == Status::Forgotten) {
+                self.by_topic.insert(topic, id);
+            }
+        }
+        for signature in lesson.signatures() {
+            self.by_signature.entry(signature.clone()).or_default().insert(id);
+        }
+        if lesson.covers_jobs
+            || !lesson.blamed.is_empty()
+            || lesson.signatures().flatten().any(|word| word == ANY_WORDS)
+        {
+            for job in &lesson.jobs {
+                self.by_job.entry(job.clone()).or_default().insert(id);
+            }
+        }
+        let occurrences = &learning.occurrences;
+        for (set, belongs) in
+            [(&mut self.uncounted, occurrences.conversations == 0), (&mut self.recurring, occurrences.is_recurring())]
+        {
+            if belongs && learning.is_active() {
+                set.insert(id)
+            } else {
+                set.remove(&id)
+            };
+        }
+        self.commands.insert(id, learning);
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Learning> {
+        self.commands.get(&id).or_else(|| self.others.get(*self.places.get(&id)?))
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Learning> {
+        self.commands.values().chain(&self.others)
+    }
+
+    /// The lessons of applications' calls, the track records and the feedback.
+    pub(crate) fn others(&self) -> &[Learning] {
+        &self.others
+    }
+
+    pub(super) fn with_topic(&self, topic: &Digest) -> Option<&Learning> {
+        self.commands.get(self.by_topic.get(topic)?)
+    }
+
+    pub(super) fn with_signature(&self, signature: &[String]) -> impl Iterator<Item = &Learning> {
+        self.by_signature.get(signature).into_iter().flatten().filter_map(|id| self.commands.get(id))
+    }
+
+    pub(super) fn with_job(&self, job: &str) -> impl Iterator<Item = &Learning> {
+        self.by_job.get(job).into_iter().flatten().filter_map(|id| self.commands.get(id))
+    }
+
+    /// The active lessons whose mistake this is.
+    pub(super) fn repeated_by(&self, mistake: &Mistake) -> Vec<&Learning> {
+        let by_signature = mistake.signatures().flat_map(|signature| self.with_signature(signature));
+        let mut found: Vec<&Learning> = by_signature.chain(self.with_job(&mistake.job)).collect();
+        found.sort_by_key(|learning| learning.id);
+        found.dedup_by_key(|learning| learning.id);
+        found.retain(|one| one.is_active() && one.lesson.as_ref().is_some_and(|own| mistake.repeats(own, &one.labels)));
+        found
+    }
+}

@@ -1,0 +1,81 @@
+//! Takes the task's own numbers, branches, files and messages out of a command or an error.
+
+use tacit_shell::{Command, Word, is_path};
+
+/// Names that are the repository's, and no task's.
+const LASTING_REFERENCES: [&str; 8] = ["origin", "upstream", "main", "master", "develop", "trunk", "HEAD", "--"];
+
+/// Whether a word is a message, a query or the like.
+pub fn is_text(word: &Word) -> bool {
+    word.value.contains(char::is_whitespace) || word.value.contains("$(")
+}
+
+/// What stands for a word that no other task would have, or `None` if one might.
+pub fn placeholder(command: &Command, word: &Word) -> Option<String> {
+    let value = word.value.trim_end_matches('/');
+    if word.is_option() || word.is_assignment() || command.subcommands().contains(&word) {
+        return None;
+    }
+    let takes_references = command.program() == "git"
+        && !matches!(command.job().as_str(), "git config" | "git add" | "git rm" | "git mv" | "git commit");
+    let is_lasting = value.split('/').all(|part| LASTING_REFERENCES.contains(&part));
+    let is_numbered = matches!(command.program(), "gh" | "glab" | "kill") && value.chars().all(|c| c.is_ascii_digit());
+    let has_extension = is_path(value.rsplit('/').next().unwrap_or_default());
+    match value.rsplit_once('/') {
+        _ if is_text(word) && command.is_housekeeping() => Some("<text>".into()),
+        _ if value.len() >= 7 && value.chars().all(|c| c.is_ascii_hexdigit()) && !is_numbered => Some("<id>".into()),
+        _ if is_numbered => Some("<number>".into()),
+        _ if takes_references && !is_lasting && !has_extension && command.operands().any(|own| own == word) => {
+            Some(if value.contains("..") || value.starts_with("HEAD") { "<revision>" } else { "<branch>" }.into())
+        }
+        Some((folder, name)) if !has_extension && is_generated(name) => Some(format!("{folder}/<name>")),
+        _ => None,
+    }
+}
+
+/// Whether a name ends in the random letters that a temporary folder gets.
+fn is_generated(name: &str) -> bool {
+    let end = name.rsplit(['-', '_', '.']).next().unwrap_or_default();
+    let kind = |c: char| (c.is_ascii_digit(), c.is_ascii_uppercase());
+    let changes = end.chars().zip(end.chars().skip(1)).filter(|(one, next)| kind(*one) != kind(*next)).count();
+    end.len() >= 6 && end.len() < name.len() && changes >= 2
+}
+
+/// The command as another task would write it. The words of `kept` are the point, and keep their files and texts.
+pub fn generalised(command: &Command, kept: impl Fn(&Word) -> bool) -> String {
+    let (subcommands, start) = (command.subcommands(), command.assignments.len() + command.wrappers.len());
+    let general = |(at, word): (usize, &Word)| match placeholder(command, word).filter(|_| at > start) {
+        Some(placeholder) => placeholder,
+        None if at <= start || kept(word) || subcommands.contains(&word) => word.written.clone(),
+        None if is_text(word) => "<text>".into(),
+        None if is_path(&word.value) && word.value != "./..." => "<file>".into(),
+        None => word.written.clone(),
+    };
+    let mut words: Vec<String> = command.all_words().enumerate().map(general).collect();
+    words.dedup_by(|one, other| one == other && one.ends_with('>'));
+    let files = command.redirections.iter().filter(|(_, file)| kept(file));
+    words.extend(files.flat_map(|(operator, file)| [operator.clone(), file.written.clone()]));
+    words.join(" ")
+}
+
+/// The error's line with a placeholder for each operand of the command that is the task's own.
+pub fn without_operands(line: &str, command: &Command, is_subject: impl Fn(&Word) -> bool) -> String {
+    let mut line = line.to_owned();
+    for word in command.operands().filter(|word| !is_subject(word)) {
+        let is_file = is_path(&word.value) && !command.subcommands().contains(&word);
+        let placeholder = placeholder(command, word).or(is_file.then(|| "<file>".into()));
+        if let Some(placeholder) = placeholder.filter(|_| super::blame::has_word(&line, &word.value, "-_/")) {
+            line = line.replace(&word.value, &placeholder);
+        }
+    }
+    line
+}
+
+/// The error's line without the file that wanted what is missing, as in "cannot find 'a' from 'src/b.ts'".
+pub fn without_importer(line: &str) -> String {
+    let importer = line.split_once("' from '").and_then(|(before, rest)| Some((before, rest.split_once('\'')?)));
+    match importer.filter(|(_, (file, _))| is_path(file)) {
+        Some((before, (_, after))) => format!("{before}' from '<file>'{after}"),
+        None => line.into(),
+    }
+}

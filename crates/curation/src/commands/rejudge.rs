@@ -1,0 +1,91 @@
+//! Judges a lesson that an earlier release stored by today's rules.
+
+use std::collections::HashSet;
+
+use tacit_knowledge::{Digest, Draft, Facet, Form, Learning, Lesson, Objection, Observation, Proposal, Revision};
+
+use super::episode::{follow, runs_of};
+use super::learn::{add_signs, same_steps};
+use super::lesson;
+use crate::Setting;
+use crate::capture::is_shell;
+use crate::vetting::flaw;
+
+/// `threads` are the observations up to each of its successes, as far as they are still kept. `kept` has the cures of
+/// the lessons that were judged before it.
+pub fn rejudge(
+    setting: &Setting,
+    learning: &Learning,
+    threads: &[Vec<Observation>],
+    kept: &mut HashSet<Digest>,
+) -> Option<Proposal> {
+    let stored = learning.lesson.as_deref()?;
+    let set_aside = |objection| Some(Proposal::SetAside(learning.id, objection));
+    let checkout = threads.iter().flatten().find_map(|seen| seen.checkout);
+    let flaw = flaw(&learning.text, stored, &*setting.checkouts.files(checkout));
+    let mut lesson = Lesson { edition: Lesson::EDITION, ..stored.clone() };
+    // An agent's or a model's lesson did not follow from the observations alone.
+    let is_built_in = is_shell(&stored.tool) && learning.text.contains(&format!(" with \"{}\"", stored.error));
+    if threads.is_empty() || !is_built_in || matches!(flaw, Some(Objection::Bypass | Objection::Destroys)) {
+        return flaw.map_or(Some(Proposal::Amend(learning.id, Box::new(lesson), Revision::default())), set_aside);
+    }
+    let today = match as_learned_today(setting, learning, stored, threads) {
+        Ok(draft) if learning.form == Form::Fix => draft,
+        outcome => return set_aside(flaw.or(outcome.err()).unwrap_or(Objection::Unclear)),
+    };
+    if let Some(objection) = crate::vetting::flaw(&today.text, &today.lesson, &*setting.checkouts.files(checkout)) {
+        return set_aside(objection);
+    }
+    if today.lesson.aliases.iter().any(|cure| !kept.insert(*cure)) {
+        return set_aside(Objection::Repeats);
+    }
+    let is_cause_shown = today.labels.iter().find(|label| label.facet == Facet::Cause) == learning.label(Facet::Cause);
+    let is_sound =
+        is_cause_shown && (&stored.error, &stored.own_steps) == (&today.lesson.error, &today.lesson.own_steps);
+    if is_sound {
+        (lesson.blamed, lesson.covers_jobs) = (today.lesson.blamed.clone(), today.lesson.covers_jobs);
+        add_signs(&mut lesson, &today.lesson);
+    } else {
+        lesson = Lesson { topic: stored.topic, ..today.lesson.clone() };
+        add_signs(&mut lesson, &today.lesson);
+    }
+    let reach = Some(today.reach).filter(|reach| reach.project().is_some());
+    Some(Proposal::Amend(
+        learning.id,
+        Box::new(lesson),
+        Revision { text: (!is_sound).then_some(today.text), reach, ..Revision::default() },
+    ))
+}
+
+/// Today's draft of the same lesson, or why its episodes no longer give one.
+fn as_learned_today(
+    setting: &Setting,
+    learning: &Learning,
+    stored: &Lesson,
+    threads: &[Vec<Observation>],
+) -> Result<Draft, Objection> {
+    let cited: HashSet<_> = learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()).collect();
+    let mut why_not = Objection::Unclear;
+    for runs in threads.iter().map(|thread| runs_of(setting, thread)) {
+        for (at, failed) in
+            runs.iter().enumerate().filter(|(_, run)| !run.failures.is_empty() && cited.contains(&run.seen.id))
+        {
+            let sequel = follow(setting, failed, &runs[at + 1..]);
+            why_not = sequel.end.and_then(|(_, objection)| objection).unwrap_or(why_not);
+            for episode in &sequel.episodes {
+                let is_same = |draft: &Draft| {
+                    draft.former_topics.contains(&stored.topic)
+                        || same_steps(&draft.lesson, stored)
+                        || episode.observations().iter().all(|id| cited.contains(id))
+                };
+                match lesson::draft(setting, episode) {
+                    Ok(_) if !episode.is_sure && learning.weight.supports < 2 => why_not = Objection::Unconfirmed,
+                    Ok(draft) if is_same(&draft) => return Ok(draft),
+                    Ok(_) => why_not = Objection::NoCure,
+                    Err(objection) => why_not = objection,
+                }
+            }
+        }
+    }
+    Err(why_not)
+}

@@ -1,0 +1,238 @@
+//! Finds the cure among the commands that ran between a failure and its retry.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use tacit_classify::Resolution;
+use tacit_knowledge::{Ending, Objection};
+use tacit_shell::{Action, Command, Joint, Word, is_path};
+
+use super::blame::has_word;
+use super::change::is_narrower;
+use super::placeholders::is_text;
+use super::run::Run;
+use crate::Setting;
+use crate::failure::Failure;
+
+const MOST_STEPS: usize = 4;
+/// With more steps than this that nothing speaks for, none is even a guess.
+const MOST_GUESSES: usize = 3;
+
+pub struct Steps {
+    pub runs: Vec<Rc<Run>>,
+    /// The line of the error that they answer.
+    pub failure: Failure,
+    /// Whether one episode is enough to believe it.
+    pub is_sure: bool,
+}
+
+/// A step that was taken, with what speaks for it.
+struct Tried<'a> {
+    run: Rc<Run>,
+    resolution: Option<&'a Resolution>,
+    /// The line of the error that this kind of step is known to cure.
+    treats: Option<&'a Failure>,
+    /// The line whose subject it names, or that tells to run it.
+    names: Option<&'a Failure>,
+}
+
+/// Whether `later` tries again what `failed` tried, and no less of it.
+pub fn is_retry(failed: &Run, later: &Run) -> bool {
+    if failed.job != later.job {
+        return false;
+    }
+    let (first, again) = (failed.command(), later.command());
+    // A commit's message may change from try to try. A query or inline code that does is other work.
+    let counts = |word: &&Word| !(is_text(word) && first.is_housekeeping()) && !Command::only_shapes_run(word);
+    let values = |command: &Command| -> HashSet<String> {
+        command.all_words().filter(counts).map(|word| word.value.clone()).filter(|value| value != "run").collect()
+    };
+    let options =
+        |command: &Command| values(command).into_iter().filter(|v| v.starts_with('-')).collect::<HashSet<_>>();
+    let is_as_wide = match failed.action {
+        Action::Checks => options(first) == options(again) && first.wrappers == again.wrappers,
+        _ => values(first) == values(again),
+    };
+    is_as_wide && !is_narrower(failed, later)
+}
+
+/// Whether a command could put anything right. Looking, checking, waiting and turning on a trace cannot.
+pub(crate) fn could_cure(command: &Command) -> bool {
+    let sets = if command.program() == "export" { command.arguments() } else { &command.assignments[..] };
+    let only_traces =
+        (command.words.is_empty() || command.program() == "export") && sets.iter().all(Command::only_shapes_run);
+    command.action() >= Action::Acts && !only_traces && !command.has_here_document && !command.has_inline_code()
+}
+
+/// The cures that `between` offers: one that is sure, or a few guesses. `has_worked` unless the retry only failed anew.
+pub fn find(setting: &Setting, failed: &Run, between: &[Rc<Run>], has_worked: bool) -> Result<Vec<Steps>, Objection> {
+    let first = failed.failures.first().ok_or(Objection::Unclear)?;
+    let (mut tried, is_edited) = sort_out(setting, failed, between);
+    let nothing = match () {
+        () if failed.symptom.is_own_bug && (is_edited || !tried.is_empty()) => Objection::OneTask,
+        () if is_edited => Objection::OnlyEdits,
+        () if !has_worked || (!tried.is_empty() && !failed.symptom.is_transient) => Objection::Unclear,
+        () => Objection::Flaky,
+    };
+    if tried.iter().any(|step| step.treats.is_some()) {
+        return known_cures(failed, tried, is_edited || !has_worked).map(|steps| vec![steps]).ok_or(nothing);
+    }
+    if is_edited || !has_worked || failed.symptom.is_transient {
+        return Err(nothing);
+    }
+    let steps = |step: &Tried, is_sure| Steps {
+        runs: vec![step.run.clone()],
+        failure: step.names.unwrap_or(first).clone(),
+        is_sure,
+    };
+    let named: Vec<&Tried> = tried.iter().filter(|step| step.names.is_some()).collect();
+    match (&named[..], &tried[..]) {
+        ([step], _) => Ok(vec![steps(step, true)]),
+        (_, [step]) if step.run.command().is_formatter() => Ok(vec![steps(step, true)]),
+        _ if first.is_vague() || failed.symptom.is_own_bug => Err(nothing),
+        // A step that is known to cure something else is likely part of other work.
+        (_, [step]) => {
+            Ok(vec![steps(step, step.resolution.is_none_or(|r| !r.treats.contains(&"working-tree".into())))])
+        }
+        _ => {
+            tried.truncate(if tried.len() > MOST_GUESSES { 0 } else { MOST_GUESSES });
+            Some(tried.iter().map(|step| steps(step, false)).collect::<Vec<_>>())
+                .filter(|all| !all.is_empty())
+                .ok_or(nothing)
+        }
+    }
+}
+
+/// A formatter that succeeds has made the same checks as the linter that failed, so it needs no retry.
+pub fn formatted(setting: &Setting, failed: &Run, run: &Rc<Run>) -> Option<Steps> {
+    let is_its_own = run.job.starts_with(&failed.job) && failed.action == Action::Checks;
+    if !is_its_own || !run.worked() || !run.command().is_formatter() {
+        return None;
+    }
+    let failure = Tried::new(setting, failed, run).treats.or(failed.failures.first())?.clone();
+    Some(Steps { runs: vec![run.clone()], failure, is_sure: true })
+}
+
+/// The steps that could have mattered, and whether anything else may have changed the task's files meanwhile.
+fn sort_out<'a>(setting: &Setting<'a>, failed: &'a Run, between: &[Rc<Run>]) -> (Vec<Tried<'a>>, bool) {
+    let (mut tried, mut is_edited, mut written) = (Vec::<Tried>::new(), false, HashSet::new());
+    for run in between.iter().filter(|run| run.action >= Action::Acts && run.ending != Ending::Failed) {
+        let (command, step) = (run.command(), Tried::new(setting, failed, run));
+        let files = files_of(run);
+        let is_setting = |name: &String| {
+            let extension = name.rsplit('.').next().unwrap_or_default();
+            name.starts_with(".env")
+                || name.ends_with("rc")
+                || ["json", "yaml", "yml", "toml", "ini", "cfg", "conf"].contains(&extension)
+        };
+        // One short command that changes a setting says what was changed, and not only where.
+        let is_told = run.action == Action::Acts
+            || (command.text().len() <= 160 && (step.treats.is_some() || files.iter().any(is_setting)));
+        // A script that the agent wrote a moment ago may do anything, and nobody else has it.
+        let is_own_script = step.resolution.is_none() && files.iter().any(|file| written.contains(file));
+        if run.job.is_empty() && command.assignments.is_empty()
+            || !is_told
+            || is_own_script
+            || command.has_inline_code()
+            || command.has_here_document
+        {
+            is_edited = true;
+            written.extend(files);
+            continue;
+        }
+        let is_asked_for = command.program() != failed.command().program()
+            && command
+                .subcommands()
+                .last()
+                .zip(failed.failures.first())
+                .is_some_and(|(verb, why)| has_word(&why.line, &verb.value, "-_"));
+        let is_piped_on =
+            run.line.commands[run.at + 1..run.line.pipeline(run.at).end].iter().any(|c| c.action() != Action::Looks);
+        let is_aside = (run.job == failed.job && !command.is_formatter())
+            || is_piped_on
+            || (command.is_housekeeping() && !is_asked_for);
+        is_edited |= run.ending == Ending::Unknown || (command.is_housekeeping() && moves_files(command));
+        if run.ending == Ending::Succeeded && run.folder.is_some() && could_cure(command) && !is_aside {
+            tried.retain(|earlier| earlier.run.command().text() != command.text());
+            tried.push(step);
+        }
+    }
+    (tried, is_edited)
+}
+
+fn moves_files(command: &Command) -> bool {
+    command.subcommands().iter().any(|word| ["checkout", "switch", "merge", "pop"].contains(&word.value.as_str()))
+}
+
+/// The names of the files that a run edited or was given.
+fn files_of(run: &Run) -> Vec<String> {
+    let command = run.command();
+    let words = command.words.iter().chain(command.redirections.iter().map(|(_, file)| file)).map(|w| w.value.as_str());
+    let edited = run.seen.input.as_deref().filter(|_| run.seen.class == tacit_knowledge::ToolClass::Edit);
+    let paths = words.filter(|word| is_path(word) || word.starts_with('.')).chain(edited);
+    paths.filter_map(|path| path.rsplit('/').next()).filter(|name| name.len() > 2).map(String::from).collect()
+}
+
+fn known_cures(failed: &Run, mut tried: Vec<Tried>, in_doubt: bool) -> Option<Steps> {
+    let is = |step: &Tried, name: &str| step.resolution.is_some_and(|resolution| resolution.name == name);
+    tried.retain(|step| step.treats.is_some() || (step.names.is_some() && step.resolution.is_some()));
+    // Of several installs or settings, it was the one that names the subject. If that is known, little else mattered.
+    let naming: Vec<_> =
+        tried.iter().filter(|step| step.names.is_some()).map(|s| s.resolution.map(|r| &r.name)).collect();
+    tried.retain(|step| step.names.is_some() || naming.is_empty() || is(step, "enter-environment"));
+    // `git fetch` before `git pull` adds nothing.
+    let pulls = tried.iter().any(|step| step.run.job == "git pull");
+    tried.retain(|step| !pulls || step.run.job != "git fetch");
+    let last = tried.last()?;
+    let failure = last.names.filter(|_| last.treats.is_none()).or(last.treats)?.clone();
+    // After an edit, "not found" may as well have been about the task's own code.
+    let may_be_own =
+        failed.symptom.is_own_bug || failed.shows(&["missing-file", "missing-dependency", "stale-build", ""]);
+    let is_sure = !in_doubt || !may_be_own || !naming.is_empty() || last.run.command().is_formatter();
+    let runs: Vec<Rc<Run>> = tried.iter().map(|step| step.run.clone()).collect();
+    (runs.len() <= MOST_STEPS).then_some(Steps { runs, failure, is_sure })
+}
+
+impl<'a> Tried<'a> {
+    fn new(setting: &Setting<'a>, failed: &'a Run, run: &Rc<Run>) -> Self {
+        let (command, taxonomy) = (run.command(), setting.taxonomy);
+        let resolution = resolution_of(setting, run);
+        let is_treated = |text: &str| resolution.is_some_and(|resolution| taxonomy.treats(resolution, text));
+        let lines = || failed.failures.iter().filter(|failure| !failure.is_vague());
+        // Some programs say what is wrong only in their advice.
+        let by_advice = || lines().next().filter(|_| !failed.symptom.is_own_bug && is_treated(failed.error()));
+        let treats = lines().find(|failure| is_treated(&failure.line)).or_else(by_advice);
+
+        let subcommands = command.subcommands();
+        let operands = command.all_words().skip(command.wrappers.len() + usize::from(command.assignments.is_empty()));
+        let operands: Vec<&str> =
+            operands.filter(|w| !w.is_option() && !subcommands.contains(w)).map(|w| &*w.value).collect();
+        let is_advised = command.joint != Joint::Pipe
+            && !subcommands.is_empty()
+            && failed
+                .error()
+                .lines()
+                .any(|line| !line.starts_with(['$', '>']) && has_word(line, &command.name(), "-_:"));
+        let names_path = |failure: &Failure| {
+            operands.iter().any(|path| path.len() > 3 && path.contains('/') && failure.line.contains(path))
+        };
+        let names_subject = |failure: &Failure| !failed.symptom.is_own_bug && failure.is_named_in(&operands.join(" "));
+        let names =
+            lines().find(|failure| names_path(failure)).or(lines().next().filter(|f| names_subject(f) || is_advised));
+        Self { run: run.clone(), resolution, treats, names }
+    }
+}
+
+pub fn resolution_of<'a>(setting: &Setting<'a>, run: &Run) -> Option<&'a Resolution> {
+    let command = run.command();
+    if command.is_formatter() {
+        return setting.taxonomy.resolution("format");
+    }
+    let wrappers = if command.words.is_empty() { 0 } else { command.assignments.len() + command.wrappers.len() };
+    let bare = Command {
+        assignments: command.assignments[command.assignments.len().min(wrappers)..].to_vec(),
+        wrappers: Vec::new(),
+        ..command.clone()
+    };
+    setting.taxonomy.resolution_of(run.seen.bank.as_ref(), &bare.text())
+}

@@ -1,0 +1,168 @@
+//! Keeps the known lessons true: how their cures fare, and whether their mistakes are still made.
+
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+
+use tacit_knowledge::{
+    Draft, Ending, Evidence, Id, Label, Learning, Lesson, Occurrences, Privacy, Proposal, Reach, Seen, Sighting, Stance,
+};
+use tacit_shell::{Command, Line};
+
+use super::episode::LONGEST;
+use super::history::{Cured, Failed, History};
+use super::lessons::Lessons;
+use super::run::Run;
+use super::steps::is_retry;
+use crate::failure::Likeness;
+use crate::{Assessment, Setting};
+
+/// The most that one mistake is taken to have cost.
+const MOST_WASTED: u32 = 10;
+
+impl History {
+    /// `was_briefed` says whether a conversation, by its own id, opened with a learning's line.
+    pub(crate) fn count_mistakes(
+        &self,
+        setting: &Setting,
+        known: &Lessons,
+        was_briefed: &dyn Fn(&str, Id) -> bool,
+        assessment: &mut Assessment,
+    ) {
+        let mut all: BTreeMap<Id, Vec<Sighting>> = BTreeMap::new();
+        for learning in known.uncounted.iter().filter_map(|id| known.get(*id)) {
+            let earlier = learning.lesson.iter().flat_map(|lesson| self.failures_like(lesson, &learning.labels));
+            let earlier = earlier.filter(|failed| speaks_to(setting, &failed.run, &learning.reach));
+            all.entry(learning.id).or_default().extend(earlier.map(|failed| self.sighting(&failed.run)));
+        }
+        for failed in &self.failures[self.failures.partition_point(|failed| !self.is_new(&failed.run))..] {
+            for learning in
+                known.repeated_by(&failed.mistake).iter().filter(|l| speaks_to(setting, &failed.run, &l.reach))
+            {
+                all.entry(learning.id).or_default().push(self.sighting(&failed.run));
+            }
+        }
+        for (learning, run) in self.wrong_ways_that_worked(setting, known) {
+            all.entry(learning.id).or_default().push(Sighting { seen: Seen::Gone, ..self.sighting(run) });
+        }
+        // A conversation that was told has shown nothing: the line may be why the mistake was not made.
+        let threads = self.grown_threads();
+        for learning in known.recurring.iter().filter_map(|id| known.get(*id)) {
+            let jobs = learning.lesson.iter().flat_map(|lesson| &lesson.jobs);
+            let trying = threads.values().filter(|thread| jobs.clone().any(|job| thread.jobs.contains(job)));
+            let untold = trying.filter_map(|thread| thread.runs.last()).filter(|run| {
+                speaks_to(setting, run, &learning.reach)
+                    && !run.seen.conversation.as_ref().is_some_and(|name| was_briefed(name, learning.id))
+            });
+            let absences = untold
+                .take(Occurrences::ABSENCES as usize)
+                .map(|run| Sighting { seen: Seen::Absent, ..self.sighting(run) });
+            all.entry(learning.id).or_default().extend(absences);
+        }
+        for (id, mut sightings) in all {
+            sightings.retain(|sighting| known.get(id).is_some_and(|learning| learning.occurrences.is_news(sighting)));
+            assessment.proposals.extend((!sightings.is_empty()).then_some(Proposal::Count(id, sightings)));
+        }
+    }
+
+    pub(super) fn sighting(&self, run: &Run) -> Sighting {
+        let wasted_calls = self.wasted.get(&run.order).map_or(1, |calls| (*calls).min(MOST_WASTED));
+        Sighting { conversation: run.conversation(), project: run.seen.project, seen: Seen::Made { wasted_calls } }
+    }
+
+    /// Every time that a new lesson's mistake has been made, cured or not.
+    pub(super) fn sightings_of(&self, setting: &Setting, draft: &Draft, group: &[&Cured]) -> Vec<Sighting> {
+        let alike = self.failures_like(&draft.lesson, &draft.labels).map(|failed| &failed.run);
+        let runs = group
+            .iter()
+            .map(|one| &one.episode.failed)
+            .chain(alike.filter(|run| speaks_to(setting, run, &draft.reach)));
+        let mut heard = HashSet::new();
+        runs.filter(|run| heard.insert(run.conversation())).map(|run| self.sighting(run)).collect()
+    }
+
+    fn failures_like<'h>(&'h self, lesson: &'h Lesson, labels: &'h [Label]) -> impl Iterator<Item = &'h Rc<Failed>> {
+        let is_loose =
+            lesson.covers_jobs || lesson.signatures().flatten().any(|word| word == crate::failure::ANY_WORDS);
+        let by_job = lesson.jobs.iter().filter(move |_| is_loose).filter_map(|job| self.by_job.get(job));
+        let lists = lesson.signatures().filter_map(|signature| self.by_signature.get(signature)).chain(by_job);
+        lists.flat_map(|all| all.iter().rev().take(LONGEST)).filter(|failed| failed.mistake.repeats(lesson, labels))
+    }
+
+    /// The evidence for and against each lesson in the new observations.
+    pub fn outcomes(&self, setting: &Setting, known: &Lessons) -> Vec<(Id, Vec<Evidence>)> {
+        let mut all: BTreeMap<Id, Vec<Evidence>> = BTreeMap::new();
+        for thread in self.grown_threads().into_values() {
+            for (at, failed) in thread.runs.iter().enumerate() {
+                let Some(mistake) = super::Mistake::of_run(failed) else { continue };
+                for learning in known.repeated_by(&mistake).iter().filter(|l| speaks_to(setting, failed, &l.reach)) {
+                    let lesson = learning.lesson.as_deref().filter(|own| mistake.fit(own, &[]) == Some(Likeness::Same));
+                    let verdict = lesson.and_then(|lesson| verdict(lesson, failed, &thread.runs[at + 1..]));
+                    let verdict = verdict.filter(|(run, _)| self.is_new(run));
+                    all.entry(learning.id)
+                        .or_default()
+                        .extend(verdict.map(|(run, stance)| run.seen.as_evidence(stance)));
+                }
+            }
+        }
+        for (learning, run) in self.wrong_ways_that_worked(setting, known) {
+            all.entry(learning.id).or_default().push(run.seen.as_evidence(Stance::Disputes));
+        }
+        all.into_iter().filter(|(_, evidence)| !evidence.is_empty()).collect()
+    }
+
+    /// The new runs that did just what a lesson warns of, and plainly succeeded.
+    fn wrong_ways_that_worked<'h>(&'h self, setting: &Setting, known: &'h Lessons) -> Vec<(&'h Learning, &'h Rc<Run>)> {
+        let runs = self.grown_threads().into_values().flat_map(|thread| &thread.runs);
+        let is_plain = |run: &&Rc<Run>| self.is_new(run) && run.worked() && run.line.shows_status_of(run.at);
+        let warned = |run: &'h Rc<Run>| {
+            let warns = move |learning: &&Learning| {
+                let lesson = learning.lesson.as_deref().filter(|_| learning.is_active());
+                lesson.is_some_and(|lesson| has_all(run.command(), &lesson.blamed))
+                    && speaks_to(setting, run, &learning.reach)
+            };
+            known.with_job(&run.job).filter(warns).map(move |learning| (learning, run))
+        };
+        runs.filter(is_plain).flat_map(warned).collect()
+    }
+}
+
+/// Whether a run may count for or against a lesson with this reach. A private project's evidence stays in it.
+fn speaks_to(setting: &Setting, run: &Run, reach: &Reach) -> bool {
+    match reach.project() {
+        Some(project) => run.seen.project == Some(project),
+        None => setting.machine.privacy(run.seen.project) == Privacy::On,
+    }
+}
+
+fn has_all(command: &Command, words: &[String]) -> bool {
+    !words.is_empty() && words.iter().all(|word| command.all_words().any(|own| own.value == *word))
+}
+
+/// The run that shows how the lesson fared, if it was followed.
+fn verdict<'r>(lesson: &Lesson, failed: &Run, after: &'r [Rc<Run>]) -> Option<(&'r Rc<Run>, Stance)> {
+    let lines = lesson.own_steps.iter().filter_map(|step| Line::parse_step(step));
+    let mut left: Vec<Command> = lines.filter_map(|line| line.commands.last().cloned()).collect();
+    left.retain(|step| !step.changes_folder());
+    let is_step = |step: &Command, run: &Run| {
+        let mut named = step
+            .wrappers
+            .iter()
+            .chain(step.arguments())
+            .filter(|word| !word.value.contains('%') && word.value != "sudo");
+        step.job() == run.job && named.all(|word| run.command().all_words().any(|own| own.value == word.value))
+    };
+    let is_instead = left.iter().any(|step| lesson.jobs.contains(&step.job()) || step.job() == failed.job);
+    left.first()?;
+    for run in after.iter().take(LONGEST) {
+        if run.ending != Ending::Failed || is_instead {
+            left.retain(|step| !is_step(step, run) || has_all(run.command(), &lesson.blamed));
+        }
+        let is_try = is_retry(failed, run) || (is_instead && left.is_empty());
+        match () {
+            () if !is_try => {}
+            () if left.is_empty() && run.fails_like(failed) => return Some((run, Stance::Disputes)),
+            () => return (left.is_empty() && run.worked()).then_some((run, Stance::Supports)),
+        }
+    }
+    None
+}

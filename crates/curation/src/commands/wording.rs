@@ -1,0 +1,152 @@
+//! Puts a lesson in one sentence. It quotes the error, and gives no cause that the error does not.
+
+use tacit_knowledge::Lesson;
+use tacit_knowledge::limits::start_of;
+use tacit_shell::{Word, is_path};
+
+use super::change::{Change, Kind};
+use super::episode::{Cure, Episode};
+use super::folder::Move;
+use super::placeholders::{is_text, placeholder};
+use super::run::Run;
+use crate::draft::listed;
+use crate::failure::Failure;
+use crate::output::is_usage;
+use crate::scrub::without_places;
+
+const LONGEST_ERROR: usize = 140;
+
+/// The line as it is quoted: short, and without the files in which it happened to show.
+pub fn error(line: &str, failure: &Failure) -> String {
+    let is_incidental = |path: &str| {
+        let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+        path.contains('/') && is_path(path) && !failure.signature.iter().any(|word| word.ends_with(&name))
+    };
+    let is_edge = |c: char| c.is_whitespace() || "'\"`(),".contains(c);
+    let pieces = line.split_inclusive(is_edge).map(|piece| {
+        let word = piece.trim_end_matches(is_edge);
+        if is_incidental(word) { piece.replacen(word, "<file>", 1) } else { piece.into() }
+    });
+    let line = without_places(&pieces.collect::<String>());
+    start_of(
+        &line.trim_start_matches(['×', '✖', '✗', '✘', '!']).split_whitespace().collect::<Vec<_>>().join(" "),
+        LONGEST_ERROR,
+    )
+}
+
+/// What failed, as the sentence names it. A lesson that `travels` names none of the project's scripts.
+pub fn subject(episode: &Episode, travels: bool) -> String {
+    let command = episode.failed.command();
+    // `git branch -d` and `cargo fmt --check` are other work than `git branch` and `cargo fmt`.
+    let next = command.arguments().get(command.subcommands().len()).filter(|_| matches!(episode.cure, Cure::Before(_)));
+    let mode = next.filter(|word| ["-d", "--delete", "--check"].contains(&word.value.as_str()));
+    match () {
+        () if travels && command.is_script() => "a script".into(),
+        () if travels && command.runs_project_code() => format!("`{}`", command.program()),
+        () => format!("`{}`", mode.iter().fold(without_places(&command.name()), |name, mode| name + " " + &mode.value)),
+    }
+}
+
+/// Whether the program itself has said that it has no such option.
+pub fn lacks_option(episode: &Episode, change: &Change) -> bool {
+    let (why, program) = (episode.failure.line.to_lowercase(), episode.failed.command().program());
+    let mut usages = episode.failed.error().lines().filter(|line| is_usage(line));
+    let denies = ["unknown", "unrecogni", "illegal", "invalid option", "unexpected", "no such option", "not defined"];
+    episode.failed.shows(&["wrong-parameter"])
+        && change.wrong.first().is_some_and(|word| {
+            word.is_option() && super::blame::pointed_at(&episode.failure.line, word) == Some(word.name())
+        })
+        && denies.iter().any(|word| why.contains(word))
+        && usages.all(|usage| usage.split_whitespace().nth(1).is_none_or(|name| name.ends_with(program)))
+}
+
+/// `subjects` are the commands that have failed this way. A lesson that `is_confined` may say more of its project.
+pub fn sentence(episode: &Episode, lesson: &Lesson, subjects: &[String], is_confined: bool) -> String {
+    let (error, steps) = (&lesson.error, if is_confined { &lesson.own_steps } else { &lesson.steps });
+    let (subject, such_as) = match subjects {
+        [others @ .., last] if !others.is_empty() => (format!("{} or {last}", others.join(", ")), "an error such as "),
+        _ => (subjects.concat(), ""),
+    };
+    match &episode.cure {
+        Cure::Before(runs) if runs.iter().all(|run| run.command().is_formatter()) => {
+            format!("Run {} before {subject}, to fix what the check would otherwise fail on.", listed(steps))
+        }
+        Cure::Before(runs)
+            if let [run] = &runs[..]
+                && let Some(folder) = emptied_folder(run, &steps[0]) =>
+        {
+            format!("When {subject} fails on files left over in `{folder}`, delete them first: {}.", listed(steps))
+        }
+        Cure::Before(_) => format!("When {subject} fails with {such_as}\"{error}\", run {} first.", listed(steps)),
+        Cure::Changed(change) => of_change(episode, change, &subject, error),
+        Cure::Moved(Move::BackToRoot) => {
+            "The shell stays in the folder of an earlier `cd`, where this project's paths and \
+            scripts are not found; use absolute paths, or go back to the repository root first."
+                .into()
+        }
+        Cure::Moved(Move::To(folder)) if folder.as_os_str().is_empty() => {
+            format!("Run {subject} from the repository root; elsewhere it fails with \"{error}\".")
+        }
+        Cure::Moved(Move::To(folder)) => {
+            format!("Run {subject} in `{}`; elsewhere it fails with \"{error}\".", folder.display())
+        }
+        Cure::Moved(Move::ToOtherCheckout) => {
+            format!(
+                "{subject} does not find the files of another worktree; `cd` into the worktree that has them first."
+            )
+        }
+    }
+}
+
+/// The folder whose generated entries a step deletes.
+fn emptied_folder<'s>(run: &Run, step: &'s str) -> Option<&'s str> {
+    step.rsplit(' ').next()?.strip_suffix("/<name>").filter(|_| run.command().program() == "rm")
+}
+
+fn of_change(episode: &Episode, change: &Change, subject: &str, error: &str) -> String {
+    let (failed, worked) = (episode.failed.command(), episode.worked.command());
+    let shown = |words: &[Word]| {
+        let word = |word: &Word| match placeholder(worked, word) {
+            Some(placeholder) if worked.arguments().contains(word) => placeholder,
+            _ if is_text(word) && word.value.len() > 60 => "<text>".into(),
+            _ => word.written.clone(),
+        };
+        without_places(&words.iter().map(word).collect::<Vec<_>>().join(" "))
+    };
+    let (wrong, right) = (shown(&change.wrong), shown(&change.right));
+    let fails = format!("{subject} fails with \"{error}\"");
+    match change.kind {
+        Kind::Program => format!("`{wrong}` is not found here; use `{right}`."),
+        Kind::Unwrapped if episode.failed.shows(&["missing-program"]) => {
+            format!("`{}` is not found here; run the command without it.", change.wrong[0].value)
+        }
+        Kind::Unwrapped => {
+            let (wrapper, program) = (&change.wrong[0].value, failed.program());
+            format!("`{wrapper} {program}` fails with \"{error}\"; run `{program}` without `{wrapper}`.")
+        }
+        Kind::Wrapped => format!("When {fails}, run it through `{right}`."),
+        Kind::Order => format!("{fails}; put options such as `{right}` before the other arguments."),
+        Kind::Quoting => {
+            format!("An unquoted `*`, `?` or `[` in an argument fails with \"{error}\"; put the argument in quotes.")
+        }
+        Kind::Command => format!("When {fails}, use `{right}` instead."),
+        Kind::Words if lacks_option(episode, change) => match (change.wrong[0].name(), right.as_str()) {
+            (wrong, "") => format!("{subject} has no `{wrong}`; leave it out."),
+            // One letter says little without its program.
+            (wrong, right) if !right.starts_with("--") => {
+                format!("{subject} has no `{wrong}` here; use `{} {right}`.", worked.name())
+            }
+            (wrong, right) => format!("{subject} has no `{wrong}`; use `{right}`."),
+        },
+        Kind::Words if wrong.is_empty() => format!("When {fails}, add `{right}`."),
+        Kind::Words
+            if right.is_empty()
+                && change.wrong[0].is_option()
+                && is_path(&change.wrong[change.wrong.len() - 1].value) =>
+        {
+            format!("{fails}; leave out `{}`.", change.wrong[0].name())
+        }
+        Kind::Words if right.is_empty() => format!("{fails}; leave out `{wrong}`."),
+        Kind::Words => format!("{fails}; use `{right}` instead of `{wrong}`."),
+    }
+}

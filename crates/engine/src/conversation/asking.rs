@@ -1,0 +1,85 @@
+//! Asks the agent for a lesson when a mistake has come back, and the observations do not show its cure.
+
+use std::collections::BTreeSet;
+
+use tacit_curation::{Closed, Failure, closed_by_last};
+use tacit_knowledge::{Digest, Ending, Id, Observation, Recorded, Stance};
+use tacit_recall::{Match, one_line};
+
+use super::Visit;
+use crate::Result;
+
+/// Questions in one conversation. An agent that is asked all the time stops listening.
+const MOST_ASKED: usize = 2;
+/// The latest events, among which the same failure is looked for.
+const SEARCHED: usize = 4_000;
+
+impl Visit<'_> {
+    /// The agent has the whole exchange, and Tacit only its observations.
+    pub(super) fn question_after(&self, success: &Observation) -> Result<Option<String>> {
+        let thread = self.engine.thread_until(success, u64::MAX)?;
+        if thread.last().is_none_or(|last| last.id != success.id)
+            || thread.iter().all(|seen| seen.ending != Ending::Failed)
+        {
+            return Ok(None);
+        }
+        let machine = self.engine.machine();
+        let closed = closed_by_last(&self.engine.setting(&machine), thread);
+        let Some(closed) = closed.filter(|closed| closed.needs_explaining) else { return Ok(None) };
+        // One that stays unexplained is asked about ever more rarely.
+        let earlier = self.earlier_conversations(success, &closed)?;
+        if !earlier.is_power_of_two() || self.is_explained(&closed)? || self.is_late() {
+            return Ok(None);
+        }
+        let failure = Digest::of(sign_of(&closed.failure, &closed.error).join("\n"));
+        let is_first_time = self.with_tally(|tally| {
+            let is_first_time = tally.asked.len() < MOST_ASKED && !tally.asked.contains(&failure);
+            tally.asked.extend(is_first_time.then_some(failure));
+            is_first_time
+        });
+        Ok(is_first_time.then(|| {
+            format!(
+                "Tacit has now seen this failure in {} conversations: {:?}. If you know how the next task can avoid it, \
+                 its `hand_in_lesson` tool takes that in a sentence, with the mechanism (why it works) and episode {}.\n",
+                earlier + 1,
+                one_line(&closed.failure.line, 120),
+                success.id
+            )
+        }))
+    }
+
+    /// How many other conversations in this project have had the failure lately.
+    fn earlier_conversations(&self, success: &Observation, closed: &Closed) -> Result<usize> {
+        let conversation = |seen: &Observation| seen.as_evidence(Stance::Supports).conversation();
+        let sign = sign_of(&closed.failure, &closed.error);
+        let is_same = |seen: &Observation| {
+            let error =
+                seen.error.as_deref().filter(|_| seen.ending == Ending::Failed && seen.project == success.project);
+            error.and_then(|error| Some(sign_of(&Failure::of(error)?, error))).is_some_and(|own| own == sign)
+        };
+        let events = self.engine.log.back_from(self.engine.user.stream(), self.engine.head()?, SEARCHED)?;
+        let same = events.into_iter().filter_map(Recorded::into_observation).filter(is_same);
+        let conversations: BTreeSet<Option<Id>> = same.map(|seen| conversation(&seen)).collect();
+        Ok(conversations.into_iter().filter(|own| *own != conversation(success)).count())
+    }
+
+    /// Whether some learning already has this failure's cure: a command, or the reason why a call works.
+    fn is_explained(&self, closed: &Closed) -> Result<bool> {
+        let Some(mistake) = self.engine.mistake(&self.place, "", &closed.error) else { return Ok(true) };
+        for (id, _) in self.engine.recurrence(&mistake)?.matches.into_iter().filter(|(_, fit)| *fit == Match::Same) {
+            if let Some(learning) = self.engine.views.read().store.learning(id)?
+                && self.call.caller.may_read(learning.stream)
+                && learning.reach.project().is_none_or(|own| Some(own) == self.place.project())
+                && learning.lesson.is_some_and(|lesson| !lesson.mechanism.is_empty() || !lesson.jobs.is_empty())
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A linter's rule is one mistake, whatever code breaks it.
+fn sign_of(failure: &Failure, error: &str) -> Vec<String> {
+    Failure::rule_in(error).unwrap_or_else(|| failure.signature.clone())
+}

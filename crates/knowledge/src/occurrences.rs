@@ -1,0 +1,96 @@
+//! How often a lesson's mistake is made, and whether it still is. That decides its place in the briefing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Id;
+
+/// The conversations that it can tell it has heard from, and the projects that it lists.
+const HEARD: usize = 256;
+const PROJECTS: usize = 16;
+/// Beyond this many conversations a mistake ranks no higher, so that an old one can be overtaken.
+const MOST_COUNTED: u32 = 12;
+
+/// What one conversation showed of a mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sighting {
+    pub conversation: Id,
+    pub project: Option<Id>,
+    pub seen: Seen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seen {
+    /// It was made, and took this many calls to get past.
+    Made { wasted_calls: u32 },
+    /// The command ran without the mistake, in a conversation that had not been told of it.
+    Absent,
+    /// What used to be the mistake has worked.
+    Gone,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Occurrences {
+    /// In how many conversations it was made, at what cost, and where.
+    pub conversations: u32,
+    pub wasted_calls: u32,
+    pub projects: Vec<Option<Id>>,
+    /// The conversations that have done without it since it was last made.
+    pub absences: u32,
+    heard: Vec<u32>,
+}
+
+impl Sighting {
+    /// The same for what one conversation shows in one way.
+    fn voice(&self, seen: Seen) -> u32 {
+        let [a, b, c, d, ..] = self.conversation.0;
+        let way = match seen {
+            Seen::Made { .. } => 0,
+            Seen::Absent => 1,
+            Seen::Gone => 2,
+        };
+        u32::from_le_bytes([a, b, c, d]) << 2 | way
+    }
+}
+
+impl Occurrences {
+    /// After this many absences the mistake has stopped happening.
+    pub const ABSENCES: u32 = 8;
+
+    pub fn is_news(&self, sighting: &Sighting) -> bool {
+        let has_heard = |seen| self.heard.contains(&sighting.voice(seen));
+        !has_heard(sighting.seen) && (sighting.seen != Seen::Absent || !has_heard(Seen::Made { wasted_calls: 0 }))
+    }
+
+    pub fn add(&mut self, sightings: &[Sighting]) {
+        for sighting in sightings {
+            if !self.is_news(sighting) {
+                continue;
+            }
+            self.heard.push(sighting.voice(sighting.seen));
+            match sighting.seen {
+                Seen::Made { wasted_calls } => {
+                    self.conversations += 1;
+                    (self.wasted_calls, self.absences) = (self.wasted_calls.saturating_add(wasted_calls), 0);
+                    self.projects.retain(|project| *project != sighting.project);
+                    self.projects.push(sighting.project);
+                }
+                Seen::Absent => self.absences += 1,
+                Seen::Gone => self.absences = Self::ABSENCES,
+            }
+        }
+        self.heard.drain(..self.heard.len().saturating_sub(HEARD));
+        self.projects.drain(..self.projects.len().saturating_sub(PROJECTS));
+    }
+
+    /// Whether it has been made in more than one conversation, and has not stopped.
+    pub fn is_recurring(&self) -> bool {
+        self.conversations > 1 && self.absences < Self::ABSENCES
+    }
+
+    /// What telling of it is worth: how often it is made, times what that costs, less as it fades.
+    pub fn worth(&self) -> f32 {
+        let cost = self.wasted_calls as f32 / self.conversations.max(1) as f32;
+        let left = Self::ABSENCES.saturating_sub(self.absences) as f32 / Self::ABSENCES as f32;
+        self.conversations.min(MOST_COUNTED) as f32 * cost.max(1.0).sqrt() * left
+    }
+}

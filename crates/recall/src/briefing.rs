@@ -1,0 +1,62 @@
+//! The lines that a conversation opens with: what keeps going wrong in this project and on this machine.
+
+use tacit_knowledge::{Facet, Learning, Omission};
+
+use crate::context::Occasion;
+use crate::{Checked, Context, Result, Search};
+
+pub const MOST_LINES: usize = 8;
+/// What a tool's mistake is worth in a project where it has not been made yet.
+const NOT_MADE_HERE: f32 = 0.5;
+
+impl Search<'_> {
+    pub(crate) fn add_briefing(&self, context: &mut Context, occasion: &Occasion) -> Result<()> {
+        let here = self.viewpoint.project;
+        let of_project = here.into_iter().flat_map(|project| self.store.recurring(Some(project)));
+        let mut ranked = Vec::new();
+        for learning in self.readable(of_project.chain(self.store.recurring(None))) {
+            let learning = learning?;
+            let is_given = self.may_give(&learning) && learning.weight.disputes <= learning.weight.supports;
+            ranked.extend(self.worth_here(&learning).filter(|_| is_given).map(|worth| (worth, learning)));
+        }
+        ranked.sort_by(|(one, a), (other, b)| other.total_cmp(one).then(b.at.cmp(&a.at)).then(a.id.cmp(&b.id)));
+
+        // They pass through the references, to give way to rules and to copies as those do.
+        let references = std::mem::take(&mut context.references);
+        for (_, learning) in ranked {
+            if context.references.len() == 2 * MOST_LINES {
+                break;
+            }
+            if let Some(why) = self.shortcoming(&learning, None)? {
+                context.omit(learning.id, why, None);
+                continue;
+            }
+            let checked = self.check(learning)?;
+            if checked.freshness().is_outdated() {
+                context.omit(checked.learning.id, Omission::Outdated, None);
+            } else if self.misfit(&checked, &occasion.at_hand)?.is_none() {
+                context.references.push(checked);
+            }
+        }
+        self.drop_copies(context);
+        self.yield_to_rules(context, 0);
+        context.briefing = std::mem::replace(&mut context.references, references);
+        context.briefing.truncate(MOST_LINES);
+        let is_a_reference = |line: &Checked| context.references.iter().any(|one| one.learning.id == line.learning.id);
+        context.briefing.retain(|line| !is_a_reference(line));
+        Ok(())
+    }
+
+    /// `None` if it is no news here. That a package was missing elsewhere says nothing of this project.
+    fn worth_here(&self, learning: &Learning) -> Option<f32> {
+        let occurrences = &learning.occurrences;
+        let is_of_tool = learning.label(Facet::Resolution).is_some_and(|label| label.name == "correct-the-call");
+        match () {
+            () if occurrences.conversations == 0 => Some(learning.weight.supports as f32),
+            () if learning.reach.project().is_some() || occurrences.projects.contains(&self.viewpoint.project) => {
+                Some(occurrences.worth())
+            }
+            () => is_of_tool.then(|| occurrences.worth() * NOT_MADE_HERE),
+        }
+    }
+}

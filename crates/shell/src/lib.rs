@@ -1,0 +1,19 @@
+//! Reads a command line: its commands, the folder that each runs in, and what each does.
+//!
+//! Invariant: nothing here runs a command or opens a file. A caller that wants a project's scripts followed passes
+//! their text in through [`Files`]. `config/programs.toml` has what is known of particular programs.
+
+mod command;
+mod harm;
+mod line;
+mod parse;
+mod pattern;
+mod programs;
+mod scripts;
+mod wrappers;
+
+pub use command::{Action, Command, Word, is_path};
+pub use harm::{Harm, Severity, harm_in_text};
+pub use line::{Joint, Line, joined};
+pub use programs::alternatives_to;
+pub use scripts::{Files, NoFiles, Script};

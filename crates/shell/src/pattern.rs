@@ -1,0 +1,110 @@
+//! The patterns of `config/programs.toml`, which says how they are written.
+
+use serde::Deserialize;
+
+use crate::Command;
+
+/// Alternatives, each of which may begin or end with `*`.
+#[derive(Debug, Deserialize)]
+#[serde(from = "String")]
+pub struct Choice(Vec<String>);
+
+impl From<String> for Choice {
+    fn from(text: String) -> Self {
+        Self(text.split('|').map(String::from).collect())
+    }
+}
+
+impl Choice {
+    pub fn matches(&self, word: &str) -> bool {
+        self.0.iter().any(|choice| match (choice.strip_prefix('*'), choice.strip_suffix('*')) {
+            (Some(rest), Some(_)) => word.contains(rest.trim_end_matches('*')),
+            (Some(end), None) => word.ends_with(end),
+            (None, Some(start)) => word.starts_with(start),
+            (None, None) => word == choice,
+        })
+    }
+
+    fn is_option_of(&self, command: &Command) -> bool {
+        self.0.iter().any(|option| command.has_option(option))
+            || command.arguments().iter().any(|word| word.is_option() && self.matches(&word.value))
+    }
+}
+
+#[derive(Debug)]
+enum Term {
+    Operand(Choice),
+    NoMoreOperands,
+    Option(Choice),
+    NoOption(Choice),
+    AnyWord(Choice),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern {
+    program: Choice,
+    terms: Vec<Term>,
+}
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        let choice = |text: &str| Choice::from(text.to_owned());
+        let term = |word: &str| match word.split_at(1) {
+            ("$", _) => Term::NoMoreOperands,
+            ("-", _) => Term::Option(choice(word)),
+            ("!", options) => Term::NoOption(choice(options)),
+            ("~", words) => Term::AnyWord(choice(words)),
+            _ => Term::Operand(choice(word)),
+        };
+        let mut words = text.split_whitespace();
+        Self { program: choice(words.next().unwrap_or_default()), terms: words.map(term).collect() }
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, command: &Command) -> bool {
+        if !self.program.matches(command.program()) {
+            return false;
+        }
+        let mut operands = command.operands();
+        self.terms.iter().all(|term| match term {
+            Term::Operand(choice) => operands.next().is_some_and(|word| choice.matches(&word.value)),
+            Term::NoMoreOperands => operands.next().is_none(),
+            Term::Option(choice) => choice.is_option_of(command),
+            Term::NoOption(choice) => !choice.is_option_of(command),
+            Term::AnyWord(choice) => command.all_words().any(|word| choice.matches(&word.value.to_lowercase())),
+        })
+    }
+
+    /// Whether the command's first words are these, one for one.
+    pub fn starts(&self, command: &Command) -> bool {
+        let is_next = |(at, term): (usize, &Term)| match (term, command.arguments().get(at)) {
+            (Term::Operand(choice) | Term::Option(choice), Some(word)) => choice.matches(&word.value),
+            _ => false,
+        };
+        self.program.matches(command.program()) && self.terms.iter().enumerate().all(is_next)
+    }
+
+    pub fn length(&self) -> usize {
+        self.terms.len() + 1
+    }
+
+    /// Whether it is written for this very program, and not for every one.
+    pub fn names(&self, program: &str) -> bool {
+        self.program.0 != ["*"] && self.program.matches(program)
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Patterns(Vec<Pattern>);
+
+impl Patterns {
+    pub fn any_matches(&self, command: &Command) -> bool {
+        self.0.iter().any(|pattern| pattern.matches(command))
+    }
+
+    pub fn any_names(&self, program: &str) -> bool {
+        self.0.iter().any(|pattern| pattern.names(program))
+    }
+}
