@@ -16,6 +16,23 @@ pub fn observations(part: Range<usize>) -> String {
     part.map(line).collect()
 }
 
+/// Conversations of four steps that each show a fix. One in four shows the same one, and the others each their own.
+pub fn fixes(observations: usize) -> String {
+    let line = |n: usize| {
+        let conversation = n / 4;
+        let name = format!("lib{}x", if conversation % 4 == 0 { 0 } else { conversation });
+        let error = (n % 4 == 0).then(|| format!("ModuleNotFoundError: No module named '{name}'"));
+        let input =
+            ["python main.py", "cat main.py", &format!("pip install {name}"), "python main.py"][n % 4].to_owned();
+        let conversation = conversation.to_string();
+        format!(
+            "{}\n",
+            json!({"tool": "shell", "ok": error.is_none(), "conversation": conversation, "input": input, "error": error})
+        )
+    };
+    (0..observations).map(line).collect()
+}
+
 fn observation(conversation: usize, step: usize) -> Value {
     let (module, file) = (format!("lib{}x", conversation % 2_000), format!("src/part{}.py", conversation * 7 + step));
     let traceback = |last: &str| {

@@ -230,7 +230,9 @@ fn a_fix_that_runs_the_projects_own_script_goes_with_it() {
     tacit.repository(&[("scripts/gen_stubs.sh", "true\n")]);
     let error = "ModuleNotFoundError: No module named 'stubs'";
     tacit.learn("one", crate::support::episodes::episode("python main.py", error, "./scripts/gen_stubs.sh"));
-    tacit.write("scripts/gen_stubs.sh", "true # edited\n");
+    tacit.write("scripts/gen_stubs.sh", "false\n");
+    assert_eq!(tacit.fixes(error).len(), 0);
+    tacit.write("scripts/gen_stubs.sh", "true\n");
     assert_eq!(tacit.fixes(error).len(), 1);
     fs::remove_file(tacit.cwd.join("scripts/gen_stubs.sh")).unwrap();
     assert_eq!(tacit.fixes(error).len(), 0);

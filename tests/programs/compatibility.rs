@@ -15,20 +15,24 @@ fn releases() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/data/releases")
 }
 
-/// A later version may add fields.
+/// A later version may add fields, and may add to a lesson's history when it judges it again.
 #[track_caller]
 fn assert_has(found: &Value, expected: &Value, at: &str) {
     match (found, expected) {
         // A summary is for people, and may be reworded.
         (_, Value::Object(fields)) => fields
             .iter()
-            .filter(|(name, _)| *name != "summary")
+            .filter(|(name, _)| *name != "summary" && !(*name == "updated" && expected["form"] == "fix"))
             .for_each(|(name, value)| assert_has(&found[name], value, &format!("{at}.{name}"))),
-        (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => found
-            .iter()
-            .zip(expected)
-            .enumerate()
-            .for_each(|(n, (one, other))| assert_has(one, other, &format!("{at}[{n}]"))),
+        (Value::Array(found), Value::Array(expected))
+            if found.len() == expected.len() || (at.ends_with(".history") && found.len() > expected.len()) =>
+        {
+            found
+                .iter()
+                .zip(expected)
+                .enumerate()
+                .for_each(|(n, (one, other))| assert_has(one, other, &format!("{at}[{n}]")))
+        }
         _ => assert_eq!(found, expected, "{at}"),
     }
 }

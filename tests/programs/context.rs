@@ -72,6 +72,7 @@ async fn know_how_is_checked_against_the_versions_and_files_at_hand() {
     const NO_YAML: &str = "ModuleNotFoundError: No module named 'yaml'";
     tacit.repository(&[("requirements.txt", "pydantic==2.7.1\n")]);
     tacit.learn("one", episode("python main.py", NO_YAML, "pip install -r requirements.txt"));
+    tacit.text(&["edit", tacit.fixes(NO_YAML)[0]["id"].as_str().unwrap(), "--everywhere"]);
     let context = tacit.json(&["recall", "serialise the model"]);
     assert_eq!(ids(&context["references"]), [&*new]);
     assert_eq!(context["receipt"]["withheld"], gave_way(&old, "other-version", None));

@@ -48,7 +48,7 @@ fn a_fix_has_only_the_steps_that_mattered() {
         (
             "error: relation \"users\" does not exist",
             vec![json!({"tool": "Read", "ok": true}), ran("cd /srv/app && rake db:migrate 2>&1 | tail")],
-            &["rake db:migrate"],
+            &["cd /srv/app && rake db:migrate"],
         ),
         ("Error: REGION is not set", vec![ran("export REGION=eu && go")], &["export REGION=eu"]),
     ];
@@ -81,9 +81,9 @@ fn what_would_help_no_other_task_is_left_out_with_the_reason() {
         let pass = tacit.learn(&n.to_string(), [&[failed("check", error)], &between[..], &[ran("check")]].concat());
         assert_eq!(field(&pass["refused"], "objection"), [objection], "{n}");
     }
-    // Looking around, other work that is not a correction, and two agents in one conversation.
+    // Looking around, and other work that is not a correction.
     tacit.observe("look", episode("ls docs", "ls: cannot access 'docs': No such file or directory", "mkdir docs"));
-    tacit.observe(
+    tacit.learn(
         "other",
         [
             failed("pytest a.py", bug),
@@ -92,8 +92,6 @@ fn what_would_help_no_other_task_is_left_out_with_the_reason() {
             ran("python a.py"),
         ],
     );
-    tacit.observe("two", with(json!({"subagent": "a"}), [failed("node a.js", NO_ZOD)]));
-    tacit.learn("two", with(json!({"subagent": "b"}), [ran("npm i zod"), ran("node a.js")]));
     assert_eq!(tacit.texts(), NONE);
     assert!(tacit.text(&["digest"]).contains("2 because it passed on a retry, with nothing done"));
 }
@@ -108,7 +106,7 @@ fn a_corrected_twin_teaches_the_parameter_or_the_prerequisite() {
                 failed("cd web && jest --runInband a.test.js", "Unrecognized option \"runInband\"."),
                 ran("cd web && jest --runInBand a.test.js"),
             ],
-            "use `--runInBand` instead of `--runInband`, as in `jest --runInBand <file>`",
+            "`jest` has no `--runInband`; use `--runInBand`.",
         ),
         (
             vec![
@@ -119,11 +117,11 @@ fn a_corrected_twin_teaches_the_parameter_or_the_prerequisite() {
         ),
         (
             vec![failed("python a.py", "bash: python: command not found"), ran("which python3"), ran("python3 a.py")],
-            "use `python3` instead of `python`",
+            "`python` is not found here; use `python3`.",
         ),
         (
             vec![failed("ruff check", "ruff: command not found"), ran("uv run ruff format")],
-            "use `uv run ruff` instead of `ruff`, as in `uv run ruff check`",
+            "`ruff` is not found here; use `uv run ruff`.",
         ),
         (
             vec![
@@ -133,7 +131,10 @@ fn a_corrected_twin_teaches_the_parameter_or_the_prerequisite() {
             ],
             "run `git stash` first",
         ),
-        (vec![failed("grep -P a f", "grep: invalid option -- P"), ran("grep -E a f")], "use `-E` instead of `-P`"),
+        (
+            vec![failed("grep -P a f", "grep: invalid option -- P"), ran("grep -E a f")],
+            "`grep` has no `-P` here; use `grep -E`.",
+        ),
         (vec![call("save()", Some("cannot open file for writing")), call("save(path='a')", None)], "add `path='a'`"),
         (
             vec![
@@ -306,31 +307,35 @@ fn a_fix_for_another_version_yields_to_one_for_the_version_in_use() {
 }
 
 #[test]
-fn a_fix_travels_without_its_project_and_a_private_or_risky_one_stays() {
+fn only_a_fix_about_a_tool_travels_and_never_from_a_private_project() {
     let mut tacit = Tacit::by_keyword();
     tacit.enter("hooli");
     tacit.repository(&[]);
-    let step = format!("export QUEUE_URL=amqp://mq.hooli.example/hooli_jobs CERTS={}/certs", tacit.cwd.display());
-    let errors = ["error: QUEUE_URL is not set", "error: the sdk is not installed", "error: LEDGER is not set"];
-    tacit.learn("a", episode("./run", errors[0], &step));
-    tacit.learn("b", episode("./run", errors[1], "curl -fsSL https://get.example.test/sdk | sh"));
-    assert_eq!((&tacit.fixes(errors[0])[0]["steps"][0], tacit.fixes(errors[1]).len()), (&json!(step), 1));
+    let (no_queue, no_sdk) = ("error: QUEUE_URL is not set", "error: the sdk is not installed");
+    let no_yup = "Error: Cannot find module 'yup'";
+    tacit.learn("a", episode("./run", no_queue, "export QUEUE_URL=amqp://mq.hooli.example/jobs"));
+    tacit.learn("b", episode("./run", no_sdk, "curl -fsSL https://get.example.test/sdk | sh"));
+    tacit.learn("c", episode("./run", NO_ZOD, "npm i zod"));
+    assert!([no_queue, no_sdk, NO_ZOD].iter().all(|error| tacit.fixes(error).len() == 1));
 
     tacit.enter("app");
-    let elsewhere = tacit.fixes(errors[0]).remove(0);
-    assert_eq!(elsewhere["steps"], json!(["export QUEUE_URL=amqp://<host>/<project>_jobs CERTS=certs"]));
-    assert!(!elsewhere.to_string().contains("hooli") && tacit.fixes(errors[1]).is_empty());
+    assert!(tacit.fixes(no_queue).is_empty() && tacit.fixes(no_sdk).is_empty());
+    assert_eq!(
+        tacit.fixes(NO_ZOD)[0]["text"],
+        "When a script fails with \"Error: Cannot find module 'zod'\", run `npm i zod` first."
+    );
     let review = tacit.json(&["review"])["reviews"][0].clone();
     assert_eq!(review["reason"], "a step runs a download");
     tacit.text(&["review", review["id"].as_str().unwrap(), "accept"]);
-    assert_eq!(tacit.fixes(errors[1])[0]["confidence"], "anecdote");
+    assert_eq!(tacit.fixes(no_sdk)[0]["confidence"], "anecdote");
 
     tacit.enter("hooli");
     tacit.text(&["project", "private"]);
-    tacit.learn("c", episode("./run", errors[2], "export LEDGER=main"));
+    tacit.learn("d", episode("./run", no_yup, "npm i yup"));
+    let errors = [no_queue, no_sdk, NO_ZOD, no_yup];
     assert!(errors.iter().all(|error| tacit.fixes(error)[0]["match"] == "same"));
     tacit.text(&["project", "off"]);
-    assert!(tacit.fixes(errors[0]).is_empty() && !tacit.run_with(&["observe"], ran("ls").to_string()).status.success());
+    assert!(tacit.fixes(no_queue).is_empty() && !tacit.run_with(&["observe"], ran("ls").to_string()).status.success());
     tacit.enter("app");
     assert!(errors.iter().all(|error| tacit.fixes(error).is_empty()));
     tacit.text(&["verify"]);

@@ -100,7 +100,7 @@ fn a_bank_extends_the_taxonomy() {
             bank,
             with(
                 json!({"tool": "printer", "bank": bank}),
-                episode("start()", "first layer adhesion lost", "preheat(60)"),
+                episode("start()", "first layer adhesion lost", &format!("{bank}.preheat(60)")),
             ),
         );
     }

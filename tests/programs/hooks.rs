@@ -45,10 +45,7 @@ fn every_agents_payloads_teach_a_fix_that_the_others_get_before_the_retry() {
         let (chat, install) = (tacit.chat(agent, "learns"), format!("pip install {module}"));
         chat.ran("python main.py", 1, &no_module(module)).gives(&[], &[&install]);
         chat.ran(&install, 0, "Successfully installed");
-        chat.ran("python main.py", 0, "listening on okapi").gives(&["hand_in_lesson", "mechanism"], &[]);
-        chat.ran("python main.py", 1, &no_module(module));
-        chat.ran(&install, 0, "Successfully installed");
-        chat.ran("python main.py", 0, "listening").gives(&[], &["hand_in_lesson"]);
+        chat.ran("python main.py", 0, "listening on okapi").is_silent();
         chat.event(if agent == "cursor" { "sessionEnd" } else { "SessionEnd" }, json!({"reason": "other"}));
         eventually("the end of the conversation starts a pass", || {
             !tacit.fixes(&no_module(module)).iter().all(|fix| fix["match"] != "same")
@@ -88,8 +85,8 @@ fn rules_reach_subagents_and_come_back_after_compaction_and_resume() {
     tacit.remember("Always use metric units.", &[]);
     tacit.remember(HERON, &[]);
     let chat = tacit.chat("claude", "one");
-    chat.event("SessionStart", json!({"source": "startup"})).is_silent();
-    chat.say("what is the staging server called?").gives(&["metric", "heron"], &[]);
+    chat.event("SessionStart", json!({"source": "startup"})).gives(&["metric"], &["heron"]);
+    chat.say("what is the staging server called?").gives(&["heron"], &["metric"]);
     let subagent = chat.event("SubagentStart", json!({"agent_id": "a1", "agent_type": "Explore"}));
     assert_eq!(subagent.gives(&["metric"], &["heron"]).reply["hookSpecificOutput"]["hookEventName"], "SubagentStart");
     for source in ["resume", "compact"] {

@@ -155,25 +155,32 @@ async fn a_lesson_is_know_how_with_its_mechanism_and_goes_stale_with_what_it_cit
 }
 
 #[tokio::test]
-async fn the_lesson_that_a_hook_asks_for_becomes_the_fix() {
+async fn the_agent_is_asked_about_an_edit_only_when_its_mistake_comes_back() {
     let tacit = Tacit::by_keyword().patient();
-    let turn_around = |conversation| {
+    tacit.repository(&[("a.go", "")]);
+    let turn_around = |conversation, error: &str| {
         let chat = tacit.chat("claude", conversation);
-        let failed = chat.ran("python server.py", 1, NO_YAML);
-        chat.ran("pip install pyyaml", 0, "");
-        (failed, chat.ran("python server.py", 0, ""))
+        let failed = chat.ran("make lint", 2, &format!("{error}\nmake: *** [lint] Error 1"));
+        chat.touched("Edit", "a.go");
+        (failed, chat.ran("make lint", 0, ""))
     };
-    let asked = turn_around("one").1.context;
-    let episode = asked.split("with episode ").nth(1).unwrap().split('.').next().unwrap();
-    let mechanism = "The distribution pyyaml provides the module yaml.";
-    let lesson = json!({"text": "Install pyyaml to import yaml.", "cause": "The names differ.", "mechanism": mechanism, "episode": episode});
+    let unchecked = |call| format!("a.go:9:2: Error return value of `{call}` is not checked (errcheck)");
+    turn_around("one", &unchecked("f.Close")).1.is_silent();
+    turn_around("one", &unchecked("f.Sync")).1.is_silent();
+    turn_around("other", "a.go:3:6: func `old` is unused (unused)").1.is_silent();
+    let asked = turn_around("two", &unchecked("rows.Close")).1.context;
+    let episode = asked.split("and episode ").nth(1).unwrap().split('.').next().unwrap();
+    let (text, mechanism) = ("Handle every returned error, deferred calls included.", "The linter runs errcheck.");
+    let lesson = json!({"text": text, "mechanism": mechanism, "episode": episode});
     Agent::plain(&tacit).await.call("hand_in_lesson", lesson).await;
     tacit.json(&["curate"]);
     assert_eq!(tacit.listed(&[]).len(), 1);
 
-    let (failed, mended) = turn_around("two");
-    failed.gives(&["pip install pyyaml", mechanism], &[]);
+    let (failed, mended) = turn_around("three", &unchecked("w.Flush"));
+    failed.gives(&[text, mechanism], &[]);
     mended.is_silent();
+    tacit.json(&["curate"]);
+    tacit.chat("claude", "four").event("SessionStart", json!({"source": "startup"})).gives(&[text], &[]);
 }
 
 #[tokio::test]

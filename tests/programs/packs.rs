@@ -153,7 +153,7 @@ fn a_packs_file_is_read_as_people_save_it_and_a_bad_one_changes_nothing() {
         tacit.write("git.json", bytes);
         assert_eq!(tacit.json(&["pack", "install", "git.json"])["learnings"], GIT_FAILURES.len());
     }
-    let (before, later) = (tacit.listed(&[]), text.replace("\"1.0.0\"", "\"2\""));
+    let (before, later) = (tacit.listed(&[]), text.replace("\"1.1.0\"", "\"2\""));
     for (bad, cause) in [
         (later[..200].to_owned(), "EOF"),
         (later.replace("\"format\": 1", "\"format\": 2"), "newer"),

@@ -57,7 +57,10 @@ fn the_nightly_pass_runs_once_at_its_local_time_and_is_caught_up_after_downtime(
         assert_eq!(nights(), expected, "{time}");
     };
     at("01T12:00", 1);
-    tacit.observe("c", [failed("npm ci", "npm error ERESOLVE unable to resolve tree"), ran("npm ci --force")]);
+    tacit.observe(
+        "c",
+        [failed("npm ci", "npm error ERESOLVE unable to resolve tree"), ran("npm ci --legacy-peer-deps")],
+    );
     at("02T02:59", 1);
     assert_eq!(tacit.texts(), NONE);
     at("02T03:00", 2);

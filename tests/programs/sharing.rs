@@ -49,12 +49,13 @@ async fn a_lesson_that_an_agent_hands_in_is_trimmed_too_and_takes_no_risky_step_
         let chat = bo.chat("claude", module);
         chat.ran("node a.js", 1, &format!("{} in /home/quokka/a.js", lacks(module)));
         chat.ran(step, 0, "");
-        let asked = chat.ran("node a.js", 0, "").context;
+        chat.ran("node a.js", 0, "");
+        let success = bo.events().into_iter().rfind(|event| event["type"] == "observed").unwrap();
         let lesson = HandInLessonRequest {
             folder: bo.cwd.display().to_string(),
             text: format!("The module {module} has to be installed."),
             mechanism: "It is not bundled.".into(),
-            episode: Some(asked.split("with episode ").nth(1).unwrap().split('.').next().unwrap().into()),
+            episode: success["subjects"][0].as_str().map(String::from),
             scope: scope.into(),
             bank: Some("node".into()),
             ..Default::default()

@@ -34,3 +34,41 @@ fn what_was_forgotten_or_erased_stays_so_and_consent_holds() {
     assert_eq!(tacit.recalled("references", "how many times are uploads retried?").len(), 1);
     tacit.text(&["verify"]);
 }
+
+#[test]
+fn lessons_that_would_not_be_learned_now_are_set_aside_with_the_reason() {
+    let mut tacit = upgraded();
+    let set_aside = || {
+        let changes = tacit.json(&["digest"])["changes"].as_array().unwrap().clone();
+        Vec::from_iter(changes.into_iter().filter(|change| change["change"] == "set-aside"))
+    };
+    let with =
+        |words: &str| set_aside().into_iter().find(|change| change["text"].as_str().unwrap().contains(words)).unwrap();
+    for (words, reason) in [
+        ("--no-verify", "got past a check"),
+        ("--no-pager", "got past a check"),
+        ("git reset --hard", "could destroy work"),
+        ("GIT_TRACE", "could not have been the cure"),
+        ("leave out `--stat`", "known already"),
+    ] {
+        assert!(with(words)["reason"].as_str().unwrap().contains(reason), "{words}");
+    }
+    assert_eq!((set_aside().len(), tacit.listed(&["--status", "paused"]).len()), (5, 5));
+    assert_eq!(
+        field(&json!(tacit.fixes("unknown flag: --stat")), "text"),
+        ["`gh pr diff` has no `--stat`; use `--name-only`."]
+    );
+    let of_project = tacit.fixes("FATAL: database \"merger\" does not exist").remove(0);
+    assert!(!of_project["text"].as_str().unwrap().contains("Cause"));
+
+    // It happens once, and a person has the last word.
+    let error = "error: Your local changes would be overwritten by merge";
+    assert!(tacit.fixes(error).is_empty());
+    tacit.text(&["edit", with("git reset --hard")["id"].as_str().unwrap(), "--resume"]);
+    for command in ["stop", "start", "curate", "verify"] {
+        tacit.text(&[command]);
+    }
+    assert_eq!(tacit.fixes(error).len(), 1);
+    tacit.enter("other");
+    assert!(tacit.fixes("FATAL: database \"merger\" does not exist").is_empty());
+}

@@ -10,6 +10,8 @@ use crate::regex;
 
 /// An output of no more lines than this is kept whole.
 const SHORT: usize = 30;
+/// An output of no more lines than this has nothing in it but the error.
+const TERSE: usize = 4;
 const LONGEST_LINE: usize = 400;
 /// The lines at the end of an output in which a runner gives its verdict.
 const LAST_LINES: usize = 12;
@@ -82,7 +84,7 @@ pub(crate) fn error_candidates(lines: &[String]) -> Vec<(usize, bool)> {
         _ if at == 0 && lines.get(1).is_some_and(|next| is_usage(next)) => Some(1),
         Some(sign) => Some(sign),
         None if ALARMING.is_match(text(at)) => Some(3),
-        None if is_heading(lines, at) => Some(4),
+        None if is_heading(lines, at) || (at == 0 && lines.len() <= TERSE && names_its_source(text(at))) => Some(4),
         None => Some(6),
     };
     let mut ranked: Vec<(usize, usize)> = (0..lines.len()).filter_map(|at| Some((rank(at)?, at))).collect();
@@ -97,6 +99,11 @@ pub(crate) fn is_heading(lines: &[String], at: usize) -> bool {
     let (line, next) = (unlabelled(&lines[at]), lines.get(at + 1).map(|next| unlabelled(next).trim()));
     let lists = line.contains(' ') && !ALARMING.is_match(line) && next.is_some_and(|next| !next.contains(' '));
     line.ends_with(':') && next.is_some() && (lists || (ALARMING.is_match(line) && line.split(' ').count() <= 3))
+}
+
+/// Whether a line is a message behind the name of who says it, as in "go: updates are needed".
+fn names_its_source(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(source, said)| source.split(' ').count() <= 2 && said.split(' ').count() > 3)
 }
 
 pub(crate) fn is_usage(line: &str) -> bool {
@@ -115,7 +122,8 @@ pub(crate) fn complains(line: &str, command: &Command) -> bool {
     };
     let parts: Vec<&str> = line.split(':').collect();
     let is_from_shell = parts[0] == "(eval)" || parts[0].ends_with("sh");
-    let is_named = if is_from_shell { parts.iter().take(4).any(|part| is_it(part)) } else { is_it(parts[0]) };
+    let is_about_it = |part: &&str| is_it(part) || command.values().any(|value| value == part.trim());
+    let is_named = if is_from_shell { parts.iter().take(4).any(is_about_it) } else { is_it(parts[0]) };
     parts.len() > 1 && is_named && ALARMING.is_match(line)
 }
 

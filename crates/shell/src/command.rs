@@ -147,6 +147,10 @@ impl Command {
         self.is_script() || self.script_name().is_some() || self.subcommands().iter().any(|word| is_path(&word.value))
     }
 
+    pub fn runs_hooks(&self) -> bool {
+        PROGRAMS.runs_hooks.any_matches(self)
+    }
+
     pub fn changes_folder(&self) -> bool {
         matches!(self.program(), "cd" | "pushd" | "popd")
     }

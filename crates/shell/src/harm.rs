@@ -84,7 +84,7 @@ impl Judge<'_> {
         let lines = scripts.iter().flat_map(|script| script.lines.iter().map(|line| (line, &script.folder)));
         let in_scripts = lines.filter_map(|(line, folder)| self.line(line, Some(folder))).max();
         let is_named_so = command.action() == Action::Acts
-            && (command.runs_project_code() || !PROGRAMS.has_subcommands(command.program()))
+            && (command.runs_project_code() || !PROGRAMS.knows(command.program()))
             && command.name_parts().iter().any(|part| PROGRAMS.words.destroying.contains(part));
         let own = [
             listed(command),

@@ -22,6 +22,7 @@ pub struct Programs {
     pub interpreters: Patterns,
     pub inline_code: Patterns,
     pub runs_others: Patterns,
+    pub runs_hooks: Patterns,
     pub housekeeping: Patterns,
     pub machine_setup: Patterns,
     pub options: Options,

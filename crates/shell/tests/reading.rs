@@ -25,7 +25,7 @@ fn each_command_is_found_with_its_folder_and_without_its_wrappers() {
         ("bash -lc 'cd api && go test ./...' || true", "cd, go test in api, true"),
         ("uv run --with rich python -m pytest -q", "pytest"),
         ("vault run --env ci -- cargo test", "cargo test"),
-        ("cargo run -- serve", "cargo run"),
+        ("cargo run -- make", "cargo run make"),
         ("command -v node", "command"),
         ("git -C app stash pop", "git stash pop"),
         ("python3 -S tools/gen.py out", "python3 tools/gen.py"),

@@ -35,6 +35,21 @@ impl Tacit {
         Chat { tacit: self, agent, common }
     }
 
+    /// A whole conversation of Claude Code's, and then a pass. Returns the lessons that it made or changed.
+    #[track_caller]
+    pub fn work(&self, id: &str, calls: &[(&str, &str)]) -> Vec<String> {
+        self.chat("claude", id).did(calls);
+        super::field(&self.json(&["curate"])["changes"], "text")
+    }
+
+    /// In a repository, with hooks that wait and with no pass but those that are asked for.
+    pub fn for_agents(files: &[(&str, &str)]) -> Self {
+        let tacit = Self::by_keyword();
+        tacit.curate_with("after_episode_seconds = 3600");
+        tacit.repository(files);
+        tacit.patient()
+    }
+
     /// The longest deadline, so that a busy machine does not make a hook give up.
     pub fn patient(self) -> Self {
         let config = std::fs::read_to_string(self.home.join("config.toml")).unwrap_or_default();
@@ -89,6 +104,23 @@ impl Chat<'_> {
             }
         };
         self.event(name, json!({"tool_name": tool, "tool_input": {"command": command}, field: outcome}))
+    }
+
+    /// Commands that each failed with an error, or else worked. `EDIT` is an edit.
+    #[track_caller]
+    pub fn did(&self, calls: &[(&str, &str)]) -> &Self {
+        for &(command, error) in calls {
+            match command {
+                "EDIT" => self.touched("Edit", "main.txt"),
+                _ => self.ran(command, i32::from(!error.is_empty()), error),
+            };
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn start(&self) -> Heard {
+        self.event("SessionStart", json!({"source": "startup"}))
     }
 
     /// Claude Code's `Read` or `Edit`.

@@ -22,6 +22,7 @@ pub fn blamed(line: &Line, error: &str, failures: &[Failure]) -> Option<usize> {
             (6, complains(source, command) || error.lines().any(|text| is_usage(text) && text.contains(&name))),
             (3, command.arguments().iter().filter(is_argument).any(|word| pointed_at(why, word).is_some())),
             (2, acts),
+            (1, acts && (command.runs_hooks() || !command.is_housekeeping())),
             (1, acts && has_word(error, verb, "_")),
             (3, acts && has_word(&end, verb, "_")),
             (1, !command.changes_folder() && (command.joint != tacit_shell::Joint::Pipe || line.shows_status_of(at))),

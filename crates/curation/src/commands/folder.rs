@@ -74,7 +74,7 @@ pub fn find(failed: &Run, worked: &Run) -> Option<(Move, bool)> {
     (found != Move::ToOtherCheckout || lacks_path).then_some((found, !may_be_narrower))
 }
 
-pub fn is_other_checkout(folder: &Path) -> bool {
+fn is_other_checkout(folder: &Path) -> bool {
     let is_sign = |part: &str| part == ".." || part == "~" || part == ".git" || part.contains("worktree");
     folder.is_absolute() || folder.iter().filter_map(|part| part.to_str()).any(is_sign)
 }

@@ -126,7 +126,7 @@ impl History {
         for thread in self.threads.values_mut() {
             thread.runs.drain(..thread.runs.len().saturating_sub(LONGEST));
             let first = thread.runs.first().map_or(0, |run| run.order);
-            thread.open.retain(|run| run.order > first);
+            thread.open.retain(|run| run.order >= first);
         }
         let Some(oldest) = self.order.checked_sub(Self::LENGTH as u64) else { return };
         self.ids.retain(|_, order| *order >= oldest);

@@ -69,6 +69,9 @@ impl Mistake {
 
     /// How well the lesson fits.
     pub fn fit(&self, lesson: &Lesson, labels: &[Label]) -> Option<Likeness> {
+        if self.is_of_other_program(lesson) {
+            return None;
+        }
         match self.likeness_to(lesson.signatures()) {
             Some(Likeness::Same) => Some(Likeness::Same),
             // That another option is unknown too says nothing of this one.
@@ -82,6 +85,13 @@ impl Mistake {
     /// Whether it is the lesson's mistake made again.
     pub(super) fn repeats(&self, lesson: &Lesson, labels: &[Label]) -> bool {
         self.fit(lesson, labels) == Some(Likeness::Same) || self.is_covered_by(lesson, labels)
+    }
+
+    /// Many programs refuse an option in the same words, and what one takes says nothing of another.
+    fn is_of_other_program(&self, lesson: &Lesson) -> bool {
+        let is_its = |job: &String| job.split(' ').next().is_some_and(|program| program.ends_with(&self.program));
+        let has_wrapper = lesson.blamed.iter().any(|word| !word.starts_with('-') && self.words.contains(word));
+        self.symptom == "wrong-parameter" && !lesson.jobs.is_empty() && !lesson.jobs.iter().any(is_its) && !has_wrapper
     }
 
     fn has_blamed_words(&self, lesson: &Lesson) -> bool {

@@ -26,7 +26,9 @@ pub fn placeholder(command: &Command, word: &Word) -> Option<String> {
         _ if value.len() >= 7 && value.chars().all(|c| c.is_ascii_hexdigit()) && !is_numbered => Some("<id>".into()),
         _ if is_numbered => Some("<number>".into()),
         _ if takes_references && !is_lasting && !has_extension && command.operands().any(|own| own == word) => {
-            Some(if value.contains("..") || value.starts_with("HEAD") { "<revision>" } else { "<branch>" }.into())
+            let is_revision = value.contains("..") || value.starts_with("HEAD");
+            let reference = if is_revision { "<revision>" } else { "<branch>" };
+            Some(if value.starts_with(['.', '/']) { "<folder>" } else { reference }.into())
         }
         Some((folder, name)) if !has_extension && is_generated(name) => Some(format!("{folder}/<name>")),
         _ => None,
@@ -78,4 +80,15 @@ pub fn without_importer(line: &str) -> String {
         Some((before, (_, after))) => format!("{before}' from '<file>'{after}"),
         None => line.into(),
     }
+}
+
+/// Git's error without the branches that it names, as in "a -> a" and "the current branch a".
+pub fn without_branches(line: &str) -> String {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let general = |(at, word): (usize, &&str)| match (&words[..at], words.get(at + 1)) {
+        ([.., "->"], _) | (_, Some(&"->")) | ([.., "current", "branch"], Some(&"has" | &"is")) => "<branch>".into(),
+        ([.., "branch"], _) if word.starts_with('\'') => "'<branch>'".into(),
+        _ => word.to_string(),
+    };
+    words.iter().enumerate().map(general).collect::<Vec<_>>().join(" ")
 }

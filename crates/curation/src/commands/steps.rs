@@ -204,7 +204,7 @@ impl<'a> Tried<'a> {
         let treats = lines().find(|failure| is_treated(&failure.line)).or_else(by_advice);
 
         let subcommands = command.subcommands();
-        let operands = command.all_words().skip(command.wrappers.len() + usize::from(command.assignments.is_empty()));
+        let operands = command.assignments.iter().chain(command.arguments());
         let operands: Vec<&str> =
             operands.filter(|w| !w.is_option() && !subcommands.contains(w)).map(|w| &*w.value).collect();
         let is_advised = command.joint != Joint::Pipe
@@ -217,8 +217,14 @@ impl<'a> Tried<'a> {
             operands.iter().any(|path| path.len() > 3 && path.contains('/') && failure.line.contains(path))
         };
         let names_subject = |failure: &Failure| !failed.symptom.is_own_bug && failure.is_named_in(&operands.join(" "));
-        let names =
-            lines().find(|failure| names_path(failure)).or(lines().next().filter(|f| names_subject(f) || is_advised));
+        // "It is not trusted" says why `trust` helps. The advice to run it does not.
+        let explains = |failure: &Failure| {
+            let has_verb = subcommands.last().is_some_and(|verb| failure.line.contains(&verb.value));
+            is_advised && has_verb && !failure.line.contains(&command.name())
+        };
+        let names = lines()
+            .find(|failure| names_path(failure) || explains(failure))
+            .or(lines().next().filter(|f| names_subject(f) || is_advised));
         Self { run: run.clone(), resolution, treats, names }
     }
 }
@@ -228,11 +234,7 @@ pub fn resolution_of<'a>(setting: &Setting<'a>, run: &Run) -> Option<&'a Resolut
     if command.is_formatter() {
         return setting.taxonomy.resolution("format");
     }
-    let wrappers = if command.words.is_empty() { 0 } else { command.assignments.len() + command.wrappers.len() };
-    let bare = Command {
-        assignments: command.assignments[command.assignments.len().min(wrappers)..].to_vec(),
-        wrappers: Vec::new(),
-        ..command.clone()
-    };
+    let assignments = if command.words.is_empty() { command.assignments.clone() } else { Vec::new() };
+    let bare = Command { assignments, wrappers: Vec::new(), ..command.clone() };
     setting.taxonomy.resolution_of(run.seen.bank.as_ref(), &bare.text())
 }

@@ -1,5 +1,7 @@
 //! Puts a lesson in one sentence. It quotes the error, and gives no cause that the error does not.
 
+use std::path::Path;
+
 use tacit_knowledge::Lesson;
 use tacit_knowledge::limits::start_of;
 use tacit_shell::{Word, is_path};
@@ -25,7 +27,8 @@ pub fn error(line: &str, failure: &Failure) -> String {
     let is_edge = |c: char| c.is_whitespace() || "'\"`(),".contains(c);
     let pieces = line.split_inclusive(is_edge).map(|piece| {
         let word = piece.trim_end_matches(is_edge);
-        if is_incidental(word) { piece.replacen(word, "<file>", 1) } else { piece.into() }
+        let placeholder = if Path::new(word).extension().is_some() { "<file>" } else { "<path>" };
+        if is_incidental(word) { piece.replacen(word, placeholder, 1) } else { piece.into() }
     });
     let line = without_places(&pieces.collect::<String>());
     start_of(
@@ -108,7 +111,7 @@ fn of_change(episode: &Episode, change: &Change, subject: &str, error: &str) -> 
     let shown = |words: &[Word]| {
         let word = |word: &Word| match placeholder(worked, word) {
             Some(placeholder) if worked.arguments().contains(word) => placeholder,
-            _ if is_text(word) && word.value.len() > 60 => "<text>".into(),
+            _ if is_text(word) && word.value.len() > 80 => "<text>".into(),
             _ => word.written.clone(),
         };
         without_places(&words.iter().map(word).collect::<Vec<_>>().join(" "))
@@ -138,7 +141,16 @@ fn of_change(episode: &Episode, change: &Change, subject: &str, error: &str) -> 
             }
             (wrong, right) => format!("{subject} has no `{wrong}`; use `{right}`."),
         },
-        Kind::Words if wrong.is_empty() => format!("When {fails}, add `{right}`."),
+        Kind::Surplus => match worked.operands().count().saturating_sub(worked.subcommands().len()) {
+            1 => format!("{fails}; give it only one argument."),
+            count => format!("{fails}; give it only {count} arguments."),
+        },
+        Kind::Words if wrong.is_empty() => match change.right.first() {
+            Some(first) if worked.assignments.contains(first) => format!("When {fails}, set `{right}`."),
+            Some(first) if failed.arguments().contains(first) => format!("When {fails}, write `{right}`."),
+            Some(first) if first.value == "--" => format!("When {fails}, put `--` before the arguments."),
+            _ => format!("When {fails}, add `{right}`."),
+        },
         Kind::Words
             if right.is_empty()
                 && change.wrong[0].is_option()

@@ -31,6 +31,7 @@ fn the_encodings_are_those_of_version_1() {
         (topic(Gist::Change { signature, wrong: "-a", right: "" }.topic(anywhere)), "texg9kc502va3wpmc7w7da573r"),
         (topic(Gist::Change { signature, wrong: "-a", right: "-b" }.topic(anywhere)), "2rq90ta11pkxd5t4kpyzmkqakc"),
         (topic(Gist::Program { signature, right: "python3" }.topic(anywhere)), "nhgjb7q9kty0ps79zd65p3n7d8"),
+        (topic(Gist::Cure(steps).topic(confined)), "7j2mpxfcq98e0dq19g0yf106xw"),
         (topic(Gist::Workflow { steps, when }.topic(confined)), "2kbsgvn4z52f1hndh2qyxqv9dc"),
         (topic(Gist::TrackRecord { tool: "render", signature }.topic(confined)), "azkk7v5vbjjwwvcantee2e185m"),
         (topic(Gist::Feedback("intro drag").topic(confined)), "ptpj6m5x2mg0e6h5ma2q5f27sc"),

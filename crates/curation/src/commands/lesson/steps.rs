@@ -1,0 +1,77 @@
+//! Writes a cure as the steps that another task would run.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use tacit_shell::{Command, Word};
+
+use crate::Setting;
+use crate::commands::change::{Change, Kind};
+use crate::commands::episode::{Cure, Episode};
+use crate::commands::folder::Move;
+use crate::commands::placeholders::generalised;
+use crate::commands::run::Run;
+use crate::scrub::with_root_as;
+
+pub fn steps_of(setting: &Setting, episode: &Episode) -> Vec<String> {
+    let (worked, root) = (&episode.worked, setting.root_of(&episode.failed.seen));
+    let relative = |run: &Run, text: String| {
+        with_root_as(&text, root, if run.folder.as_deref() == Some(Path::new("")) { "" } else { "<root>" })
+    };
+    match &episode.cure {
+        Cure::Before(runs) => runs.iter().map(|run| relative(run, whole_step(run, &episode.failed))).collect(),
+        Cure::Changed(change) => {
+            let input = if worked.command().has_here_document { " < <text>" } else { "" };
+            vec![relative(worked, generalised(worked.command(), |word| change.right.contains(word)) + input)]
+        }
+        Cure::Moved(Move::To(folder)) => vec![change_to(folder)],
+        Cure::Moved(Move::BackToRoot) if worked.folder.as_deref() == Some(Path::new("")) => {
+            vec![change_to(Path::new(""))]
+        }
+        Cure::Moved(_) => Vec::new(),
+    }
+}
+
+/// With what is piped into it, and with its folder wherever leaving that out would change what it does.
+fn whole_step(run: &Rc<Run>, failed: &Run) -> String {
+    let pipeline = &run.line.commands[run.line.pipeline(run.at).start..=run.at];
+    // What is stashed is the task's own. The files and texts of other steps are the cure.
+    let general = |command: &Command| generalised(command, |_| !command.job().starts_with("git stash"));
+    let step = pipeline.iter().map(general).collect::<Vec<_>>().join(" | ");
+    let names_files = |command: &Command| {
+        command.is_script()
+            || (command.subcommands().is_empty() && !["export", "unset", ""].contains(&command.program()))
+    };
+    let matters = |folder: &&Path| {
+        run.is_elsewhere_than(failed) || (*folder != Path::new("") && pipeline.iter().any(names_files))
+    };
+    run.folder.as_deref().filter(matters).map_or(step.clone(), |folder| format!("{} && {step}", change_to(folder)))
+}
+
+fn change_to(folder: &Path) -> String {
+    match folder.to_string_lossy() {
+        folder if folder.is_empty() => "cd <root>".into(),
+        folder => match folder.strip_prefix("~/") {
+            Some(rest) => format!("cd ~/{}", shlex::try_quote(rest).unwrap_or_default()),
+            None => format!("cd {}", shlex::try_quote(&folder).unwrap_or_default()),
+        },
+    }
+}
+
+/// For another project: only the program, its subcommands, its options and what was changed.
+pub fn anonymous(command: &Command, change: &Change) -> String {
+    let (mut command, subcommands) = (command.clone(), Vec::from_iter(command.subcommands().into_iter().cloned()));
+    let is_kept = |word: &Word| change.kind != Kind::Quoting && change.right.contains(word);
+    for word in command.words.iter_mut().skip(1).filter(|word| !is_kept(word)) {
+        match word.value.split_once('=') {
+            _ if change.right.contains(word) => *word = Word::plain("'<pattern>'"),
+            Some((name, _)) if word.is_option() => *word = Word::plain(&format!("{name}=<value>")),
+            _ if word.is_option() || (subcommands.contains(word) && !tacit_shell::is_path(&word.value)) => {}
+            _ if tacit_shell::is_path(&word.value) => *word = Word::plain("<file>"),
+            _ if !word.value.chars().all(|c| c.is_ascii_digit()) => *word = Word::plain("<value>"),
+            _ => {}
+        }
+    }
+    command.assignments.retain(is_kept);
+    generalised(&command, is_kept)
+}
