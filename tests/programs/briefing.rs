@@ -87,6 +87,27 @@ fn a_line_stays_while_it_works_and_leaves_when_it_is_not_needed() {
 }
 
 #[test]
+fn a_line_that_has_long_been_quiet_is_tried_without() {
+    let tacit = Tacit::for_agents(&[]);
+    twice(&tacit, &NO_STAT);
+    let is_told = |n: usize| {
+        let chat = tacit.chat("claude", &format!("later {n}"));
+        let is_told = chat.start().context.contains(LINE);
+        chat.did(&NO_STAT[1..]);
+        is_told
+    };
+    assert!((0..100).all(is_told));
+    tacit.text(&["curate"]);
+    let untold = (100..120).filter(|n| !is_told(*n)).count();
+    assert!((1..8).contains(&untold), "{untold}");
+
+    // The mistake comes back, so the line was needed.
+    tacit.text(&["curate"]);
+    tacit.work("again", &NO_STAT);
+    assert!((120..140).all(is_told));
+}
+
+#[test]
 fn a_line_leaves_when_the_script_that_it_names_changes() {
     let manifest =
         |generate: &str, version: &str| json!({"scripts": {"generate": generate}, "version": version}).to_string();

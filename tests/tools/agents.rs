@@ -109,18 +109,22 @@ fn gemini_is_given_the_rules_again_after_it_compacts() {
 
 fn a_fix_is_learned_and_comes_before_the_retry(agent: Agent) {
     let (pack, cure) = ("tar cf dist/notes.tar notes.txt", "mkdir dist");
-    let mut tacit = connected(&[agent]);
+    let tacit = connected(&[agent]);
     let first = agent.converse(&tacit, "Pack the notes.", [pack, "ls", cure, pack].map(|line| agent.shell(line)));
-    let question = "saw a failure turn into a success";
-    assert!(!first.history(3).contains(question) && first.history(4).contains(question), "{}", first.shown);
+    assert!(!first.history(4).contains("Tacit has now seen"), "{}", first.shown);
     // The end of the conversation is enough to start a pass.
     eventually("the fix is learned", || !tacit.texts().is_empty());
     assert_eq!(tacit.json(&["list"])["learnings"][0]["steps"], json!([cure]));
 
-    go_to_another_project(&mut tacit);
+    std::fs::remove_dir_all(tacit.cwd.join("dist")).unwrap();
     let later = agent.converse(&tacit, "Do the next task.", [agent.shell(pack)]);
     assert!(!later.history(0).contains(cure));
     assert!(later.history(1).contains(cure), "{}", later.shown);
+
+    // It has now been made twice.
+    tacit.text(&["curate"]);
+    let third = agent.converse(&tacit, "Do a third task.", []);
+    assert_eq!(third.history(0).matches(cure).count(), 1, "{}", third.shown);
 }
 
 #[test]

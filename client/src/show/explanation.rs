@@ -41,6 +41,7 @@ pub fn reason(why: Omission, in_favour_of: Option<&str>) -> String {
         Omission::MissingFiles => "its steps need files that this project does not have".into(),
         Omission::Outdated => "what it rests on has changed".into(),
         Omission::AlreadyKnown => "the agent has it already".into(),
+        Omission::OnTrial => "it was left out, to see whether its mistake is still made".into(),
         Omission::Unfit => "it could do harm or is no cure, and nobody has reviewed it".into(),
         Omission::NoRoom => "better matches took the room".into(),
         Omission::Unspecified => "for a reason that this version does not know".into(),

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tacit_shell::{Command, Line};
 
 use crate::regex;
 
@@ -11,9 +12,6 @@ const EXTENSIONS: &str = "rs py pyi js jsx mjs cjs ts tsx mts go java kt kts c h
     proto md mdc mdx rst txt toml json jsonc yaml yml xml ini cfg conf lock env html css scss vue svelte gradle csproj sln tf pkl \
     snap csv ipynb mod nix lua ex exs dart graphql prisma";
 const BARE_FILES: [&str; 6] = ["Makefile", "Dockerfile", "justfile", "Gemfile", "Rakefile", "Procfile"];
-/// What a package manager does itself, so that it is no script's name.
-const COMMANDS: &str = "add audit ci config create dedupe dlx exec i import info init install link list login ls outdated pack \
-    patch prune publish rebuild remove rm run set store uninstall unlink up update upgrade version view why workspace workspaces x";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mention {
@@ -48,7 +46,6 @@ pub enum Runner {
 
 struct Patterns {
     code: Regex,
-    script: Regex,
     word: Regex,
     symbol: Regex,
     compound: Regex,
@@ -57,9 +54,6 @@ struct Patterns {
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
     code: regex(r"(?ms)^[ \t]*```([^\n`]*)\n(.*?)(?:^[ \t]*```|\z)|``?([^`\n]+)``?|\]\(([^)\s]+)\)|https?://[!-~]+"),
-    script: regex(
-        r"(?:^|[^0-9A-Za-z_./-])(npm|pnpm|yarn|bun|make|just)( run(?:-script)?)? +([A-Za-z][0-9A-Za-z_:./-]*)([<*{\[=$]?)",
-    ),
     word: regex(r"[0-9A-Za-z_@.~$/<{*-][0-9A-Za-z_@.~$/<>{}*:#=+-]*(?:\(\))?"),
     symbol: regex(
         r"^[@&]?([A-Za-z_$][0-9A-Za-z_$-]*(?:(?:\.|::|#)[A-Za-z_$][0-9A-Za-z_$-]*)*[?!]?|@[a-z0-9-]+/[a-z0-9.-]+)(?:<.*>)?(?:\(.*\)|\s*[=:]\s.*|=.*)?;?$",
@@ -129,7 +123,8 @@ fn in_span(span: &str, at: Range<usize>, found: &mut Vec<Mention>) {
 
 fn in_command(line: &str, at: Range<usize>, found: &mut Vec<Mention>) {
     let mention = |name, sort| Mention { name, sort, at: at.clone(), is_marked: true };
-    found.extend(scripts(line).map(|(name, sort, _)| mention(name, sort)));
+    let commands = Line::parse_step(line.trim_start_matches(['$', '>', ' '])).map(|line| line.commands);
+    found.extend(commands.iter().flatten().filter_map(script).map(|(name, sort)| mention(name.into(), sort)));
     let words = line.split(|c: char| c.is_whitespace() || "\"'();|&".contains(c));
     found.extend(words.filter_map(|word| path(word, false)).map(|name| mention(name, Sort::Path)));
 }
@@ -141,9 +136,15 @@ fn in_prose(prose: &str, offset: usize, found: &mut Vec<Mention>) {
         at: offset + at.start..offset + at.end,
         is_marked: false,
     };
-    // "Make sure" and "just ask" are English.
-    let certain = scripts(prose).filter(|(_, sort, _)| *sort == Sort::Script { runner: Runner::Npm, is_certain: true });
-    found.extend(certain.map(|(name, sort, at)| mention(&name, sort, at)));
+    // "Make sure" and "just ask" are English, but "npm run" is not.
+    for (at, said) in prose.match_indices("npm run ") {
+        let (start, from) = (at - usize::from(prose[..at].ends_with('p')), at + said.len());
+        let word =
+            prose[from..].split(|c: char| c.is_whitespace() || ",;)\"'!?".contains(c)).next().unwrap_or_default();
+        let name = word.trim_end_matches(['.', ':']);
+        let sort = Sort::Script { runner: Runner::Npm, is_certain: true };
+        found.extend(is_script_name(name).then(|| mention(name, sort, start..from + name.len())));
+    }
     for word in PATTERNS.word.find_iter(prose) {
         let text = word.as_str().trim_end_matches(['.', ':', '*']);
         let start = word.start() + text.len() - text.trim_start_matches('*').len();
@@ -168,20 +169,28 @@ fn is_member(word: &str) -> bool {
     word.starts_with(char::is_uppercase) && word.split('.').count() == 2 && word.split('.').all(|part| part.len() > 2)
 }
 
-fn scripts(line: &str) -> impl Iterator<Item = (String, Sort, Range<usize>)> {
-    PATTERNS.script.captures_iter(line).filter(|script| script[4].is_empty()).filter_map(|script| {
-        let (name, has_run) = (script[3].trim_end_matches(['.', ':']), script.get(2).is_some());
-        let sort = match &script[1] {
-            "make" | "just" if has_run => return None,
-            "make" => Sort::Script { runner: Runner::Make, is_certain: true },
-            "just" => Sort::Script { runner: Runner::Just, is_certain: true },
-            _ if !has_run && COMMANDS.split_whitespace().any(|command| command == name) => return None,
-            program => {
-                Sort::Script { runner: Runner::Npm, is_certain: has_run && program != "bun" && program != "yarn" }
-            }
-        };
-        Some((name.to_owned(), sort, script.get(1)?.start()..script.get(3)?.start() + name.len()))
-    })
+/// The script that a command names. One behind an option or a variable may be another package's.
+fn script(command: &Command) -> Option<(&str, Sort)> {
+    let name = command.script_name().filter(|name| is_script_name(name))?;
+    let has_run = match &command.arguments()[..command.values().position(|value| value == name)?] {
+        [] => false,
+        [verb] if !verb.is_option() && !verb.is_assignment() => true,
+        _ => return None,
+    };
+    let (runner, is_certain) = match command.program() {
+        "make" => (Runner::Make, true),
+        "just" => (Runner::Just, true),
+        "npm" | "pnpm" => (Runner::Npm, has_run),
+        "yarn" | "bun" => (Runner::Npm, false),
+        _ => return None,
+    };
+    Some((name, Sort::Script { runner, is_certain }))
+}
+
+/// Not a pattern or a placeholder.
+fn is_script_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_:./-".contains(c))
 }
 
 /// The path, without a line or a name after it. `None` for a pattern, a placeholder, or what is outside any checkout.

@@ -24,6 +24,8 @@ pub enum Seen {
     Made { wasted_calls: u32 },
     /// The command ran without the mistake, in a conversation that had not been told of it.
     Absent,
+    /// The same in one that had been told, which may be why.
+    Spared,
     /// What used to be the mistake has worked.
     Gone,
 }
@@ -34,8 +36,9 @@ pub struct Occurrences {
     pub conversations: u32,
     pub wasted_calls: u32,
     pub projects: Vec<Option<Id>>,
-    /// The conversations that have done without it since it was last made.
+    /// The conversations that have done without it since it was last made: untold, and told.
     pub absences: u32,
+    pub spared: u32,
     heard: Vec<u32>,
 }
 
@@ -47,6 +50,7 @@ impl Sighting {
             Seen::Made { .. } => 0,
             Seen::Absent => 1,
             Seen::Gone => 2,
+            Seen::Spared => 3,
         };
         u32::from_le_bytes([a, b, c, d]) << 2 | way
     }
@@ -55,10 +59,18 @@ impl Sighting {
 impl Occurrences {
     /// After this many absences the mistake has stopped happening.
     pub const ABSENCES: u32 = 8;
+    /// After this many conversations were spared it, a few go untold, to find out whether the line is still needed.
+    pub const SPARED: u32 = 100;
 
     pub fn is_news(&self, sighting: &Sighting) -> bool {
         let has_heard = |seen| self.heard.contains(&sighting.voice(seen));
-        !has_heard(sighting.seen) && (sighting.seen != Seen::Absent || !has_heard(Seen::Made { wasted_calls: 0 }))
+        let was_made = || has_heard(Seen::Made { wasted_calls: 0 });
+        !has_heard(sighting.seen)
+            && match sighting.seen {
+                Seen::Made { .. } | Seen::Gone => true,
+                Seen::Absent => !was_made(),
+                Seen::Spared => !was_made() && !self.is_on_trial(),
+            }
     }
 
     pub fn add(&mut self, sightings: &[Sighting]) {
@@ -70,11 +82,13 @@ impl Occurrences {
             match sighting.seen {
                 Seen::Made { wasted_calls } => {
                     self.conversations += 1;
-                    (self.wasted_calls, self.absences) = (self.wasted_calls.saturating_add(wasted_calls), 0);
+                    self.wasted_calls = self.wasted_calls.saturating_add(wasted_calls);
+                    (self.absences, self.spared) = (0, 0);
                     self.projects.retain(|project| *project != sighting.project);
                     self.projects.push(sighting.project);
                 }
                 Seen::Absent => self.absences += 1,
+                Seen::Spared => self.spared += 1,
                 Seen::Gone => self.absences = Self::ABSENCES,
             }
         }
@@ -85,6 +99,10 @@ impl Occurrences {
     /// Whether it has been made in more than one conversation, and has not stopped.
     pub fn is_recurring(&self) -> bool {
         self.conversations > 1 && self.absences < Self::ABSENCES
+    }
+
+    pub fn is_on_trial(&self) -> bool {
+        self.spared >= Self::SPARED
     }
 
     /// What telling of it is worth: how often it is made, times what that costs, less as it fades.

@@ -66,12 +66,17 @@ pub enum Omission {
     NoRoom,
     /// It could do harm, or is no cure, and no person has read it.
     Unfit,
+    /// It was left out of a briefing, to see whether its mistake is still made.
+    OnTrial,
 }
 
 impl Omission {
     /// Whether it is worth a line in a receipt. The others are true of most learnings at every request.
     pub fn is_notable(self) -> bool {
         use Omission::*;
-        matches!(self, Unhelpful | TooLittleEvidence | Contradicted | Older | OtherVersion | MissingFiles | Unfit)
+        matches!(
+            self,
+            Unhelpful | TooLittleEvidence | Contradicted | Older | OtherVersion | MissingFiles | Unfit | OnTrial
+        )
     }
 }

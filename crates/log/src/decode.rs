@@ -201,6 +201,7 @@ fn sighting(stored: stored::sighted::Sighting) -> Option<Sighting> {
     let seen = match stored.seen.as_str() {
         "made" => Seen::Made { wasted_calls: stored.wasted_calls },
         "absent" => Seen::Absent,
+        "spared" => Seen::Spared,
         "gone" => Seen::Gone,
         _ => return None,
     };

@@ -239,6 +239,7 @@ fn sighting(sighting: &Sighting) -> stored::sighted::Sighting {
     let (seen, wasted_calls) = match sighting.seen {
         Seen::Made { wasted_calls } => ("made", wasted_calls),
         Seen::Absent => ("absent", 0),
+        Seen::Spared => ("spared", 0),
         Seen::Gone => ("gone", 0),
     };
     let (conversation, project) = (id(sighting.conversation), sighting.project.map(id));

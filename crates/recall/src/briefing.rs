@@ -10,7 +10,7 @@ pub const MOST_LINES: usize = 8;
 const NOT_MADE_HERE: f32 = 0.5;
 
 impl Search<'_> {
-    pub(crate) fn add_briefing(&self, context: &mut Context, occasion: &Occasion) -> Result<()> {
+    pub(crate) fn add_briefing(&self, context: &mut Context, occasion: &Occasion, is_trial: bool) -> Result<()> {
         let here = self.viewpoint.project;
         let of_project = here.into_iter().flat_map(|project| self.store.recurring(Some(project)));
         let mut ranked = Vec::new();
@@ -27,7 +27,8 @@ impl Search<'_> {
             if context.references.len() == 2 * MOST_LINES {
                 break;
             }
-            if let Some(why) = self.shortcoming(&learning, None)? {
+            let on_trial = (is_trial && learning.occurrences.is_on_trial()).then_some(Omission::OnTrial);
+            if let Some(why) = self.shortcoming(&learning, None)?.or(on_trial) {
                 context.omit(learning.id, why, None);
                 continue;
             }

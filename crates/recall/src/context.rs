@@ -36,6 +36,8 @@ pub struct Request<'a> {
     pub sought: Sought,
     /// Whether it opens a conversation, and so gets the lines on what keeps going wrong.
     pub opens: bool,
+    /// Whether that leaves out the lines which are on trial.
+    pub is_trial: bool,
     /// Files that were just read or changed, from the checkout's root. What is anchored to them is added.
     pub touched: Vec<String>,
     /// What the conversation has already, and how sure this context is to arrive.
@@ -119,7 +121,7 @@ impl Search<'_> {
             context.omit(yielded, Omission::OtherVersion, Some(winner));
         }
         if request.opens {
-            self.add_briefing(&mut context, &occasion)?;
+            self.add_briefing(&mut context, &occasion, request.is_trial)?;
         }
         if let Some((given, hold)) = request.given {
             self.reconcile(&mut context, given, hold)?;

@@ -100,6 +100,7 @@ export const OMISSIONS = {
   OMISSION_OUTDATED: "What it rests on has changed",
   OMISSION_ALREADY_KNOWN: "The agent has it already",
   OMISSION_NO_ROOM: "Better matches took the room",
+  OMISSION_ON_TRIAL: "It was left out, to see whether its mistake is still made",
   OMISSION_UNFIT: "It could do harm or is no cure, and nobody has reviewed it",
   OMISSION_UNSPECIFIED: "Given",
   UNRECOGNIZED: "Left out",

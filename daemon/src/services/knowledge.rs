@@ -135,6 +135,7 @@ impl KnowledgeService for Services {
                 tool: asked.tool,
                 explain: asked.explain,
                 opens: asked.briefing,
+                is_trial: false,
             };
             let ((context, receipt), machine) =
                 (engine.recall(call, folder(&asked.folder), question)?, engine.machine());

@@ -44,19 +44,17 @@ impl History {
         for (learning, run) in self.wrong_ways_that_worked(setting, known) {
             all.entry(learning.id).or_default().push(Sighting { seen: Seen::Gone, ..self.sighting(run) });
         }
-        // A conversation that was told has shown nothing: the line may be why the mistake was not made.
         let threads = self.grown_threads();
         for learning in known.recurring.iter().filter_map(|id| known.get(*id)) {
             let jobs = learning.lesson.iter().flat_map(|lesson| &lesson.jobs);
             let trying = threads.values().filter(|thread| jobs.clone().any(|job| thread.jobs.contains(job)));
-            let untold = trying.filter_map(|thread| thread.runs.last()).filter(|run| {
-                speaks_to(setting, run, &learning.reach)
-                    && !run.seen.conversation.as_ref().is_some_and(|name| was_briefed(name, learning.id))
-            });
-            let absences = untold
-                .take(Occurrences::ABSENCES as usize)
-                .map(|run| Sighting { seen: Seen::Absent, ..self.sighting(run) });
-            all.entry(learning.id).or_default().extend(absences);
+            let without_it = |run: &Rc<Run>| {
+                let was_told = run.seen.conversation.as_ref().is_some_and(|name| was_briefed(name, learning.id));
+                Sighting { seen: if was_told { Seen::Spared } else { Seen::Absent }, ..self.sighting(run) }
+            };
+            let runs = trying.filter_map(|thread| thread.runs.last());
+            let runs = runs.filter(|run| speaks_to(setting, run, &learning.reach)).take(Occurrences::SPARED as usize);
+            all.entry(learning.id).or_default().extend(runs.map(without_it));
         }
         for (id, mut sightings) in all {
             sightings.retain(|sighting| known.get(id).is_some_and(|learning| learning.occurrences.is_news(sighting)));

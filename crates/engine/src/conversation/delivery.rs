@@ -10,6 +10,9 @@ use crate::{Context, Result};
 /// The files, and the banks, that a conversation has in hand.
 const MOST_LATELY: usize = 4;
 
+/// One conversation in this many is not told the lines that are on trial.
+const TRIAL_EVERY: u8 = 4;
+
 #[derive(Default)]
 pub struct Delivery {
     pub context: Context,
@@ -38,6 +41,7 @@ impl Visit<'_> {
             }
             let topic = if step == Step::Turn { Query::of(&question.query).topic() } else { None };
             question.opens = !tally.is_briefed;
+            question.is_trial = Digest::of(&self.conversation.id).0[0].is_multiple_of(TRIAL_EVERY);
             let following = Following { given: &tally.given, hold, touched, lately: &tally.lately, counts_bytes };
             let (context, receipt) = self.engine.context(self.call, &self.place, question, Some(following))?;
             touched.iter().take(MOST_LATELY).for_each(|path| put_first(&mut tally.lately.files, path));

@@ -35,6 +35,8 @@ pub struct Question {
     pub explain: Option<String>,
     /// Whether it opens a conversation, and so gets the briefing.
     pub opens: bool,
+    /// Whether that leaves out the lines which are on trial.
+    pub is_trial: bool,
 }
 
 /// What a request within a conversation adds to its question.
@@ -128,6 +130,7 @@ impl Engine {
             },
             sought,
             opens: question.opens,
+            is_trial: question.is_trial,
             size_of: if following.as_ref().is_some_and(|f| f.counts_bytes) {
                 str::len
             } else {

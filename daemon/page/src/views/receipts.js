@@ -89,9 +89,10 @@ export function receipts() {
 }
 
 /** @type {(receipt: Receipt) => [string, string[]][]} */
-function parts({ rules, references, outdated, withheld, leftOut }) {
+function parts({ rules, references, briefing, outdated, withheld, leftOut }) {
   return [
-    ["References", references],
+    ["Briefing", briefing],
+    ["References", references.filter((id) => !briefing.includes(id))],
     ["Named as out of date", outdated],
     ["Held back", withheld.map(({ id }) => id)],
     ["Did not fit", leftOut],
@@ -112,7 +113,7 @@ function contents(receipt, learnings) {
     const winner = withheld?.inFavourOf && [": ", link(`learning/${withheld.inFavourOf}`, short(withheld.inFavourOf))];
     const label = `No help: ${learning.text.slice(0, 60)}`;
     const beside =
-      title === "References" &&
+      ["Briefing", "References"].includes(title) &&
       button("No help", () => markUnhelpful(learning, receipt.id), {
         class: "small",
         key: `mark${key}${id}`,
