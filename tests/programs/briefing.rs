@@ -118,3 +118,20 @@ fn a_line_leaves_when_the_script_that_it_names_changes() {
     tacit.write("package.json", manifest("protoc a.proto", "2"));
     assert!(briefed(&tacit).is_empty());
 }
+
+#[test]
+fn a_rule_that_three_conversations_break_is_quoted_before_and_not_after() {
+    let tacit = Tacit::for_agents(&[("main.txt", "")]);
+    let found = |n| {
+        format!(
+            "a{n}.py:3:5: B904 Within an `except` clause, raise with a cause\na.py:1:8: F401 `os` imported but unused"
+        )
+    };
+    for n in 0..3 {
+        assert!(briefed(&tacit).is_empty());
+        tacit.work(&n.to_string(), &[("ruff check", &found(n)), ("EDIT", ""), ("ruff check", "")]);
+    }
+    let line = "`ruff check` keeps failing on the rule `B904`: \"Within an … clause, raise with a cause\". Keep to it as you write.";
+    assert_eq!(briefed(&tacit), [line]);
+    assert!(tacit.fixes(&found(4)).is_empty());
+}

@@ -167,7 +167,7 @@ const ONE_EPISODE: &[(Calls, &str)] = &[
             ),
             ("npm run type-check", ""),
         ],
-        "When `npm run typecheck` fails with \"npm error Missing script: \"typecheck\"\", use `npm run type-check` instead.",
+        "There is no script `typecheck`; use `npm run type-check`.",
     ),
     (
         &[
@@ -205,6 +205,56 @@ const ONE_EPISODE: &[(Calls, &str)] = &[
     (
         &[("gh pr diff 7 -- a.go", "accepts at most 1 arg(s), received 2"), ("gh pr diff 7 | grep -A9 a.go", "")],
         "`gh pr diff` fails with \"accepts at most 1 arg(s), received 2\"; give it only one argument.",
+    ),
+    (
+        &[
+            (
+                "git push",
+                "fatal: The upstream branch of your current branch does not match\n\n    git push origin HEAD",
+            ),
+            ("git push origin HEAD", ""),
+        ],
+        "When `git push` fails with \"fatal: The upstream branch of your current branch does not match\", add `origin HEAD`.",
+    ),
+    (
+        &[("tsc --noEmit src/a.ts", "src/a.ts(1,17): error TS2307: Cannot find module '@/b'."), ("tsc --noEmit", "")],
+        "`tsc` fails on single files that pass together; run it on the whole folder.",
+    ),
+    (
+        &[("yarn check-types", "error Command \"check-types\" not found."), ("yarn exec tsc --noEmit", "")],
+        "There is no script `check-types`; use `yarn exec tsc --noEmit`.",
+    ),
+    (
+        &[
+            ("node -e 'if (!a) b()'", "[eval]:1\nif (\\!a) b()\nSyntaxError: Invalid or unexpected token"),
+            ("node -e 'a || b()'", ""),
+        ],
+        "This shell turns `!` into `\\!`, even inside quotes; write a filter or a script without `!` or `!=`.",
+    ),
+    (
+        &[("ls | head -3\necho done", "head: echo: No such file or directory"), ("ls | head -3 && echo done", "")],
+        "A command of several lines can lose its line ends in this shell; write it on one line, or run its parts separately.",
+    ),
+    (
+        &[
+            ("glab api projects/4/issues/7/notes/19", "glab: 404 Not Found (HTTP 404)"),
+            ("glab api projects/4/notes/19", ""),
+        ],
+        "`glab api` fails with \"glab: 404 Not Found (HTTP 404)\" for `projects/<id>/issues/<id>/notes/<id>`; use `projects/<id>/notes/<id>`.",
+    ),
+    (
+        &[
+            ("psql -c 'select id from billing.users limit 1'", "ERROR: schema \"billing\" does not exist"),
+            ("psql -c 'select id from shop.users limit 1'", ""),
+        ],
+        "`psql` fails with \"ERROR: schema \"<name>\" does not exist\" when the name is guessed; it is `shop`.",
+    ),
+    (
+        &[
+            ("pytest --jobs 2", "pytest: error: unrecognized arguments: --jobs"),
+            ("pytest", "E   AssertionError: assert 1 == 2\n1 failed"),
+        ],
+        "`pytest` has no `--jobs`; leave it out.",
     ),
 ];
 
@@ -266,6 +316,20 @@ fn a_cure_may_come_much_later_from_a_subagent_or_in_another_conversation() {
         tacit.work("knows", &[("vault run -- make e2e", "")]),
         ["When `make e2e` fails with \"Error: SHOP_REGION is not set\", run it through `vault run --`."]
     );
+}
+
+#[test]
+fn a_path_that_two_conversations_look_for_is_named_until_it_is_there() {
+    let tacit = Tacit::for_agents(&[("app/main.py", "")]);
+    let absent = |program| format!("{program}: app/models: No such file or directory");
+    assert_eq!(tacit.work("one", &[("ls app/models", &absent("ls")), ("ls app/", "")]), NONE);
+    let line = "There is no `app/models`; look in `app`.";
+    // The agent may report a failed search as a success.
+    tacit.chat("claude", "two").ran("find app/models -type f", 0, &absent("find"));
+    assert_eq!(tacit.work("two", &[("cat app/main.py", "")]), [line]);
+    tacit.chat("claude", "three").start().gives(&[line], &[]);
+    tacit.write("app/models/user.py", "");
+    tacit.chat("claude", "four").start().is_silent();
 }
 
 #[test]

@@ -156,10 +156,12 @@ pub fn event(event: &Event) -> String {
 /// One line: what ran, and how it ended.
 pub fn observation(seen: &Observation) -> String {
     let line = |text: &str| inert(&text.chars().take(100).collect::<String>());
+    // A script fails at its last call. A command that goes on over several lines says what it is at its start.
+    let is_one_command = |input: &str| input.contains("<<") || input.contains("\\\n");
     let what = seen
         .input
         .as_deref()
-        .and_then(|input| input.lines().last())
+        .and_then(|input| if is_one_command(input) { input.lines().next() } else { input.lines().last() })
         .map_or_else(|| line(&seen.tool), |input| format!("`{}`", line(input)));
     let ending = seen.ok.map_or("ran", |ok| if ok { "succeeded" } else { "failed" });
     let said = seen

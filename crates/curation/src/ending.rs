@@ -97,7 +97,15 @@ fn complaints(line: &Line, output: &str, trusts_status: bool) -> Option<String> 
     let lines = plain_lines(output);
     let asks_for_usage = line.commands.iter().any(|command| command.has_option("--help") || command.has_option("-h"));
     let is_misuse = lines.get(1).is_some_and(|second| is_usage(second)) && !asks_for_usage && !suspects.is_empty();
-    let is_said = |text: &&String| suspects.iter().any(|command| complains(text, command));
+    // An agent may take a search's failure for a success. Then its whole output is a complaint of its own argument.
+    let is_all_it_said = |command: &Command| {
+        lines.len() == 1
+            && complains(&lines[0], command)
+            && command.operands().any(|word| lines[0].contains(&word.value))
+    };
+    let is_said = |text: &&String| {
+        suspects.iter().any(|command| complains(text, command)) || line.commands.iter().any(is_all_it_said)
+    };
     let said: Vec<&String> =
         if is_misuse { lines[..2].iter().collect() } else { lines.iter().filter(is_said).collect() };
     (!said.is_empty()).then(|| said.into_iter().map(String::as_str).collect::<Vec<_>>().join("\n"))

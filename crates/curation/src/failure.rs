@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::finding::Finding;
 use crate::output::{error_candidates, is_heading, plain_lines, unlabelled};
 use crate::regex;
 
@@ -87,19 +88,12 @@ impl Failure {
 
     /// A signature for the linter's rule that an output names, which is the same whatever code broke the rule.
     pub fn rule_in(output: &str) -> Option<Vec<String>> {
-        static RULE: LazyLock<Regex> = LazyLock::new(|| {
-            regex(concat!(
-                r"(?m)^\S+:\d+(?::\d+)?: .* [(\[]([a-z][\w/-]+)[)\]]$|\b(lint/\w+/\w+|clippy::\w+)",
-                r"|^(?:\S+:\d+:\d+: )?([A-Z]{1,4}\d{3,4}) |^\s+\d+:\d+\s+error\s.*\s\s([@\w/-]+)$",
-            ))
-        });
-        let rule = RULE.captures(output)?.iter().skip(1).flatten().next()?.as_str();
-        Some(vec!["<rule>".into(), rule.into()])
+        Finding::all(output).first().map(Finding::rule_signature)
     }
 
     /// Whether it says too little to be told from other failures, as "Error 1" and "Killed" do.
     pub fn is_vague(&self) -> bool {
-        self.is_summary || telling(&self.signature).len() < 2
+        self.is_summary || self.line.ends_with("...") || telling(&self.signature).len() < 2
     }
 
     /// Whether `text` names what the error is about.

@@ -10,6 +10,7 @@ mod draft;
 pub mod ending;
 mod failure;
 pub mod feedback;
+mod finding;
 pub mod handed_in;
 mod kinship;
 mod output;
@@ -121,6 +122,7 @@ pub fn assess(setting: &Setting, new: Observed, history: &mut History, known: &L
 
         history.read(setting, new.all, &mut assessment);
         history.propose_lessons(setting, known, &mut assessment);
+        history.propose_warnings(setting, known, &mut assessment);
         let weighed = history.outcomes(setting, known).into_iter();
         assessment.proposals.extend(weighed.map(|(id, evidence)| Proposal::Weigh(id, evidence)));
         history.count_mistakes(setting, known, new.was_briefed, &mut assessment);

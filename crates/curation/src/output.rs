@@ -10,8 +10,8 @@ use crate::regex;
 
 /// An output of no more lines than this is kept whole.
 const SHORT: usize = 30;
-/// An output of no more lines than this has nothing in it but the error.
-const TERSE: usize = 4;
+/// An output of no more lines than this has little in it but the error.
+const TERSE: usize = 8;
 const LONGEST_LINE: usize = 400;
 /// The lines at the end of an output in which a runner gives its verdict.
 const LAST_LINES: usize = 12;
@@ -48,12 +48,19 @@ pub(crate) fn plain_lines(output: &str) -> Vec<String> {
     let is_junk = |c: &char| *c == '\u{fffd}' || (c.is_control() && *c != '\t');
     let plain = |line: &str| {
         let line = line.rsplit('\r').find(|part| !part.is_empty())?;
-        let line = ESCAPE.replace_all(&line[..line.floor_char_boundary(4 * LONGEST_LINE)], "");
+        let line = ESCAPE.replace_all(after_json(&line[..line.floor_char_boundary(4 * LONGEST_LINE)]), "");
         let is_binary = line.chars().filter(is_junk).count() * 10 > line.chars().count();
         let text: String = line.chars().filter(|c| !is_junk(c)).take(LONGEST_LINE).collect();
         (!is_binary && !text.trim().is_empty()).then(|| text.trim_end().to_owned())
     };
     output.split('\n').filter_map(plain).collect()
+}
+
+/// A client prints a server's answer with no line end, and then its own message.
+fn after_json(line: &str) -> &str {
+    let mut values = serde_json::Deserializer::from_str(line).into_iter::<serde::de::IgnoredAny>();
+    let is_answer = line.starts_with('{') && values.next().is_some_and(|value| value.is_ok());
+    line.get(values.byte_offset()..).filter(|rest| is_answer && rest.starts_with(char::is_alphabetic)).unwrap_or(line)
 }
 
 /// A line without the name of the package and task that a runner of several puts before it.
@@ -73,7 +80,7 @@ pub(crate) fn error_candidates(lines: &[String]) -> Vec<(usize, bool)> {
         let signs = [
             r"^(?:E\s+|INTERNALERROR> |Caused by: |Uncaught |<class '|Exception in thread \S+ )?[\w.]*[a-zA-Z](?:Error|Exception)\b(?:'>| \[\w+\])?(?::|$)",
             r"undefined reference to|cannot find -l|command not found|^panic: |FATAL ERROR|! \[(?:remote )?rejected\]",
-            r"(?i)(?:^|[\s:\[])(?:fatal|error|err!)(?:\[\w+\]| \w+\d+)?(?:[:\]]|$)|^npm (?:error|ERR!) |\*\*\* [^\[]|^E: |^\s*[×✖✗✘] ",
+            r"(?i)(?:^|[\s:\[])(?:fatal|error|err!)(?:\[\w+\]| \w+\d+)?(?:[:\]]|$)|^npm (?:error|ERR!) |^\s*ERR_[A-Z_]+\s|\*\*\* [^\[]|^E: |^\s*[×✖✗✘] ",
         ];
         RegexSet::new(signs).expect("valid patterns")
     });
@@ -84,7 +91,7 @@ pub(crate) fn error_candidates(lines: &[String]) -> Vec<(usize, bool)> {
         _ if at == 0 && lines.get(1).is_some_and(|next| is_usage(next)) => Some(1),
         Some(sign) => Some(sign),
         None if ALARMING.is_match(text(at)) => Some(3),
-        None if is_heading(lines, at) || (at == 0 && lines.len() <= TERSE && names_its_source(text(at))) => Some(4),
+        None if is_heading(lines, at) || (lines.len() <= TERSE && names_its_source(text(at))) => Some(4),
         None => Some(6),
     };
     let mut ranked: Vec<(usize, usize)> = (0..lines.len()).filter_map(|at| Some((rank(at)?, at))).collect();
@@ -103,7 +110,9 @@ pub(crate) fn is_heading(lines: &[String], at: usize) -> bool {
 
 /// Whether a line is a message behind the name of who says it, as in "go: updates are needed".
 fn names_its_source(line: &str) -> bool {
-    line.split_once(": ").is_some_and(|(source, said)| source.split(' ').count() <= 2 && said.split(' ').count() > 3)
+    line.split_once(": ").is_some_and(|(source, said)| {
+        source.starts_with(char::is_lowercase) && source.split(' ').count() <= 2 && said.split(' ').count() > 3
+    })
 }
 
 pub(crate) fn is_usage(line: &str) -> bool {

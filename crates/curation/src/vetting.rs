@@ -2,11 +2,13 @@
 //!
 //! It needs nothing but the lesson, so it also holds for one whose evidence is elsewhere.
 
+use std::path::Path;
+
 use tacit_knowledge::{Learning, Lesson, Objection, Role};
 use tacit_shell::{Action, Command, Files, Harm, Line, Severity, Word, harm_in_text};
 
 use crate::capture::is_shell;
-use crate::commands::could_cure;
+use crate::commands::{MISSING, could_cure};
 use crate::ending::was_stopped;
 use crate::output::is_aside;
 
@@ -16,6 +18,10 @@ pub fn objection_to(learning: &Learning, files: &dyn Files) -> Option<Objection>
     // A track record and a person's feedback advise nothing.
     let advises =
         !lesson.steps.is_empty() || !lesson.mechanism.is_empty() || learning.origin.caller.role == Role::Agent;
+    let says_missing = lesson.signature.first().is_some_and(|first| first == MISSING);
+    if says_missing && lesson.blamed.iter().any(|path| files.exists(Path::new(path))) {
+        return Some(Objection::NoCure);
+    }
     flaw(&learning.text, lesson, files).filter(|_| advises)
 }
 

@@ -48,6 +48,13 @@ pub struct Lesson {
 
 impl Lesson {
     pub const EDITION: u32 = 1;
+    /// Begins a signature that stands for a linter's rule.
+    pub const RULE: &str = "<rule>";
+
+    /// Whether it only says that a linter's rule keeps being broken, and not how to keep to it.
+    pub fn is_warning(&self) -> bool {
+        self.signature.first().is_some_and(|first| first == Self::RULE)
+    }
 
     pub fn topics(&self) -> impl Iterator<Item = Digest> {
         [self.topic].into_iter().chain(self.aliases.iter().copied())

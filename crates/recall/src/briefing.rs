@@ -6,6 +6,8 @@ use crate::context::Occasion;
 use crate::{Checked, Context, Result, Search};
 
 pub const MOST_LINES: usize = 8;
+/// Beyond this many, warnings of a linter's rules get only the lines that are left over.
+const SURE_WARNINGS: usize = 2;
 /// What a tool's mistake is worth in a project where it has not been made yet.
 const NOT_MADE_HERE: f32 = 0.5;
 
@@ -20,6 +22,17 @@ impl Search<'_> {
             ranked.extend(self.worth_here(&learning).filter(|_| is_given).map(|worth| (worth, learning)));
         }
         ranked.sort_by(|(one, a), (other, b)| other.total_cmp(one).then(b.at.cmp(&a.at)).then(a.id.cmp(&b.id)));
+        // A linter has so many rules that its warnings would leave no room for cures.
+        let is_warning =
+            |(_, learning): &mut (f32, Learning)| learning.lesson.as_ref().is_some_and(|own| own.is_warning());
+        let mut warnings = 0;
+        let spare: Vec<_> = ranked
+            .extract_if(.., |line| {
+                warnings += usize::from(is_warning(line));
+                is_warning(line) && warnings > SURE_WARNINGS
+            })
+            .collect();
+        ranked.extend(spare);
 
         // They pass through the references, to give way to rules and to copies as those do.
         let references = std::mem::take(&mut context.references);

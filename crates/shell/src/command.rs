@@ -72,6 +72,7 @@ impl Word {
     fn is_plain_name(&self) -> bool {
         self.value.starts_with(|c: char| c.is_ascii_lowercase())
             && self.written.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+            && (self.value.len() < 7 || !self.value.chars().all(|c| c.is_ascii_hexdigit()))
     }
 }
 

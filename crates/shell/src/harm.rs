@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 
 use serde::Deserialize;
 
-use crate::programs::PROGRAMS;
+use crate::programs::{PROGRAMS, is_derived};
 use crate::{Action, Command, Files, Line, NoFiles, Word, joined, wrappers};
 
 /// How many scripts and inner lines are followed for one judgement. It also ends scripts that call each other.
@@ -142,12 +142,9 @@ impl Judge<'_> {
             return false;
         };
         let is_inside = path.components().all(|part| matches!(part, Component::Normal(name) if name != "~"));
-        let is_derived = |folder: &&Path| {
-            folder.file_name().and_then(|name| name.to_str()).is_some_and(|name| PROGRAMS.derived_folders.matches(name))
-        };
         let is_plain = |folder: &&Path| !folder.to_string_lossy().contains(['*', '?', '[', '{', '%']);
         is_inside
-            && path.ancestors().any(|folder| is_derived(&folder))
+            && is_derived(&path)
             && path
                 .ancestors()
                 .find(is_plain)

@@ -15,5 +15,5 @@ mod wrappers;
 pub use command::{Action, Command, Word, is_path};
 pub use harm::{Harm, Severity, harm_in_text};
 pub use line::{Joint, Line, joined};
-pub use programs::alternatives_to;
+pub use programs::{alternatives_to, is_derived};
 pub use scripts::{Files, NoFiles, Script};

@@ -77,17 +77,18 @@ impl Pattern {
         })
     }
 
-    /// Whether the command's first words are these, one for one.
-    pub fn starts(&self, command: &Command) -> bool {
-        let is_next = |(at, term): (usize, &Term)| match (term, command.arguments().get(at)) {
-            (Term::Operand(choice) | Term::Option(choice), Some(word)) => choice.matches(&word.value),
-            _ => false,
-        };
-        self.program.matches(command.program()) && self.terms.iter().enumerate().all(is_next)
-    }
-
-    pub fn length(&self) -> usize {
-        self.terms.len() + 1
+    /// How many of the command's words it takes to get past these, if the command begins with them.
+    pub fn length_in(&self, command: &Command) -> Option<usize> {
+        let (arguments, mut at) = (command.arguments(), 0);
+        for term in &self.terms {
+            let (word, choice) = match term {
+                Term::Operand(choice) => (command.operands().next()?, choice),
+                Term::Option(choice) => (arguments.get(at)?, choice),
+                _ => return None,
+            };
+            at = 1 + arguments.iter().position(|own| std::ptr::eq(own, word) && choice.matches(&own.value))?;
+        }
+        self.program.matches(command.program()).then_some(at + 1)
     }
 
     /// Whether it is written for this very program, and not for every one.

@@ -1,5 +1,6 @@
 //! What is known of particular programs. `config/programs.toml` has the entries, and says what they mean.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -26,7 +27,7 @@ pub struct Programs {
     pub housekeeping: Patterns,
     pub machine_setup: Patterns,
     pub options: Options,
-    pub derived_folders: Choice,
+    derived_folders: Choice,
     shells: Choice,
     plain: Choice,
     alternatives: Vec<Vec<String>>,
@@ -137,4 +138,9 @@ impl Programs {
 /// The programs that do the same job as this one, itself included.
 pub fn alternatives_to(program: &str) -> Option<&'static [String]> {
     PROGRAMS.alternatives.iter().find(|group| group.iter().any(|member| member == program)).map(Vec::as_slice)
+}
+
+/// Whether the path is in a folder that builds or tools fill.
+pub fn is_derived(path: &Path) -> bool {
+    path.iter().filter_map(|name| name.to_str()).any(|name| PROGRAMS.derived_folders.matches(name))
 }

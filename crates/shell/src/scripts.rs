@@ -10,6 +10,7 @@ use crate::{Command, joined};
 /// A checkout, as far as it decides what a command does. Paths are from its root.
 pub trait Files {
     fn text(&self, path: &Path) -> Option<String>;
+    fn exists(&self, path: &Path) -> bool;
     /// Whether version control has the file, or any in the folder.
     fn is_tracked(&self, path: &Path) -> bool;
 }
@@ -20,6 +21,10 @@ pub struct NoFiles;
 impl Files for NoFiles {
     fn text(&self, _: &Path) -> Option<String> {
         None
+    }
+
+    fn exists(&self, _: &Path) -> bool {
+        false
     }
 
     fn is_tracked(&self, _: &Path) -> bool {

@@ -23,8 +23,10 @@ pub fn inner_line(command: &Command) -> Option<String> {
 
 fn wrapper_length(command: &Command) -> Option<usize> {
     let words = &command.words;
-    if let Some(wrapper) = PROGRAMS.wrappers.iter().find(|wrapper| wrapper.starts.starts(command)) {
-        let (mut at, mut operands) = (wrapper.starts.length(), wrapper.operands);
+    if let Some((wrapper, mut at)) =
+        PROGRAMS.wrappers.iter().find_map(|one| Some((one, one.starts.length_in(command)?)))
+    {
+        let mut operands = wrapper.operands;
         while let Some(word) = words.get(at) {
             match word.value.as_str() {
                 "--" => return Some(at + 1),

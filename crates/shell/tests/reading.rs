@@ -26,6 +26,7 @@ fn each_command_is_found_with_its_folder_and_without_its_wrappers() {
         ("uv run --with rich python -m pytest -q", "pytest"),
         ("vault run --env ci -- cargo test", "cargo test"),
         ("cargo run -- make", "cargo run make"),
+        ("pnpm --filter web exec tsc --noEmit", "tsc"),
         ("command -v node", "command"),
         ("git -C app stash pop", "git stash pop"),
         ("python3 -S tools/gen.py out", "python3 tools/gen.py"),
@@ -152,6 +153,10 @@ struct Checkout(BTreeMap<&'static str, &'static str>);
 impl Files for Checkout {
     fn text(&self, path: &Path) -> Option<String> {
         self.0.get(path.to_str()?).map(|text| text.to_string())
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.is_tracked(path)
     }
 
     fn is_tracked(&self, path: &Path) -> bool {

@@ -7,6 +7,7 @@ use tacit_shell::Action;
 
 use super::change::{self, Between, Change};
 use super::folder::{self, Move};
+use super::pitfall::{Avoided, Pitfall};
 use super::run::Run;
 use super::steps::{self, Steps, is_retry};
 use crate::failure::Failure;
@@ -24,6 +25,7 @@ pub enum Cure {
     Before(Vec<Rc<Run>>),
     Changed(Change),
     Moved(Move),
+    Avoided(Avoided),
 }
 
 #[derive(Clone)]
@@ -90,15 +92,28 @@ pub fn follow(setting: &Setting, failed: &Rc<Run>, after: &[Rc<Run>]) -> Sequel 
             let (failure, cure) = (failed.failures[0].clone(), Cure::Moved(to));
             return ended(at, vec![Episode { failed: failed.clone(), failure, worked: run.clone(), cure, is_sure }]);
         }
+        let pitfall = failed.pitfall.as_ref().filter(|_| run.worked());
+        if let Some((avoided, is_sure)) = pitfall.and_then(|pitfall| pitfall.avoided(setting, failed, run, between)) {
+            let (failure, cure) = (failed.failures[0].clone(), Cure::Avoided(avoided));
+            return ended(at, vec![Episode { failed: failed.clone(), failure, worked: run.clone(), cure, is_sure }]);
+        }
+        // The command itself was right.
+        if failed.pitfall.as_ref().is_some_and(Pitfall::is_of_shell) {
+            continue;
+        }
         if let Some(steps) = steps::formatted(setting, failed, run).filter(|_| !is_edited) {
             return ended(at, vec![Episode::of_steps(failed, run, steps)]);
         }
-        let change = run.worked().then(|| change::find(failed, run, between)).flatten();
+        let change = match run.worked() {
+            true => change::find(failed, run, between),
+            false => change::got_further(failed, run, between),
+        };
         match change.and_then(|change| Episode::of_change(failed, run, change)) {
             Some(episode) if episode.is_sure => return ended(at, vec![episode]),
             guess if sequel.episodes.is_empty() => sequel.episodes.extend(guess),
             _ => {}
         }
+        let may_be_looking_it_up = between == Between::Nothing && failed.shows(&["schema-behind"]);
         if is_again && is_past_it && was_probing {
             return ended(at, Vec::new());
         }
@@ -108,7 +123,7 @@ pub fn follow(setting: &Setting, failed: &Rc<Run>, after: &[Rc<Run>]) -> Sequel 
                 Err(objection) if run.worked() => return Sequel { end: Some((at, Some(objection))), ..sequel },
                 Err(_) => {}
             }
-        } else if run.job == failed.job && run.worked() && failed.action == Action::Acts {
+        } else if run.job == failed.job && run.worked() && failed.action == Action::Acts && !may_be_looking_it_up {
             // It has moved on to other work of the same kind.
             return Sequel { end: Some((at, None)), ..sequel };
         }

@@ -30,10 +30,19 @@ pub fn repeats_subfolder(command: &Command, start: &Path, error: &str) -> bool {
     command.folder.as_deref() == Some(Path::new("")) && command.operands().any(repeats) && is_not_found(error)
 }
 
-fn is_not_found(error: &str) -> bool {
+pub fn is_not_found(error: &str) -> bool {
     let error = error.to_lowercase();
-    let signs =
-        ["no such file", "not found", "did not match", "not exist", "not find", "n't find", "n't open", "no rule"];
+    let signs = [
+        "no such file",
+        "not found",
+        "did not match",
+        "not exist",
+        "not find",
+        "n't find",
+        "n't open",
+        "no rule",
+        "not resolve to",
+    ];
     signs.iter().any(|sign| error.contains(sign)) || error.contains("missing script") || error.contains("no matches")
 }
 

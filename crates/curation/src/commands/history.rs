@@ -33,7 +33,7 @@ pub struct History {
     pub(super) threads: HashMap<Id, Thread>,
     /// The threads that have grown since they were last read, in the order in which they did.
     pub(super) grown: Vec<Id>,
-    pub(super) failures: Vec<Rc<Failed>>,
+    failures: Vec<Rc<Failed>>,
     pub(super) by_signature: HashMap<Vec<String>, Vec<Rc<Failed>>>,
     pub(super) by_job: HashMap<String, Vec<Rc<Failed>>>,
     /// How many observations each failure took to get past, by its order.
@@ -93,6 +93,10 @@ impl History {
 
     pub(super) fn is_new(&self, run: &Run) -> bool {
         run.order >= self.first_new
+    }
+
+    pub(super) fn new_failures(&self) -> &[Rc<Failed>] {
+        &self.failures[self.failures.partition_point(|failed| !self.is_new(&failed.run))..]
     }
 
     fn add(&mut self, setting: &Setting, observations: Vec<Observation>) {

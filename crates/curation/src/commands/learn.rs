@@ -114,6 +114,7 @@ fn conversations(group: &[&Cured]) -> u32 {
 fn merged(group: &[&Cured]) -> Draft {
     let spelling = |one: &Cured| match &one.episode.cure {
         Cure::Changed(change) => Vec::from_iter(change.right.iter().map(|word| word.value.clone())),
+        Cure::Avoided(avoided) => vec![avoided.right.clone()],
         _ => one.draft.lesson.own_steps.clone(),
     };
     let mut counts: HashMap<Vec<String>, usize> = HashMap::new();

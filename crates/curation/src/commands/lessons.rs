@@ -9,9 +9,11 @@ use tacit_shell::{Command, Line};
 
 use super::blame::blamed;
 use super::folder::{LEFT_IN_SUBFOLDER, repeats_subfolder};
+use super::pitfall::Pitfall;
 use super::run::{Run, symptom_of};
 use crate::capture::is_shell;
 use crate::failure::{ANY_WORDS, Failure, Likeness, likeness};
+use crate::finding::Finding;
 
 /// A failure, as far as it tells which lesson is about it.
 pub struct Mistake {
@@ -28,28 +30,38 @@ pub struct Mistake {
 
 impl Mistake {
     /// `folder` is where the line started, from the checkout's root. `None` if the error has no words.
-    pub fn new(taxonomy: &Taxonomy, line: &str, folder: &Path, error: &str) -> Option<Self> {
-        let (line, failures) = (Line::parse(line), Failure::all(error));
+    pub fn new(taxonomy: &Taxonomy, input: &str, folder: &Path, error: &str) -> Option<Self> {
+        let (line, failures, unknown) = (Line::parse(input), Failure::all(error), Command::default());
         let culprit =
             line.as_ref().and_then(|line| blamed(line, error, &failures).map(|at| &line.commands[at]).or(line.main()));
-        let symptom = symptom_of(taxonomy, None, &failures, error).name;
-        Self::of(culprit.unwrap_or(&Command::default()), folder, error, &failures, symptom)
+        let (command, symptom) = (culprit.unwrap_or(&unknown), symptom_of(taxonomy, None, &failures, error).name);
+        let of_line = line.as_ref().and_then(|line| Pitfall::of_line(input, line, error));
+        let pitfall = of_line.or_else(|| Pitfall::of_command(command, folder, error));
+        Some(Self::of(command, folder, error, &failures, symptom)?.with(pitfall.as_ref()))
     }
 
     pub(super) fn of_run(run: &Run) -> Option<Self> {
-        Self::of(run.command(), &run.start, run.error(), &run.failures, run.symptom.name.clone())
+        let mistake = Self::of(run.command(), &run.start, run.error(), &run.failures, run.symptom.name.clone())?;
+        Some(mistake.with(run.pitfall.as_ref()))
+    }
+
+    fn with(mut self, pitfall: Option<&Pitfall>) -> Self {
+        self.other_signatures.extend(pitfall.map(|pitfall| pitfall.signature(&self.job)));
+        self
     }
 
     fn of(command: &Command, start: &Path, error: &str, failures: &[Failure], symptom: String) -> Option<Self> {
         let (failure, others) = failures.split_first()?;
         let others = others.iter().filter(|other| !other.is_vague()).map(|other| other.signature.clone());
         let folder = repeats_subfolder(command, start, error).then(|| vec![LEFT_IN_SUBFOLDER.into()]);
+        let rules =
+            Finding::all(error).into_iter().flat_map(|one| [Some(one.rule_signature()), one.signature()]).flatten();
         Some(Self {
             failure: failure.clone(),
             job: command.job(),
             program: command.program().into(),
             words: command.all_words().map(|word| word.value.clone()).collect(),
-            other_signatures: others.chain(folder).chain(Failure::rule_in(error)).collect(),
+            other_signatures: others.chain(folder).chain(rules).collect(),
             symptom,
         })
     }
@@ -78,13 +90,18 @@ impl Mistake {
             Some(Likeness::Similar) if !lesson.blamed.is_empty() => {
                 self.has_blamed_words(lesson).then_some(Likeness::Same)
             }
-            similar => similar.or(self.is_covered_by(lesson, labels).then_some(Likeness::Similar)),
+            similar => {
+                // Git refuses a command for one reason in many words.
+                let is_akin = lesson.covers_jobs || (self.program == "git" && lesson.blamed.is_empty());
+                similar.or((is_akin && self.has_job_and_cause_of(lesson, labels)).then_some(Likeness::Similar))
+            }
         }
     }
 
     /// Whether it is the lesson's mistake made again.
     pub(super) fn repeats(&self, lesson: &Lesson, labels: &[Label]) -> bool {
-        self.fit(lesson, labels) == Some(Likeness::Same) || self.is_covered_by(lesson, labels)
+        self.fit(lesson, labels) == Some(Likeness::Same)
+            || (lesson.covers_jobs && self.has_job_and_cause_of(lesson, labels))
     }
 
     /// Many programs refuse an option in the same words, and what one takes says nothing of another.
@@ -98,9 +115,9 @@ impl Mistake {
         lesson.jobs.contains(&self.job) && lesson.blamed.iter().all(|word| self.words.contains(word))
     }
 
-    fn is_covered_by(&self, lesson: &Lesson, labels: &[Label]) -> bool {
+    fn has_job_and_cause_of(&self, lesson: &Lesson, labels: &[Label]) -> bool {
         let label = |facet| labels.iter().find(|label| label.facet == facet).map(|label| label.name.as_str());
-        lesson.covers_jobs && lesson.jobs.contains(&self.job) && label(Facet::Cause) == Some(&self.symptom)
+        lesson.jobs.contains(&self.job) && label(Facet::Cause) == Some(&self.symptom)
     }
 }
 

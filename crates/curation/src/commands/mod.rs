@@ -11,15 +11,18 @@ mod history;
 mod learn;
 mod lesson;
 mod lessons;
+mod pitfall;
 mod placeholders;
 mod rejudge;
 mod run;
 mod steps;
 mod upkeep;
+mod warning;
 mod wording;
 
 pub(crate) use episode::{closed_by_last, with_picked_steps};
 pub use history::History;
 pub use lessons::{Lessons, Mistake};
+pub(crate) use pitfall::MISSING;
 pub use rejudge::rejudge;
 pub(crate) use steps::could_cure;

@@ -21,7 +21,10 @@ pub fn placeholder(command: &Command, word: &Word) -> Option<String> {
     let is_lasting = value.split('/').all(|part| LASTING_REFERENCES.contains(&part));
     let is_numbered = matches!(command.program(), "gh" | "glab" | "kill") && value.chars().all(|c| c.is_ascii_digit());
     let has_extension = is_path(value.rsplit('/').next().unwrap_or_default());
+    let is_of_option =
+        |pair: &[Word]| pair[1] == *word && ["--base", "--head", "--branch"].contains(&pair[0].value.as_str());
     match value.rsplit_once('/') {
+        _ if !is_lasting && command.arguments().windows(2).any(is_of_option) => Some("<branch>".into()),
         _ if is_text(word) && command.is_housekeeping() => Some("<text>".into()),
         _ if value.len() >= 7 && value.chars().all(|c| c.is_ascii_hexdigit()) && !is_numbered => Some("<id>".into()),
         _ if is_numbered => Some("<number>".into()),

@@ -8,6 +8,7 @@ use tacit_knowledge::{Bank, Ending, Id, Observation, Stance, ToolClass};
 use tacit_shell::{Action, Command, Joint, Line, joined};
 
 use super::blame::blamed;
+use super::pitfall::Pitfall;
 use crate::Setting;
 use crate::ending::was_stopped;
 use crate::failure::Failure;
@@ -28,6 +29,7 @@ pub struct Run {
     /// The lines that may say why it failed, from the likeliest.
     pub failures: Vec<Failure>,
     pub symptom: Symptom,
+    pub pitfall: Option<Pitfall>,
 }
 
 /// What kind of failure an error shows, by the taxonomy. The name is empty if it shows none.
@@ -50,9 +52,14 @@ impl Run {
         let error = seen.error.as_deref().or(seen.note.as_deref()).unwrap_or_default();
         let ending = if seen.ending == Ending::Failed && was_stopped(error) { Ending::Unknown } else { seen.ending };
         let mut failures = if ending == Ending::Failed && is_read { Failure::all(error) } else { Vec::new() };
-        let culprit = (ending == Ending::Failed && is_read).then(|| blamed(&line, error, &failures)).flatten();
+        let of_line = seen.input.as_deref().and_then(|input| Pitfall::of_line(input, &line, error));
+        let culprit = (ending == Ending::Failed && is_read)
+            .then(|| blamed(&line, error, &failures).or(of_line.as_ref().map(|_| 0)))
+            .flatten();
         let symptom = symptom_of(setting.taxonomy, seen.bank.as_ref(), &failures, error);
         let (start, root) = (start_of(&seen, &line, culprit), setting.root_of(&seen));
+        let mut pitfall =
+            culprit.and_then(|at| of_line.or_else(|| Pitfall::of_command(&line.commands[at], &start, error)));
         let seen = Rc::new(seen);
 
         let mut runs = Vec::new();
@@ -82,6 +89,7 @@ impl Run {
                 start: start.clone(),
                 folder: folder.map(inside),
                 failures: if ending == Ending::Failed { std::mem::take(&mut failures) } else { Vec::new() },
+                pitfall: pitfall.take_if(|_| ending == Ending::Failed),
                 symptom: if ending == Ending::Failed { symptom.clone() } else { Symptom::default() },
             }));
         }

@@ -34,6 +34,8 @@ struct Tried<'a> {
     treats: Option<&'a Failure>,
     /// The line whose subject it names, or that tells to run it.
     names: Option<&'a Failure>,
+    /// The error tells to run it.
+    is_advised: bool,
 }
 
 /// Whether `later` tries again what `failed` tried, and no less of it.
@@ -77,7 +79,12 @@ pub fn find(setting: &Setting, failed: &Run, between: &[Rc<Run>], has_worked: bo
     if tried.iter().any(|step| step.treats.is_some()) {
         return known_cures(failed, tried, is_edited || !has_worked).map(|steps| vec![steps]).ok_or(nothing);
     }
-    if is_edited || !has_worked || failed.symptom.is_transient {
+    // What the error asked for is the cure, whatever else was done.
+    if is_edited && has_worked && !failed.symptom.is_own_bug && !failed.symptom.is_transient {
+        tried.retain(|step| step.is_advised && step.names.is_some());
+    }
+    let is_in_doubt = is_edited && !matches!(&tried[..], [step] if step.is_advised && !failed.symptom.is_own_bug);
+    if is_in_doubt || !has_worked || failed.symptom.is_transient {
         return Err(nothing);
     }
     let steps = |step: &Tried, is_sure| Steps {
@@ -150,6 +157,7 @@ fn sort_out<'a>(setting: &Setting<'a>, failed: &'a Run, between: &[Rc<Run>]) -> 
             run.line.commands[run.at + 1..run.line.pipeline(run.at).end].iter().any(|c| c.action() != Action::Looks);
         let is_aside = (run.job == failed.job && !command.is_formatter())
             || is_piped_on
+            || (run.is_elsewhere_than(failed) && run.folder.iter().any(|f| f.to_string_lossy().contains("worktree")))
             || (command.is_housekeeping() && !is_asked_for);
         is_edited |= run.ending == Ending::Unknown || (command.is_housekeeping() && moves_files(command));
         if run.ending == Ending::Succeeded && run.folder.is_some() && could_cure(command) && !is_aside {
@@ -225,7 +233,7 @@ impl<'a> Tried<'a> {
         let names = lines()
             .find(|failure| names_path(failure) || explains(failure))
             .or(lines().next().filter(|f| names_subject(f) || is_advised));
-        Self { run: run.clone(), resolution, treats, names }
+        Self { run: run.clone(), resolution, treats, names, is_advised }
     }
 }
 

@@ -34,7 +34,7 @@ impl History {
             let earlier = earlier.filter(|failed| speaks_to(setting, &failed.run, &learning.reach));
             all.entry(learning.id).or_default().extend(earlier.map(|failed| self.sighting(&failed.run)));
         }
-        for failed in &self.failures[self.failures.partition_point(|failed| !self.is_new(&failed.run))..] {
+        for failed in self.new_failures() {
             for learning in
                 known.repeated_by(&failed.mistake).iter().filter(|l| speaks_to(setting, &failed.run, &l.reach))
             {

@@ -9,7 +9,8 @@ use tacit_shell::{Word, is_path};
 use super::change::{Change, Kind};
 use super::episode::{Cure, Episode};
 use super::folder::Move;
-use super::placeholders::{is_text, placeholder};
+use super::pitfall::{Avoided, Pitfall};
+use super::placeholders::{generalised, is_text, placeholder};
 use super::run::Run;
 use crate::draft::listed;
 use crate::failure::Failure;
@@ -82,6 +83,7 @@ pub fn sentence(episode: &Episode, lesson: &Lesson, subjects: &[String], is_conf
         }
         Cure::Before(_) => format!("When {subject} fails with {such_as}\"{error}\", run {} first.", listed(steps)),
         Cure::Changed(change) => of_change(episode, change, &subject, error),
+        Cure::Avoided(avoided) => of_pitfall(avoided, &subject, error),
         Cure::Moved(Move::BackToRoot) => {
             "The shell stays in the folder of an earlier `cd`, where this project's paths and \
             scripts are not found; use absolute paths, or go back to the repository root first."
@@ -98,6 +100,26 @@ pub fn sentence(episode: &Episode, lesson: &Lesson, subjects: &[String], is_conf
                 "{subject} does not find the files of another worktree; `cd` into the worktree that has them first."
             )
         }
+    }
+}
+
+fn of_pitfall(Avoided { pitfall, wrong, right }: &Avoided, subject: &str, error: &str) -> String {
+    match pitfall {
+        Pitfall::LostLineEnds => {
+            "A command of several lines can lose its line ends in this shell; write it on one line, or run its parts \
+            separately."
+                .into()
+        }
+        Pitfall::EscapedMark => {
+            "This shell turns `!` into `\\!`, even inside quotes; write a filter or a script without `!` or `!=`."
+                .into()
+        }
+        Pitfall::SingleFiles => {
+            format!("{subject} fails on single files that pass together; run it on the whole folder.")
+        }
+        Pitfall::NoPath(_) if wrong.starts_with(right) => format!("There is no `{wrong}`; look in `{right}`."),
+        Pitfall::NoPath(_) => format!("There is no `{wrong}`; it is `{right}`."),
+        Pitfall::NoRoute(_) => format!("{subject} fails with \"{error}\" for `{wrong}`; use `{right}`."),
     }
 }
 
@@ -131,6 +153,10 @@ fn of_change(episode: &Episode, change: &Change, subject: &str, error: &str) -> 
         Kind::Order => format!("{fails}; put options such as `{right}` before the other arguments."),
         Kind::Quoting => {
             format!("An unquoted `*`, `?` or `[` in an argument fails with \"{error}\"; put the argument in quotes.")
+        }
+        Kind::Name => format!("{fails} when the name is guessed; it is `{right}`."),
+        Kind::Script => {
+            format!("There is no script `{wrong}`; use `{}`.", without_places(&generalised(worked, |_| false)))
         }
         Kind::Command => format!("When {fails}, use `{right}` instead."),
         Kind::Words if lacks_option(episode, change) => match (change.wrong[0].name(), right.as_str()) {

@@ -20,6 +20,10 @@ impl Files for CheckoutFiles<'_> {
         self.inspector.look(&self.root, Instant::now()).text_of(path.to_str()?, &self.root.path)
     }
 
+    fn exists(&self, path: &Path) -> bool {
+        self.root.path.join(path).exists()
+    }
+
     fn is_tracked(&self, path: &Path) -> bool {
         path.to_str().is_none_or(|path| self.root.git().tracks(path))
     }

@@ -168,7 +168,10 @@ impl Engine {
         for entry in store.signatures() {
             let (id, signs) = entry?;
             if mistake.likeness_to(&signs.signatures).is_some() || signs.jobs.contains(&mistake.job) {
-                let fit = store.learning(id)?.and_then(|one| mistake.fit(one.lesson.as_deref()?, &one.labels));
+                // After the failure a warning would only repeat the error.
+                let fit = store
+                    .learning(id)?
+                    .and_then(|one| mistake.fit(one.lesson.as_deref().filter(|l| !l.is_warning())?, &one.labels));
                 matches.extend(fit.map(|fit| (id, if fit == Likeness::Same { Match::Same } else { Match::Similar })));
             }
         }

@@ -1,6 +1,6 @@
 //! Finds the cure in what was added to a command: an option, a variable or a wrapper.
 
-use tacit_shell::{Action, Command, Word};
+use tacit_shell::{Action, Command, Word, is_path};
 
 use super::{Between, Change, Kind, change, is_narrower, only_in};
 use crate::commands::blame::has_word;
@@ -27,7 +27,11 @@ pub fn more_words(failed: &Run, worked: &Run, between: Between) -> Option<Change
     }
     if !setup.is_empty() && failed.lacks_environment() && !is_narrower(failed, worked) {
         let is_named = setup.iter().any(|word| word.is_assignment() && has_word(failed.error(), word.name(), "_"));
-        let is_sure = is_named || between <= Between::Little;
+        // The very file that the error came from has passed.
+        let is_its_file = right
+            .operands()
+            .any(|word| is_path(&word.value) && word.value.len() > 5 && failed.error().contains(&word.value));
+        let is_sure = is_named || is_its_file || between <= Between::Little;
         let (kind, right) = if is_wrapped { (Kind::Wrapped, &right.wrappers) } else { (Kind::Words, &setup) };
         return Some(change(kind, &[], right, is_sure));
     }

@@ -5,6 +5,7 @@ use tacit_shell::{Action, Command, Word, is_path};
 
 use super::{Between, Change, Kind, change, only_in, resembles};
 use crate::commands::blame::pointed_at;
+use crate::commands::folder::is_not_found;
 use crate::commands::placeholders::{is_text, placeholder};
 use crate::commands::run::Run;
 
@@ -41,12 +42,13 @@ pub fn fewer_operands(wrong: &Command, right: &Command, why: &str) -> Option<Cha
     (is_fewer && is_told && !dropped.iter().any(is_option)).then(|| change(Kind::Surplus, &[], &[], true))
 }
 
-/// Only one option or its value was replaced, and the error speaks of that option by its plain name.
+/// Only one option or its value was replaced or dropped, and the error speaks of that option by its plain name.
 pub fn other_option(failed: &Run, worked: &Run, why: &str) -> Option<Change> {
     let (wrong, right) = (failed.command(), worked.command());
     let [dropped, added] = [(wrong, right), (right, wrong)].map(|(own, other)| {
-        let (words, changed) = (own.arguments(), only_in(own, other));
-        let at = words.iter().position(|word| changed.contains(&word))?;
+        let (words, mut changed) = (own.arguments(), only_in(own, other));
+        changed.retain(|word| words.contains(word));
+        let Some(at) = words.iter().position(|word| changed.contains(&word)) else { return Some(&words[..0]) };
         let start = if words[at].is_option() { at } else { at.checked_sub(1)? };
         let count = |command: &Command, word: &Word| command.values().filter(|value| *value == word.value).count();
         let has_value =
@@ -54,11 +56,18 @@ pub fn other_option(failed: &Run, worked: &Run, why: &str) -> Option<Change> {
         let option = &words[start..=start + usize::from(has_value)];
         (option[0].is_option() && changed.iter().all(|word| option.contains(word))).then_some(option)
     });
-    let (dropped, added) = (dropped?, added?);
+    let (dropped, added) = (dropped.filter(|words| !words.is_empty())?, added?);
+    // Without an option a command may do less, unless the error has its very value.
+    let is_quoted = |word: &Word| {
+        failed.error().lines().any(|line| !line.contains(&dropped[0].value) && line.contains(&word.value))
+    };
+    if added.is_empty() && !dropped.get(1).is_some_and(is_quoted) {
+        return None;
+    }
     let name = dropped[0].name().trim_start_matches('-').to_lowercase();
     let is_named = name.len() > 2 && why.to_lowercase().split(' ').any(|word| word.starts_with(&name));
     let is_tasks_own = failed.shows(&["missing-file"]) || dropped.iter().any(|word| placeholder(wrong, word).is_some());
-    (is_named && !is_tasks_own && !Command::is_strict(&dropped[0]) && !Command::only_shapes_run(&added[0]))
+    (is_named && !is_tasks_own && !Command::is_strict(&dropped[0]) && !added.iter().any(Command::only_shapes_run))
         .then(|| change(Kind::Words, dropped, added, failed.action != Action::Looks))
 }
 
@@ -97,7 +106,8 @@ pub fn other_words(failed: &Run, right: &Command, why: &str, between: Between) -
         blamed.insert(0, words[option].clone());
         instead.insert(0, words[option].clone());
     }
-    if word.is_option() && !is_misuse && Command::is_strict(word) {
+    let is_emptied = instead.iter().any(|new| new.value.ends_with('='));
+    if is_emptied || (word.is_option() && !is_misuse && Command::is_strict(word)) {
         return None;
     }
     let is_of_option = is_misuse || word.is_option() || option.is_some();
@@ -125,28 +135,38 @@ fn replacement(wrong: &Command, right: &Command, word: &Word, added: &[&Word]) -
 }
 
 /// One name inside an argument was changed: a query's column, a list's field.
-pub fn within_a_word(failed: &Run, dropped: &[&Word], added: &[&Word], why: &str) -> Option<Change> {
-    let subject = why.rsplit([':', '\'', '"', '`']).map(str::trim).find(|part| !part.is_empty() && *part != ".")?;
-    let pieces = |word: &Word| -> Vec<String> {
-        let split = word.value.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
-        let parts = split.flat_map(|piece| {
-            let name = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');
-            [name, &piece[name.len()..]]
-        });
-        parts.filter(|part| !part.is_empty()).map(String::from).collect()
-    };
-    let word = dropped.iter().find(|word| word.value != subject && pieces(word).iter().any(|part| part == subject))?;
-    let old = pieces(word);
-    let is_sure = failed.shows(&["wrong-parameter", "schema-behind"]);
-    added.iter().find_map(|twin| {
-        let new = pieces(twin);
+pub fn within_a_word(failed: &Run, dropped: &[&Word], added: &[&Word], why: &str, between: Between) -> Option<Change> {
+    let subject =
+        why.rsplit([':', '\'', '"', '`']).map(str::trim).find(|part| part.len() > 1 && !part.contains(' '))?;
+    let named: Vec<&str> = subject.split('/').collect();
+    let is_refused = failed.shows(&["wrong-parameter", "schema-behind"]);
+    let changed = |(word, twin): (&&Word, &&Word)| {
+        let (old, new) = (pieces(&word.value), pieces(&twin.value));
+        let name = *named.iter().find(|name| word.value != **name && old.contains(name) && !new.contains(name))?;
         let edits = capture_diff_slices(Algorithm::Myers, &old, &new);
         let kept: usize = edits.iter().filter(|e| e.tag() == DiffTag::Equal).map(|e| e.old_range().len()).sum();
-        let edit =
-            edits.iter().find(|e| e.tag() != DiffTag::Equal && old[e.old_range()].iter().any(|p| p == subject))?;
-        let instead = new[edit.new_range()].iter().find(|name| resembles(name, subject)).map(|name| Word::plain(name));
+        let edit = edits.iter().find(|e| e.tag() != DiffTag::Equal && old[e.old_range()].contains(&name))?;
+        let (wrong, instead) = ([Word::plain(name)], &new[edit.new_range()]);
         let is_list = word.value.contains(',') && !word.value.contains(' ');
-        (kept * 2 >= old.len() && !new.iter().any(|part| part == subject) && (instead.is_some() || is_list))
-            .then(|| change(Kind::Words, &[Word::plain(subject)], instead.as_slice(), is_sure))
-    })
+        let is_next = between <= Between::Little;
+        match (instead.iter().find(|new| resembles(new, name)), instead) {
+            _ if kept * 2 < old.len() || name.chars().all(|c| c.is_ascii_digit()) => None,
+            (Some(new), _) => Some(change(Kind::Words, &wrong, &[Word::plain(new)], is_refused)),
+            (None, [new]) if !is_refused && is_next && edit.old_range().len() == 1 && is_not_found(why) => {
+                Some(change(Kind::Name, &wrong, &[Word::plain(new)], is_text(word)))
+            }
+            _ if is_list || (failed.shows(&["wrong-parameter"]) && is_next) => {
+                Some(change(Kind::Words, &wrong, &[], is_refused))
+            }
+            _ => None,
+        }
+    };
+    dropped.iter().flat_map(|word| added.iter().map(move |twin| (word, twin))).find_map(changed)
+}
+
+/// The names in a text, and each character between them.
+fn pieces(text: &str) -> Vec<&str> {
+    let is_apart = |c: char| !c.is_alphanumeric() && !"_-".contains(c);
+    let split = text.split_inclusive(is_apart).map(|piece| piece.split_at(piece.trim_end_matches(is_apart).len()));
+    split.flat_map(<[&str; 2]>::from).filter(|piece| !piece.is_empty()).collect()
 }

@@ -11,8 +11,8 @@ use tacit_shell::{Action, Command, Word, is_path};
 
 use self::addition::more_words;
 use self::arguments::{fewer_operands, other_option, other_order, other_quoting, other_words, within_a_word};
-use self::program::{other_command, other_program};
-use super::blame::has_word;
+use self::program::{other_command, other_program, other_script};
+use super::blame::{has_word, pointed_at};
 use super::run::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,10 @@ pub enum Kind {
     Quoting,
     /// It was given fewer operands.
     Surplus,
+    /// A name inside an argument was a wrong guess.
+    Name,
+    /// The project has no such script, and another command does its work.
+    Script,
     /// Another command does the same work.
     Command,
 }
@@ -65,16 +69,19 @@ pub fn find(failed: &Run, worked: &Run, between: Between) -> Option<Change> {
         return Some(change);
     }
     if failed.job != worked.job {
-        return if between <= Between::Little { other_command(failed, worked, why) } else { None };
+        let other = other_script(failed, worked, why, between).or_else(|| other_command(failed, worked, why));
+        return other.filter(|_| between <= Between::Little);
     }
     let (wrong, right) = (failed.command(), worked.command());
     let (dropped, added) = (only_in(wrong, right), only_in(right, wrong));
     let is_misuse = failed.shows(&["wrong-parameter"]);
-    if failed.action != worked.action
-        || failed.symptom.is_own_bug
-        || (wrong.has_inline_code() && !failed.lacks_environment())
-    {
+    if failed.action != worked.action || (wrong.has_inline_code() && !failed.lacks_environment()) {
         return None;
+    }
+    // A runner says "failed" of a wrong call too. That an option mends it takes a second conversation to believe.
+    if failed.symptom.is_own_bug {
+        let added = more_words(failed, worked, between).filter(|_| between == Between::Nothing);
+        return added.map(|change| Change { is_sure: false, ..change });
     }
     if let Some(change) = other_quoting(failed, right, why).or_else(|| other_order(wrong, right, why)) {
         return Some(change);
@@ -86,9 +93,23 @@ pub fn find(failed: &Run, worked: &Run, between: Between) -> Option<Change> {
     fewer_operands(wrong, right, why)
         .filter(|_| is_misuse && between <= Between::Little)
         .or_else(|| other_words(failed, right, why, between).filter(|_| is_misuse || between <= Between::Little))
-        .or_else(|| within_a_word(failed, &dropped, &added, why))
+        .or_else(|| within_a_word(failed, &dropped, &added, why, between))
         .or_else(|| more_words(failed, worked, between))
         .or_else(|| other_option(failed, worked, why).filter(|_| between == Between::Nothing))
+}
+
+/// The same for a next try that did not plainly work. It is enough that the program has taken what it refused before.
+pub fn got_further(failed: &Run, next: &Run, between: Between) -> Option<Change> {
+    if failed.job != next.job || between == Between::Much || next.fails_like(failed) {
+        return None;
+    }
+    let change = find(failed, next, between).filter(|change| change.is_sure && change.kind == Kind::Words)?;
+    let why = next.failures.first().map_or("", |failure| &failure.line);
+    let is_refused_too = change.right.iter().any(|word| pointed_at(why, word).is_some());
+    let was_refused = !change.wrong.is_empty() && failed.shows(&["wrong-parameter", "schema-behind"]);
+    // With no outcome, only what was left out is known to be right.
+    let is_shown = !why.is_empty() || change.right.is_empty();
+    (!is_refused_too && is_shown && (was_refused || next.symptom.is_own_bug)).then_some(change)
 }
 
 fn change(kind: Kind, wrong: &[Word], right: &[Word], is_sure: bool) -> Change {

@@ -2,13 +2,14 @@
 
 use tacit_shell::{Action, Command, Word, alternatives_to};
 
-use super::{Change, Kind, change, resembles};
+use super::{Between, Change, Kind, change, resembles};
 use crate::commands::blame::has_word;
 use crate::commands::run::Run;
 
 /// `python a.py` was not there, and `python3 a.py` or `uv run python b.py` was.
 pub fn other_program(failed: &Run, worked: &Run, why: &str) -> Option<Change> {
     let (wrong, right) = (failed.command(), worked.command());
+    right.words.first()?;
     let start = |command: &Command| Vec::from_iter(command.wrappers.iter().chain(command.words.first()).cloned());
     let (wrong_start, mut right_start) = (start(wrong), start(right));
     // Another program may have it as a subcommand, as `uv` has `pip`.
@@ -23,7 +24,16 @@ pub fn other_program(failed: &Run, worked: &Run, why: &str) -> Option<Change> {
         || (!wrong.arguments().is_empty() && wrong.values().eq(right.values()) && failed.action == worked.action);
     // `python a.py` in place of `python -m pytest a.py` succeeds by not running the tests.
     let only_drops_it = wrong.wrappers.iter().any(|wrapper| wrapper.value == right.program());
-    if !is_same_work || only_drops_it || right_start.first() == Some(missing) || wrong_start == right_start {
+    // The system's own programs go missing only when a line has broken its `PATH`, as a loop's variable can.
+    let is_of_system =
+        ["/bin/", "/usr/bin/"].iter().any(|bin| right_start[0].value == format!("{bin}{}", missing.value));
+    let is_path_broken = is_of_system || wrong.is_conditional || right_start[0].value == "xargs";
+    if !is_same_work
+        || is_path_broken
+        || only_drops_it
+        || right_start.first() == Some(missing)
+        || wrong_start == right_start
+    {
         return None;
     }
     if right_start.iter().any(|word| word == missing)
@@ -42,6 +52,27 @@ pub fn other_program(failed: &Run, worked: &Run, why: &str) -> Option<Change> {
         });
     }
     Some(change(Kind::Program, &wrong_start, &right_start, true))
+}
+
+/// There was no script `typecheck`, and the next check was `tsc`.
+pub fn other_script(failed: &Run, worked: &Run, why: &str, between: Between) -> Option<Change> {
+    let name = failed.command().script_name().filter(|name| lacks_script(why, name))?;
+    let right = worked.command();
+    let is_akin = resembles(name, right.script_name().unwrap_or(right.program()));
+    let is_same_work = failed.action == worked.action && (is_akin || worked.action == Action::Checks);
+    let start = right.wrappers.iter().chain(&right.words[..1.min(right.words.len())]).cloned();
+    // A script's task may be done by any program, but another script is another task.
+    let is_sure = is_akin || (between == Between::Nothing && right.script_name().is_none());
+    is_same_work.then(|| change(Kind::Script, &[Word::plain(name)], &Vec::from_iter(start), is_sure))
+}
+
+fn lacks_script(why: &str, name: &str) -> bool {
+    let said = why.to_lowercase();
+    let denies = ["missing", "no script", "no_script", "not found", "no task", "no rule", "unknown"]
+        .iter()
+        .any(|s| said.contains(s));
+    let is_quoted = ['"', '\'', '`'].iter().any(|mark| why.contains(&format!("{mark}{name}")));
+    denies && (is_quoted || has_word(why, &format!("task {name}"), "-_:"))
 }
 
 /// `pnpm test` was refused and `bun test` was not, or `gh api` did what `gh pr edit` could not.

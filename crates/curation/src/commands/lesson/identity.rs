@@ -43,6 +43,8 @@ pub fn cure_key(episode: &Episode, lesson: &Lesson, is_known_cure: bool) -> Vec<
         Cure::Changed(change) => match change.kind {
             Kind::Program => vec!["program".into(), change.wrong[0].value.clone()],
             Kind::Wrapped => vec!["wrapped".into(), change.right[0].value.clone()],
+            Kind::Name => vec!["name".into(), change.right[0].value.clone()],
+            Kind::Script => vec!["script".into(), episode.worked.job.clone()],
             Kind::Order => vec!["order".into(), job],
             Kind::Quoting => vec!["quoting".into()],
             Kind::Command => vec!["command".into(), job, episode.worked.job.clone()],
@@ -50,6 +52,7 @@ pub fn cure_key(episode: &Episode, lesson: &Lesson, is_known_cure: bool) -> Vec<
                 ["words".into(), first].into_iter().chain(lesson.signature.clone()).collect()
             }
         },
+        Cure::Avoided(_) => lesson.signature.clone(),
         Cure::Moved(Move::BackToRoot) => vec!["root".into()],
         Cure::Moved(Move::To(folder)) => vec!["folder".into(), folder.to_string_lossy().into(), job],
         Cure::Moved(Move::ToOtherCheckout) => vec!["other checkout".into()],
@@ -95,5 +98,6 @@ pub fn gist_of(setting: &Setting, episode: &Episode) -> OwnedGist {
         Cure::Changed(change) if change.kind == Kind::Program => OwnedGist::Program(words(&change.right)),
         Cure::Changed(change) => OwnedGist::Change(words(&change.wrong), words(&change.right)),
         Cure::Moved(_) => OwnedGist::Steps(vec!["cd".into()]),
+        Cure::Avoided(avoided) => OwnedGist::Steps(avoided.pitfall.signature(&episode.failed.job)),
     }
 }

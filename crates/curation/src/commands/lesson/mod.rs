@@ -16,6 +16,7 @@ use self::steps::{anonymous, steps_of};
 use super::change::{Change, Kind};
 use super::episode::{Cure, Episode};
 use super::folder::{LEFT_IN_SUBFOLDER, Move};
+use super::pitfall::{Avoided, Pitfall};
 use super::placeholders::{placeholder, without_branches, without_importer, without_operands};
 use super::steps::resolution_of;
 use super::wording;
@@ -39,12 +40,17 @@ pub fn draft(setting: &Setting, episode: &Episode) -> Result<Draft, Objection> {
         return Err(Objection::Bypass);
     }
     // The command was not put right, but made to do something else or to do it by force.
-    if harm.is_some_and(|harm| harm.severity == Severity::Destroys) && matches!(episode.cure, Cure::Changed(_)) {
+    if harm.is_some_and(|harm| harm.severity == Severity::Destroys)
+        && matches!(episode.cure, Cure::Changed(_) | Cure::Avoided(_))
+    {
         return Err(Objection::Destroys);
     }
 
     let pattern = error_pattern(episode);
     let error = wording::error(&with_root_as(&pattern, setting.root_of(seen), ""), &episode.failure);
+    // What the shell did to a line shows in an error that is about something else.
+    let is_of_shell = matches!(&episode.cure, Cure::Avoided(avoided) if avoided.pitfall.is_of_shell());
+    let error = if is_of_shell { String::new() } else { error };
     let travels = is_about_a_tool(episode, &error)
         && !own_steps.iter().chain([&error]).any(|text| names_project(text, seen, setting.machine));
     let steps = match &episode.cure {
@@ -59,6 +65,7 @@ pub fn draft(setting: &Setting, episode: &Episode) -> Result<Draft, Objection> {
     let cause = setting.taxonomy.symptom(seen.bank.as_ref(), &episode.failure.line).filter(|cause| !cause.own_code);
     let signature = match &episode.cure {
         Cure::Moved(Move::BackToRoot) if pattern != episode.failure.line => vec![LEFT_IN_SUBFOLDER.into()],
+        Cure::Avoided(avoided) => avoided.pitfall.signature(&failed.job),
         _ => Failure::pattern(&pattern),
     };
     let mut jobs = vec![failed.job.clone(), episode.worked.job.clone()];
@@ -96,7 +103,7 @@ pub fn draft(setting: &Setting, episode: &Episode) -> Result<Draft, Objection> {
         gists.flat_map(|gist| [topic(gist, None), topic(gist, seen.project)]).collect::<Vec<Digest>>();
 
     let operation = setting.taxonomy.operation_of(seen.bank.as_ref(), &failed.command().name());
-    let is_changed = matches!(episode.cure, Cure::Changed(_));
+    let is_changed = matches!(episode.cure, Cure::Changed(_) | Cure::Avoided(_));
     let labels = [
         (Facet::Cause, cause.map(|cause| cause.name.as_str())),
         (Facet::Resolution, resolution.map(|r| r.name.as_str()).or(is_changed.then_some("correct-the-call"))),
@@ -119,6 +126,7 @@ fn error_pattern(episode: &Episode) -> String {
         Cure::Changed(change) if change.kind == Kind::Surplus || change.right == [Word::plain("--")] => command
             .operands()
             .fold(line.clone(), |line, word| line.replace(&format!("'{}'", word.value), "'<argument>'")),
+        Cure::Changed(Change { kind: Kind::Name, wrong, .. }) => line.replace(&wrong[0].value, "<name>"),
         Cure::Changed(change) => without_operands(line, command, |word| change.wrong.contains(word)),
         Cure::Before(runs) => without_operands(line, command, |word| {
             placeholder(command, word).is_none() && runs.iter().any(|run| run.command().text().contains(&word.value))
@@ -126,13 +134,17 @@ fn error_pattern(episode: &Episode) -> String {
         Cure::Moved(_) if command.changes_folder() => {
             command.values().fold(line.clone(), |line, folder| line.replace(folder, "<folder>"))
         }
-        Cure::Moved(_) => without_operands(line, command, |_| false),
+        Cure::Moved(_) | Cure::Avoided(_) => without_operands(line, command, |_| false),
     }
 }
 
 /// The words whose presence in a command is the mistake.
 fn blamed_words(episode: &Episode) -> Vec<String> {
-    let Cure::Changed(change) = &episode.cure else { return Vec::new() };
+    let change = match &episode.cure {
+        Cure::Changed(change) => change,
+        Cure::Avoided(Avoided { pitfall: Pitfall::NoPath(_), wrong, .. }) => return vec![wrong.clone()],
+        _ => return Vec::new(),
+    };
     let wrong = match change.kind {
         Kind::Words | Kind::Command => &change.wrong[..],
         Kind::Unwrapped => &change.wrong[..1],
@@ -150,6 +162,6 @@ fn covers_job(episode: &Episode) -> bool {
             step.sets_up_machine() || step.program() == "git" || (step.program() != "rm" && !is_whole_task(step))
         }),
         Cure::Changed(change) => change.kind == Kind::Wrapped,
-        Cure::Moved(_) => false,
+        Cure::Moved(_) | Cure::Avoided(_) => false,
     }
 }

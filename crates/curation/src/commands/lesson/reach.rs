@@ -31,9 +31,10 @@ pub fn is_about_a_tool(episode: &Episode, error: &str) -> bool {
             Kind::Words => {
                 wording::lacks_option(episode, change) && !command.runs_project_code() && command.wrappers.is_empty()
             }
-            Kind::Wrapped | Kind::Order | Kind::Surplus | Kind::Command => false,
+            Kind::Wrapped | Kind::Order | Kind::Surplus | Kind::Name | Kind::Script | Kind::Command => false,
         },
         Cure::Moved(_) => false,
+        Cure::Avoided(avoided) => avoided.pitfall.is_of_shell(),
     };
     let is_path = |word: &str| word.contains('/') && tacit_shell::is_path(word);
     is_tools && !error.split([' ', '\'', '"', '`']).any(|word| is_path(word.trim_end_matches([':', '.', ','])))

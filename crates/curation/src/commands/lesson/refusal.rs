@@ -34,6 +34,6 @@ pub fn gets_round_a_refusal(setting: &Setting, episode: &Episode) -> bool {
             let insists = change.right.iter().any(Command::insists) && !(is_misuse && !change.wrong.is_empty());
             insists || (!is_misuse && (is_refusal || episode.failed.shows(&["not-permitted"])))
         }
-        Cure::Moved(_) => is_refusal,
+        Cure::Moved(_) | Cure::Avoided(_) => is_refusal,
     }
 }

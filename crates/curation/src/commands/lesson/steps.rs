@@ -9,6 +9,7 @@ use crate::Setting;
 use crate::commands::change::{Change, Kind};
 use crate::commands::episode::{Cure, Episode};
 use crate::commands::folder::Move;
+use crate::commands::pitfall::{Avoided, Pitfall};
 use crate::commands::placeholders::generalised;
 use crate::commands::run::Run;
 use crate::scrub::with_root_as;
@@ -28,7 +29,10 @@ pub fn steps_of(setting: &Setting, episode: &Episode) -> Vec<String> {
         Cure::Moved(Move::BackToRoot) if worked.folder.as_deref() == Some(Path::new("")) => {
             vec![change_to(Path::new(""))]
         }
-        Cure::Moved(_) => Vec::new(),
+        Cure::Avoided(Avoided { pitfall: Pitfall::NoRoute(_), right, .. }) => {
+            vec![format!("{} {right}", worked.command().name())]
+        }
+        Cure::Moved(_) | Cure::Avoided(_) => Vec::new(),
     }
 }
 
