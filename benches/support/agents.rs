@@ -20,8 +20,8 @@ pub fn observations(part: Range<usize>) -> String {
 pub fn fixes(observations: usize) -> String {
     let line = |n: usize| {
         let conversation = n / 4;
-        let name = format!("lib{}x", if conversation % 4 == 0 { 0 } else { conversation });
-        let error = (n % 4 == 0).then(|| format!("ModuleNotFoundError: No module named '{name}'"));
+        let name = format!("lib{}x", if conversation.is_multiple_of(4) { 0 } else { conversation });
+        let error = n.is_multiple_of(4).then(|| format!("ModuleNotFoundError: No module named '{name}'"));
         let input =
             ["python main.py", "cat main.py", &format!("pip install {name}"), "python main.py"][n % 4].to_owned();
         let conversation = conversation.to_string();

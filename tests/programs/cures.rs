@@ -316,6 +316,11 @@ fn a_cure_may_come_much_later_from_a_subagent_or_in_another_conversation() {
         tacit.work("knows", &[("vault run -- make e2e", "")]),
         ["When `make e2e` fails with \"Error: SHOP_REGION is not set\", run it through `vault run --`."]
     );
+    for stage in ["ci", "test"] {
+        let wrapper = format!("vault run --stage {stage} --");
+        tacit.work(stage, &[("make e2e", no_key), (&format!("{wrapper} make e2e"), "")]);
+        assert!(tacit.fixes(no_key)[0]["text"].as_str().unwrap().contains(&wrapper));
+    }
 }
 
 #[test]

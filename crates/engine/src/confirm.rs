@@ -113,8 +113,8 @@ impl Engine {
         else {
             return Ok(());
         };
-        let seen =
-            self.observations(learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()).last())?;
+        let seen = self
+            .observations(learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()).next_back())?;
         let is_its = |checkout: &&tacit_knowledge::Checkout| seen.iter().any(|seen| seen.checkout == Some(checkout.id));
         let checkout = learning.reach.project().and_then(|project| machine.checkouts_of(project).find(is_its));
         let Some(Ok(place)) = checkout.map(|checkout| self.place(Some(&checkout.root))) else { return Ok(()) };

@@ -55,7 +55,7 @@ pub fn find(failed: &Run, worked: &Run) -> Option<(Move, bool)> {
         let meant =
             if wrong.changes_folder() { failed.line.main().map(Command::job) } else { Some(failed.job.clone()) };
         let is_meant = meant.is_some_and(|job| job == worked.job);
-        return is_meant.then(|| (Move::BackToRoot, true));
+        return is_meant.then_some((Move::BackToRoot, true));
     }
     let is_text = super::placeholders::is_text;
     let values =

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use tacit_knowledge::{Draft, Id, Learning, Lesson, Objection, Privacy, Proposal, Reach, Refused, Status};
 use tacit_shell::Line;
 
+use super::change::Kind;
 use super::episode::Cure;
 use super::history::{Cured, History};
 use super::lessons::Lessons;
@@ -122,7 +123,15 @@ fn merged(group: &[&Cured]) -> Draft {
     let merit = |one: &&&Cured| {
         let (spelling, episode) = (spelling(one), &one.episode);
         let is_plain = (one.draft.review.is_none(), episode.is_sure, !spelling.is_empty());
-        (is_plain, counts[&spelling], Reverse(spelling.concat().len()), Reverse(episode.failed.order))
+        // A wrapper's arguments are settings that change, so the latest that worked is the one that holds.
+        let is_wrapped = matches!(&episode.cure, Cure::Changed(change) if change.kind == Kind::Wrapped);
+        (
+            is_plain,
+            is_wrapped.then_some(episode.worked.order),
+            counts[&spelling],
+            Reverse(spelling.concat().len()),
+            Reverse(episode.failed.order),
+        )
     };
     let best = group.iter().max_by_key(merit).unwrap_or(&group[0]);
     let mut draft = best.draft.clone();
@@ -184,7 +193,7 @@ fn same_lesson<'k>(setting: &Setting, group: &[&Cured], known: &'k Lessons) -> O
 pub fn same_steps(one: &Lesson, other: &Lesson) -> bool {
     let gist = |lesson: &Lesson| -> Vec<Vec<String>> {
         let commands = lesson.own_steps.iter().filter_map(|step| Line::parse_step(step)).flat_map(|line| line.commands);
-        let acting = commands.filter(|command| super::could_cure(command));
+        let acting = commands.filter(super::could_cure);
         acting.map(|step| [step.job()].into_iter().chain(step.operands().map(|w| w.value.clone())).collect()).collect()
     };
     one.blamed == other.blamed && !gist(one).is_empty() && gist(one) == gist(other)

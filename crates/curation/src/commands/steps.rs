@@ -45,7 +45,7 @@ pub fn is_retry(failed: &Run, later: &Run) -> bool {
     }
     let (first, again) = (failed.command(), later.command());
     // A commit's message may change from try to try. A query or inline code that does is other work.
-    let counts = |word: &&Word| !(is_text(word) && first.is_housekeeping()) && !Command::only_shapes_run(word);
+    let counts = |word: &&Word| !(Command::only_shapes_run(word) || (is_text(word) && first.is_housekeeping()));
     let values = |command: &Command| -> HashSet<String> {
         command.all_words().filter(counts).map(|word| word.value.clone()).filter(|value| value != "run").collect()
     };

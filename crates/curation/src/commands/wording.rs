@@ -165,6 +165,10 @@ fn of_change(episode: &Episode, change: &Change, subject: &str, error: &str) -> 
             (wrong, right) if !right.starts_with("--") => {
                 format!("{subject} has no `{wrong}` here; use `{} {right}`.", worked.name())
             }
+            // The value of an option that stands in for a plain switch is the task's own.
+            (wrong, _) if change.wrong[0].value == wrong && change.right[0].name() != change.right[0].value => {
+                format!("{subject} has no `{wrong}`; use `{}`.", change.right[0].name())
+            }
             (wrong, right) => format!("{subject} has no `{wrong}`; use `{right}`."),
         },
         Kind::Surplus => match worked.operands().count().saturating_sub(worked.subcommands().len()) {

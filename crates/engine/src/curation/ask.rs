@@ -67,11 +67,8 @@ impl Engine {
         let operation =
             taxonomy.operation_of(None, question).map(|operation| Label::new(Facet::Operation, &operation.name));
         let labels: Vec<Label> = cause.into_iter().chain(operation).collect();
-        let error = self
-            .mistake(&place, "", question)
-            .map(|mistake| self.recurrence(&mistake))
-            .transpose()?
-            .unwrap_or_default();
+        let error =
+            self.mistake(place, "", question).map(|mistake| self.recurrence(&mistake)).transpose()?.unwrap_or_default();
         self.searching(call, place, &Query::of(question), |search| search.explore(&labels, &error))
     }
 

@@ -106,8 +106,7 @@ pub fn other_words(failed: &Run, right: &Command, why: &str, between: Between) -
         blamed.insert(0, words[option].clone());
         instead.insert(0, words[option].clone());
     }
-    let is_emptied = instead.iter().any(|new| new.value.ends_with('='));
-    if is_emptied || (word.is_option() && !is_misuse && Command::is_strict(word)) {
+    if word.is_option() && !is_misuse && Command::is_strict(word) {
         return None;
     }
     let is_of_option = is_misuse || word.is_option() || option.is_some();
@@ -139,6 +138,7 @@ pub fn within_a_word(failed: &Run, dropped: &[&Word], added: &[&Word], why: &str
     let subject =
         why.rsplit([':', '\'', '"', '`']).map(str::trim).find(|part| part.len() > 1 && !part.contains(' '))?;
     let named: Vec<&str> = subject.split('/').collect();
+    let is_unknown = is_not_found(why) && !failed.shows(&["missing-program"]);
     let is_refused = failed.shows(&["wrong-parameter", "schema-behind"]);
     let changed = |(word, twin): (&&Word, &&Word)| {
         let (old, new) = (pieces(&word.value), pieces(&twin.value));
@@ -152,7 +152,7 @@ pub fn within_a_word(failed: &Run, dropped: &[&Word], added: &[&Word], why: &str
         match (instead.iter().find(|new| resembles(new, name)), instead) {
             _ if kept * 2 < old.len() || name.chars().all(|c| c.is_ascii_digit()) => None,
             (Some(new), _) => Some(change(Kind::Words, &wrong, &[Word::plain(new)], is_refused)),
-            (None, [new]) if !is_refused && is_next && edit.old_range().len() == 1 && is_not_found(why) => {
+            (None, [new]) if !is_refused && is_next && edit.old_range().len() == 1 && is_unknown => {
                 Some(change(Kind::Name, &wrong, &[Word::plain(new)], is_text(word)))
             }
             _ if is_list || (failed.shows(&["wrong-parameter"]) && is_next) => {

@@ -96,6 +96,8 @@ pub fn find(failed: &Run, worked: &Run, between: Between) -> Option<Change> {
         .or_else(|| within_a_word(failed, &dropped, &added, why, between))
         .or_else(|| more_words(failed, worked, between))
         .or_else(|| other_option(failed, worked, why).filter(|_| between == Between::Nothing))
+        // An option with an empty value is an experiment.
+        .filter(|change| change.right.iter().all(|word| !word.written.ends_with('=')))
 }
 
 /// The same for a next try that did not plainly work. It is enough that the program has taken what it refused before.
@@ -142,7 +144,7 @@ pub fn is_narrower(failed: &Run, worked: &Run) -> bool {
     let is_whole = |word: &Word| [".", "./..."].contains(&word.value.as_str());
     let narrows = |word: &Word| match word.is_option() {
         true => Command::narrows_run(word),
-        false => !is_whole(word) && !is_option_value(word) && !(is_named(word) && failed.lacks_environment()),
+        false => !(is_whole(word) || is_option_value(word) || (is_named(word) && failed.lacks_environment())),
     };
     failed.action == Action::Checks && right.arguments().iter().filter(is_new).any(narrows)
 }

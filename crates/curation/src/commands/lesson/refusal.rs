@@ -31,7 +31,7 @@ pub fn gets_round_a_refusal(setting: &Setting, episode: &Episode) -> bool {
         }
         Cure::Changed(change) => {
             let is_misuse = episode.failed.shows(&["wrong-parameter", "missing-program"]);
-            let insists = change.right.iter().any(Command::insists) && !(is_misuse && !change.wrong.is_empty());
+            let insists = change.right.iter().any(Command::insists) && (!is_misuse || change.wrong.is_empty());
             insists || (!is_misuse && (is_refusal || episode.failed.shows(&["not-permitted"])))
         }
         Cure::Moved(_) | Cure::Avoided(_) => is_refusal,
