@@ -3,6 +3,7 @@
 mod archive;
 mod banks;
 mod learnings;
+mod projects;
 mod setup;
 mod sources;
 mod teams;
@@ -13,11 +14,12 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use tacit_api::Word;
-use tacit_api::v1::{Privacy, Verdict};
+use tacit_api::v1::Verdict;
 
 pub use self::archive::*;
 pub use self::banks::*;
 pub use self::learnings::*;
+pub use self::projects::ProjectAction;
 pub use self::setup::*;
 pub use self::sources::*;
 pub use self::teams::*;
@@ -245,11 +247,11 @@ pub enum Command {
         "tacit capture shell --off",
     ))]
     Capture(Capture),
-    /// Show this project's privacy, make it private, or turn Tacit off or on in it
-    #[command(after_help = examples!("tacit project private", "tacit project on"))]
+    /// Show this project's privacy, change it, or split and merge projects
+    #[command(after_help = examples!("tacit project private", "tacit project off '~/clients/**'", "tacit project merge ../shop-fork"))]
     Project {
-        #[arg(value_parser = one_of::<Privacy>(&["private", "off", "on"]))]
-        privacy: Option<Privacy>,
+        #[command(subcommand)]
+        action: Option<ProjectAction>,
     },
     /// Make a checkout or a plain folder a known project (citing a file does this too)
     #[command(after_help = examples!("tacit watch", "tacit watch ~/notes"))]

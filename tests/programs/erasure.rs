@@ -114,13 +114,106 @@ fn erasing_a_fix_takes_its_evidence_and_names_what_was_drawn_from_it() {
 }
 
 #[test]
+fn erasing_follows_a_rules_words_into_curations_copy_and_lists_what_stays() {
+    let tacit = Tacit::for_agents(&[]);
+    let rule = tacit.remember("Always install the numbat packages with npm.", &[]);
+    for conversation in 0..8 {
+        tacit.observe(&conversation.to_string(), [crate::support::episodes::ran("pnpm install")]);
+    }
+    tacit.json(&["curate"]);
+    let copy = tacit.listed(&["--status", "proposed"]);
+    tacit.observe("note", [json!({"tool": "chat", "note": "She said: always install the numbat packages with npm!"})]);
+    let erased = tacit.json(&["forget", &rule, "--erase", "--yes"]);
+    assert_eq!((&erased["copies"], copy.len(), &erased["observations"]), (&json!(copy), 1, &json!(1)));
+    assert_eq!(tacit.files_holding("numbat"), NONE.map(std::path::PathBuf::from));
+    tacit.text(&["verify"]);
+
+    let [one, other] =
+        ["Mondays", "Fridays"].map(|day| tacit.remember(&format!("The wombat queue is drained on {day}."), &[]));
+    assert_eq!(tacit.json(&["forget", &one, "--erase", "--yes"])["derived"], json!([other]));
+}
+
+#[test]
+fn erasing_a_passage_takes_it_out_of_what_other_learnings_cite() {
+    let readme = "# Notes\n\nThe service is started by the init script.\n\n## Deal\n\nThe buyer of the company is\nnumbatcorp.\n";
+    let tacit = Tacit::for_agents(&[("README.md", readme)]);
+    let other = tacit.remember("The notes are short.", &["--cite", "README.md"]);
+    tacit.text(&["study"]);
+    let passage = crate::support::ids(&tacit.json(&["search", "numbatcorp"])["results"]).remove(0);
+    tacit.text(&["forget", &passage, "--erase", "--yes"]);
+    assert_eq!(tacit.files_holding("numbatcorp"), NONE.map(std::path::PathBuf::from));
+    assert!(tacit.json(&["why", &other]).to_string().contains("started by the init script"));
+    assert_eq!(tacit.freshness(&other), "fresh");
+    tacit.text(&["verify"]);
+}
+
+#[test]
+fn erasing_a_project_shows_what_goes_and_leaves_the_rules_for_every_project() {
+    let tacit = Tacit::for_agents(&[]);
+    let rule = tacit.remember("Always use tabs.", &[]);
+    tacit.remember("The buyer is numbatcorp.", &[]);
+    let asked = String::from_utf8(tacit.run_with(&["forget", "--erase", "--project", "."], "").stderr).unwrap();
+    let (going, staying) = asked.split_once("stay because").unwrap();
+    assert!(going.contains("The buyer is numbatcorp.") && staying.contains("Always use tabs."), "{asked}");
+    assert_eq!(tacit.json(&["forget", "--erase", "--project", ".", "--yes"])["staying"], json!([rule]));
+    assert_eq!(tacit.listed(&[]), [rule]);
+}
+
+/// Makes one that is not today's, and returns a way to see the names of all.
+fn back_up(tacit: &Tacit) -> impl Fn() -> Vec<String> + use<> {
+    let folder = tacit.home.join("data/backups");
+    std::fs::create_dir_all(&folder).unwrap();
+    tacit.text(&["export", folder.join("2026-01-01-1.jsonl.gz").to_str().unwrap()]);
+    move || {
+        let names = files(&folder).into_keys().map(|path| path.file_name().unwrap().to_str().unwrap().to_owned());
+        names.filter(|name| name.ends_with(".gz")).collect()
+    }
+}
+
+#[test]
+fn a_backup_stays_until_its_replacement_is_on_the_disk() {
+    let tacit = Tacit::by_keyword();
+    let id = tacit.remember("The buyer is numbatcorp.", &[]);
+    tacit.remember("The seller is known.", &[]);
+    let (backups, obstacle) = (back_up(&tacit), tacit.home.join("data/backups/unfinished"));
+    std::fs::create_dir(&obstacle).unwrap();
+    let erased = tacit.json(&["forget", &id, "--erase", "--yes"]);
+    assert!(
+        backups() == ["2026-01-01-1.jsonl.gz"] && erased["beyond_reach"].to_string().contains("2026-01-01-1"),
+        "{erased}"
+    );
+
+    std::fs::remove_dir(obstacle).unwrap();
+    tacit.text(&["rebuild"]);
+    let [new] = &backups()[..] else { panic!("{:?}", backups()) };
+    let other = Tacit::by_keyword();
+    other.text(&["import", tacit.home.join("data/backups").join(new).to_str().unwrap()]);
+    assert_eq!(other.texts(), ["The seller is known."]);
+}
+
+#[test]
+fn ones_own_backups_stay_when_a_colleague_erases_a_standard_or_the_team_is_left() {
+    let node = Node::start("");
+    let ada = Tacit::joined(&node.add("acme", "ada"), &[]);
+    let bo = Tacit::joined(&ada.invite("bo"), &[]);
+    let standard = ada.remember("Always feed the numbat.", &["--scope", "org"]);
+    bo.remember("The seller is known.", &[]);
+    eventually("it has arrived", || !bo.files_holding("numbat").is_empty());
+    let backups = back_up(&bo);
+    ada.text(&["forget", &standard, "--erase", "--yes"]);
+    eventually("it is gone", || bo.files_holding("numbat").is_empty());
+    bo.text(&["team", "leave", "--yes"]);
+    assert!(backups().contains(&"2026-01-01-1.jsonl.gz".into()));
+}
+
+#[test]
 fn a_whole_project_or_everything_is_erased_and_no_older_export_brings_it_back() {
     let (mut tacit, other) = (Tacit::by_keyword(), Tacit::by_keyword());
     for (project, word) in [("shop", "numbat"), ("blog", "wombat")] {
         tacit.enter(project);
         tacit.repository(&[("README.md", &format!("# Notes\n\nThe {word} queue is drained by the nightly job.\n"))]);
         tacit.text(&["study"]);
-        tacit.remember(&format!("Always feed the {word}."), &["--everywhere"]);
+        tacit.remember(&format!("Always feed the {word}."), &["--here"]);
         tacit.learn(
             word,
             episode("node a.js", &format!("Error: Cannot find module '{word}'"), &format!("npm i {word}")),

@@ -1,9 +1,7 @@
-//! `capture` and `project`: what is kept of a tool, and how far what happens in a project may go.
-
-use std::path::Path;
+//! `capture`: what is kept of a tool.
 
 use serde_json::{Value, json};
-use tacit_api::v1::{Capture, ListCapturesRequest, Privacy, SetCaptureRequest, SetPrivacyRequest};
+use tacit_api::v1::{Capture, ListCapturesRequest, SetCaptureRequest};
 
 use crate::arguments;
 use crate::ask;
@@ -62,35 +60,4 @@ fn keeps(capture: &Capture) -> String {
 fn as_json(capture: &Capture) -> Value {
     let Capture { tool, input, attributes, errors, bank } = capture;
     json!({"tool": tool, "input": input, "attributes": attributes, "errors": errors, "bank": bank})
-}
-
-pub fn project(session: &Session, privacy: Option<Privacy>) -> Result<Report> {
-    let checkout = match privacy {
-        Some(privacy) => {
-            let request = SetPrivacyRequest { folder: session.folder.clone(), privacy: privacy.into() };
-            session.call(session.client.curation().set_privacy(request))?.checkout
-        }
-        None => {
-            let holding = session
-                .status()?
-                .checkouts
-                .into_iter()
-                .filter(|checkout| Path::new(&session.folder).starts_with(&checkout.root));
-            holding.max_by_key(|checkout| checkout.root.len())
-        }
-    };
-    let Some(checkout) = checkout else {
-        return Ok(Report::new(Value::Null, "This folder is in no project that Tacit knows yet."));
-    };
-    let meaning = match checkout.privacy() {
-        Privacy::Private => {
-            "is private: nothing learned here crosses to another project or goes to an outside assessor"
-        }
-        Privacy::Off => "is off: nothing is observed, learned or recalled here",
-        _ => "is on: a tool's fix that is learned here helps everywhere, without this project's name, paths or hosts",
-    };
-    Ok(Report::new(
-        json::checkout(&checkout),
-        inert(&format!("{} {meaning}.", checkout.project.clone().unwrap_or_default().name)),
-    ))
 }

@@ -16,6 +16,7 @@ mod init;
 mod log;
 mod model;
 mod pack;
+mod project;
 mod read;
 mod review;
 mod run;
@@ -72,7 +73,7 @@ pub fn run(command: Command, options: Options) -> Result<Report> {
         Command::Digest { days } => curate::digest(&session()?, days),
         Command::Ask { question } => read::ask(&session()?, question),
         Command::Capture(choice) => capture::tool(&session()?, choice),
-        Command::Project { privacy } => capture::project(&session()?, privacy),
+        Command::Project { action } => project::run(&session()?, action),
         Command::Watch { dir } => write::watch(&session()?, dir),
         Command::Consent { change } => consent::run(&session()?, change),
         Command::Model { name, yes } => model::run(&session()?, name, yes),

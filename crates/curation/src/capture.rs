@@ -188,6 +188,11 @@ fn patched_paths(arguments: &str) -> impl Iterator<Item = String> {
     HEADER.captures_iter(arguments).map(|header| header[1].to_owned())
 }
 
+/// The command or the path, by the tool's profile. For another tool, all of its arguments.
+pub fn input_of(tool: &str, call: &RawCall) -> Option<String> {
+    profile_of(tool).map_or_else(|| Some(call.arguments.clone()), |profile| profile.input_in(&call.arguments()))
+}
+
 /// The files that a call read or changed, as it names them. They are for recall, and are not kept.
 pub fn files_touched(tool: &str, call: &RawCall) -> Vec<String> {
     const FIELDS: [&str; 7] =

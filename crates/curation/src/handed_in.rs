@@ -10,7 +10,6 @@ use tacit_shell::harm_in_text;
 use crate::Setting;
 use crate::draft::LONGEST_ERROR;
 use crate::failure::Failure;
-use crate::scrub::scrubbed;
 
 /// An agent's account, with its secrets masked.
 pub struct Account {
@@ -25,7 +24,7 @@ impl Account {
         if self.is_risky() {
             return None;
         }
-        let words = |text: &str| scrubbed(text, seen, setting.machine);
+        let words = |text: &str| setting.particulars(seen).scrub(text);
         (fix.text, fix.lesson.mechanism, fix.rewords) = (words(&self.with_cause()), words(&self.mechanism), true);
         if !self.cause.is_empty() {
             fix.lesson.cause = words(&self.cause);

@@ -16,8 +16,8 @@ mod kinship;
 mod output;
 pub mod outside;
 mod principle;
-mod scrub;
 mod shift;
+pub mod target;
 pub mod trim;
 pub mod vetting;
 
@@ -31,6 +31,7 @@ use tacit_knowledge::{
     Draft, Episode, Evidence, Id, Learning, Machine, Objection, Observation, Proposal, Refused, Stance, Status,
     ToolClass,
 };
+use tacit_redact::Particulars;
 use tacit_shell::Files;
 
 pub use crate::commands::{History, Lessons, Mistake, rejudge};
@@ -53,6 +54,12 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
+    /// What a lesson that was drawn from `seen` may not give away outside its project.
+    fn particulars(&self, seen: &Observation) -> Particulars<'_> {
+        let name = seen.project.and_then(|project| self.machine.project(project)).map(|project| project.name.as_str());
+        Particulars { names: Vec::from_iter(name), roots: Vec::from_iter(self.root_of(seen)), login: None }
+    }
+
     fn root_of(&self, seen: &Observation) -> Option<&Path> {
         self.machine
             .checkouts

@@ -11,7 +11,6 @@ use tacit_shell::harm_in_text;
 
 use crate::Setting;
 use crate::draft::{Placing, placed};
-use crate::scrub::scrubbed;
 
 const LONGEST_TEXT: usize = 600;
 const LONGEST_DETAIL: usize = 700;
@@ -95,7 +94,7 @@ pub fn drafts(
             .find_map(find)
             .and_then(|seen| episodes.iter().find(|episode| episode.iter().any(|o| o.id == seen.id)));
         let origin = episode.and_then(|episode| episode.first()).unwrap_or(first);
-        let words = |text: &str| start_of(&scrubbed(text.trim(), origin, setting.machine), LONGEST_TEXT);
+        let words = |text: &str| start_of(&setting.particulars(origin).scrub(text.trim()), LONGEST_TEXT);
 
         let steps: Vec<&Observation> = said.steps.iter().filter_map(find).collect();
         let note = || {

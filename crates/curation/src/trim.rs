@@ -6,16 +6,13 @@ use std::collections::BTreeMap;
 
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{Evidence, Id, Learning, Lesson, Machine, Observation, Shared, Time, ToolClass, Witness, limits};
+use tacit_redact::Particulars;
 
 use crate::failure::{ANY_WORDS, Failure};
-use crate::scrub::scrubbed_of;
 
 const LONGEST_DETAIL: usize = 300;
 /// Stands in a signature for a word that names something of the owner's.
 const WITHHELD: &str = "<withheld>";
-/// Accounts that are nobody's name, and are words in many commands.
-const COMMON_LOGINS: [&str; 12] =
-    ["root", "user", "admin", "ubuntu", "runner", "node", "git", "dev", "test", "app", "docker", "postgres"];
 const DAY: i64 = 86_400_000_000;
 
 pub struct Trimmer<'a> {
@@ -114,20 +111,11 @@ impl Trimmer<'_> {
 
     /// A lesson that `stays_home` is only ever served in its project, and may name it.
     fn words(&self, text: &str, projects: &[Id], stays_home: bool) -> String {
-        let mut text = scrubbed_of(text, None, [].iter(), self.machine);
-        for project in projects.iter().filter(|_| !stays_home) {
-            let checkouts = self.machine.checkouts.iter().filter(|checkout| checkout.project == *project);
-            text = scrubbed_of(&text, Some(*project), checkouts, self.machine);
-        }
-        let is_personal = |login: &&str| login.len() >= 3 && !COMMON_LOGINS.contains(login);
-        let Some(login) = self.login.filter(is_personal) else { return text };
-        let is_part = |c: char| c.is_alphanumeric() || "-_".contains(c);
-        let pieces = text.split_inclusive(|c| !is_part(c));
-        pieces
-            .map(|piece| match piece.strip_prefix(login) {
-                Some(rest) if !rest.starts_with(is_part) => format!("<user>{rest}"),
-                _ => piece.to_owned(),
-            })
-            .collect()
+        let projects = if stays_home { &[] } else { projects };
+        let checkouts = projects.iter().flat_map(|project| self.machine.checkouts_of(*project));
+        let names =
+            projects.iter().filter_map(|project| self.machine.project(*project)).map(|project| project.name.as_str());
+        let roots = checkouts.map(|checkout| checkout.root.as_path());
+        Particulars { names: names.collect(), roots: roots.collect(), login: self.login }.scrub(text)
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use tacit_knowledge::{Bank, BankChoice, Command, Edit, Id, Kind, Profile, Revision, Status};
+use tacit_ledger::Submission;
 
 use crate::intake::{bank, name};
-use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 
 /// Learnings that one commit moves.
@@ -31,7 +31,7 @@ impl Engine {
         let (only, banks) = (only.map(bank).transpose()?, self.machine().banks.clone());
         let known = banks.0.keys().cloned().chain([Bank::general()]).chain(only.clone());
         let mut sizes: BTreeMap<Bank, [u64; 2]> = known.map(|bank| (bank, [0, 0])).collect();
-        for (partition, size) in self.views.read().index.partitions() {
+        for (partition, size) in self.ledger.views().index.partitions() {
             if call.caller.may_read(partition.stream) {
                 sizes.entry(partition.bank).or_default()[usize::from(partition.kind == Kind::Fact)] += size as u64;
             }
@@ -75,7 +75,7 @@ impl Engine {
         call.caller.must_be_person("move a bank's learnings")?;
         let (from, to) = (bank(from)?, bank(to)?);
         let mut ids = Vec::new();
-        for learning in self.views.read().store.with_prefix("") {
+        for learning in self.ledger.views().store.with_prefix("") {
             let learning = learning?;
             let is_own = call.caller.may_read(learning.stream) && !call.caller.shares(learning.stream);
             let is_editable = is_own && !matches!(learning.status, Status::Forgotten | Status::Superseded);

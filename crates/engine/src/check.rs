@@ -27,8 +27,7 @@ impl Engine {
         paths: &[String],
         since: Option<&str>,
     ) -> Result<CheckReport> {
-        self.may_read_knowledge(call)?;
-        let mut place = self.place(folder)?;
+        let mut place = self.place_to_read(call, folder)?;
         let root = place.root_or_folder()?;
         place.root = Some(root.clone());
         let (look, git, mut report) = (self.inspector.look(&root, place.began), root.git(), CheckReport::default());
@@ -91,10 +90,10 @@ impl Engine {
         since: Option<&str>,
         report: &mut CheckReport,
     ) -> Result<()> {
-        let perishable = self.views.read().store.perishable()?;
+        let perishable = self.ledger.views().store.perishable()?;
         for id in perishable {
             let Some(learning) =
-                self.views.read().store.learning(id)?.filter(|learning| call.caller.may_read(learning.stream))
+                self.ledger.views().store.learning(id)?.filter(|learning| call.caller.may_read(learning.stream))
             else {
                 continue;
             };

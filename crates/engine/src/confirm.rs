@@ -7,11 +7,11 @@ use tacit_knowledge::{
     Anchor, Citation, Command, Confirmation, Event, Id, Kind, Learning, LearningEvent, Recorded, Standing, Tie, Time,
     accepting_too,
 };
+use tacit_ledger::Submission;
 use tacit_sources::{Cause, Root};
 
 use crate::intake::{Intake, keep_little};
 use crate::place::Place;
-use crate::writer::Submission;
 use crate::writes::request_id;
 use crate::{Amendment, Call, Checked, Engine, Error, Result, Written};
 
@@ -53,7 +53,7 @@ impl Engine {
         text: Option<String>,
     ) -> Result<Confirmed> {
         let mut intake = self.intake(call, folder)?;
-        let known = self.visible(call, &intake.place, id)?;
+        let known = self.visible(&intake.place, id)?;
         let text = text.map(|text| intake.text("the text", &text)).transpose()?.filter(|text| *text != known.text);
         if text.is_some() && !call.caller.is_person() && (known.is_stated() || known.kind == Kind::Rule) {
             let review = self.request_change(call, folder, id, Some(Amendment { text, ..Amendment::default() }))?;
@@ -107,7 +107,7 @@ impl Engine {
     /// that it names. One that was anchored before has just worked again, and so holds for them as they are now.
     pub(crate) fn anchor_drawn(&self, id: Id) -> Result<()> {
         let (machine, call) = (self.machine(), self.assessor_call());
-        let learning = self.views.read().store.learning(id)?;
+        let learning = self.ledger.views().store.learning(id)?;
         let Some(learning) = learning
             .filter(|learning| learning.is_active() && learning.reach.project().is_some() && !learning.is_stated())
         else {
@@ -117,7 +117,7 @@ impl Engine {
             .observations(learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()).next_back())?;
         let is_its = |checkout: &&tacit_knowledge::Checkout| seen.iter().any(|seen| seen.checkout == Some(checkout.id));
         let checkout = learning.reach.project().and_then(|project| machine.checkouts_of(project).find(is_its));
-        let Some(Ok(place)) = checkout.map(|checkout| self.place(Some(&checkout.root))) else { return Ok(()) };
+        let Some(Ok(place)) = checkout.map(|checkout| self.place(&call, Some(&checkout.root))) else { return Ok(()) };
         let mut intake = Intake::new(self, &call, place);
         let confirmation = if learning.anchors.is_empty() {
             let scripts =

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use tacit_curation::capture::profile_of;
 use tacit_knowledge::{Ending, Observation, Recorded, StreamId};
+use tacit_ledger::{Masking, now};
 use tacit_sources::Coverage;
 
 use crate::{AgentActivity, Call, Engine, Result};
@@ -12,6 +13,7 @@ use crate::{AgentActivity, Call, Engine, Result};
 /// Events that are searched for failing tools.
 const RECENT: usize = 5_000;
 const OFTEN: u32 = 5;
+const TOLD_FOR: std::time::Duration = std::time::Duration::from_hours(30 * 24);
 
 pub struct Diagnosis {
     pub agents: BTreeMap<String, AgentActivity>,
@@ -19,6 +21,8 @@ pub struct Diagnosis {
     pub model_problem: Option<String>,
     pub assessor_problem: Option<String>,
     pub failing_tools: Vec<FailingTool>,
+    /// Set if secrets that an earlier release stored were masked lately.
+    pub masking: Option<Masking>,
 }
 
 pub struct FailingTool {
@@ -38,6 +42,11 @@ impl Engine {
             model_problem: self.meaning.probe().err(),
             assessor_problem: assessor.and_then(|assessor| assessor.probe().err()).map(|fault| fault.to_string()),
             failing_tools: self.failing_tools()?,
+            masking: self
+                .ledger
+                .masking()
+                .filter(|masking| masking.at.is_some_and(|at| now() < at.after(TOLD_FOR)))
+                .cloned(),
         })
     }
 
@@ -50,7 +59,7 @@ impl Engine {
                 && profile_of(&seen.tool).is_none()
                 && !machine.captures.contains_key(&seen.tool.to_lowercase())
         };
-        let events = self.log.back_from(StreamId::User(self.user), self.head()?, RECENT)?;
+        let events = self.ledger.log().back_from(StreamId::User(self.user), self.head()?, RECENT)?;
         let mut counts: BTreeMap<String, (u32, u32)> = BTreeMap::new();
         for seen in events.into_iter().filter_map(Recorded::into_observation).filter(is_unseen) {
             let (failures, calls) = counts.entry(seen.tool).or_default();

@@ -2,34 +2,29 @@
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Weak};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use tacit_curation::Mistake;
 use tacit_curation::ending::{Reported, settle};
-use tacit_knowledge::{Caller, Channel, Command, Ending, Id, Machine, Role, Time, User};
+use tacit_knowledge::{Caller, Channel, Command, Ending, Id, Machine, Role, User};
+use tacit_ledger::{Call, Ledger, Owner, Room, Submission, new_id};
 use tacit_log::Log;
 use tacit_models::Model;
 use tacit_sources::{Inspector, WatcherHandle};
 
 use crate::meaning::{Loaded, Meaning};
-use crate::place::AliasCache;
 use crate::receipts::ReceiptKeeper;
-use crate::room::Room;
+use crate::recognition::AliasCache;
 use crate::team::{Relay, Sharer};
 use crate::upkeep::Upkeep;
-use crate::views::{Site, Views};
-use crate::writer::{Submission, Writer};
+
 use crate::{Result, Team, study, watching};
 
 pub const LOG: &str = "log.db";
-/// For the knowledge view. sled's own default is a gigabyte, and a server has a view for each organisation.
-const HOME_CACHE: u64 = 32 << 20;
-const ORGANISATION_CACHE: u64 = 1 << 20;
-
 pub struct Settings {
     pub model: Option<Model>,
     /// Characters in a context, for a request that names no budget.
@@ -41,16 +36,11 @@ pub struct Settings {
     pub curation: crate::CurationSettings,
 }
 
-/// Who is asking, and until when they will wait.
-#[derive(Clone, Copy, Debug)]
-pub struct Call {
-    pub caller: Caller,
-    pub deadline: Option<Instant>,
-}
-
 /// One user's way in. A home has one; on a server, an organisation's members each have theirs over one [`Core`].
 pub struct Engine {
     core: Arc<Core>,
+    /// For work that outlasts its call.
+    pub(crate) this: Weak<Self>,
     pub(crate) user: User,
     pub(crate) team: RwLock<Option<Team>>,
     pub(crate) sharer: Sharer,
@@ -65,23 +55,14 @@ pub struct Engine {
 pub struct Core {
     pub(crate) settings: Arc<Settings>,
     pub(crate) data: PathBuf,
-    pub(crate) site: Site,
     /// Other nodes may append to the log, and no request's folder is on this machine.
     pub(crate) is_server: bool,
-    pub(crate) log: Arc<Log>,
-    pub(crate) room: Room,
-    /// Held while a backup is written, so that none outlasts an erasure.
-    pub(crate) backups: Mutex<()>,
-    /// When damaged views were last rebuilt unasked.
-    pub(crate) healed: Mutex<Option<Instant>>,
+    pub(crate) ledger: Ledger,
+    /// Hooks' writes that are still under way.
+    pub(crate) late_writes: AtomicU64,
     pub(crate) relay: Relay,
     /// Counts the commits that changed a lesson.
     pub(crate) lesson_changes: AtomicU64,
-    /// Held while a group commits, and by maintenance that needs the log to stand still.
-    pub(crate) gate: Mutex<()>,
-    /// Locked for writing only to swap in rebuilt views.
-    pub(crate) views: RwLock<Views>,
-    pub(crate) writer: Writer,
     pub(crate) meaning: Meaning,
     pub(crate) positions: tacit_recall::Positions,
     pub(crate) inspector: Inspector,
@@ -90,7 +71,6 @@ pub struct Core {
     pub(crate) studied: study::Studied,
     pub(crate) aliases: AliasCache,
     pub(crate) receipts: ReceiptKeeper,
-    pub(crate) commits: tokio::sync::watch::Sender<()>,
 }
 
 impl Deref for Engine {
@@ -147,8 +127,8 @@ impl Engine {
     }
 
     /// The engine of one of this organisation's members. Their stream is read into the views from now on.
-    pub fn for_member(&self, user: User) -> Result<Self> {
-        self.log.open_streams([user.stream()]);
+    pub fn for_member(&self, user: User) -> Result<Arc<Self>> {
+        self.ledger.log().open_streams([user.stream()]);
         let engine = Self::over(self.core.clone(), user, self.curator.sibling());
         engine.refresh()?;
         engine.notice_backlog()?;
@@ -156,9 +136,9 @@ impl Engine {
         Ok(engine)
     }
 
-    fn over(core: Arc<Core>, user: User, curator: crate::curation::Curator) -> Self {
+    fn over(core: Arc<Core>, user: User, curator: crate::curation::Curator) -> Arc<Self> {
         let (team, sharer, tallies, pending, upkeep) = Default::default();
-        Self { core, user, team, sharer, curator, tallies, pending, upkeep }
+        Arc::new_cyclic(|this| Self { core, this: this.clone(), user, team, sharer, curator, tallies, pending, upkeep })
     }
 
     /// Patterns are compiled on first use, which would otherwise come out of the first hook's deadline.
@@ -166,7 +146,7 @@ impl Engine {
         const ERROR: &str = "main.py:1: error: cannot find module 'a'";
         tacit_classify::warm_up();
         tacit_documents::warm_up();
-        tacit_redact::mask(ERROR);
+        tacit_redact::mask("Log in with `redis-cli -a 1a2b3c`.");
         let call =
             Reported { ending: Ending::Unknown, exit_status: None, command: Some("make all"), output: Some(ERROR) };
         settle(call);
@@ -181,12 +161,12 @@ impl Engine {
     }
 
     pub fn machine(&self) -> Arc<Machine> {
-        self.views.read().store.machine()
+        self.ledger.views().store.machine()
     }
 
     /// Changes after each commit, once reads can see it.
     pub fn commits(&self) -> tokio::sync::watch::Receiver<()> {
-        self.commits.subscribe()
+        self.ledger.commits()
     }
 
     pub(crate) fn own_call(&self) -> Call {
@@ -208,37 +188,30 @@ impl Running {
         [watcher, document_watcher]: [WatcherHandle; 2],
     ) -> Result<Self> {
         let (receipts, keep_receipts) = ReceiptKeeper::open(&data.join("receipts.db"), settings.receipts_kept)?;
-        let site = Site { root: data.join("views"), cache_bytes: org.map_or(HOME_CACHE, |_| ORGANISATION_CACHE) };
-        let views = Views::open(&site, &log)?;
-        let user = org.map(User::organisation).or(views.store.machine().user);
+        let owner = org.map_or(Owner::Home { backups_kept: settings.backups_kept }, |_| Owner::Organisation);
+        let ledger = Ledger::open(log, &data, owner)?;
+        let user = org.map(User::organisation).or(ledger.views().store.machine().user);
         let user = user.unwrap_or_else(|| User { org: new_id(), id: new_id() });
         let core = Core {
             meaning: Meaning::new(data.join("vectors"), org.is_none() && settings.model.is_some()),
             positions: Default::default(),
             is_server: org.is_some(),
-            room: Room::at(&data),
-            backups: Mutex::default(),
-            healed: Mutex::default(),
             settings,
             data,
-            site,
-            log,
+            ledger,
+            late_writes: AtomicU64::default(),
             relay: Relay::default(),
             lesson_changes: AtomicU64::default(),
-            gate: Mutex::default(),
-            views: RwLock::new(views),
-            writer: Writer::new(),
             inspector: Inspector::default(),
             watcher,
             document_watcher,
             studied: Default::default(),
             aliases: AliasCache::default(),
             receipts,
-            commits: tokio::sync::watch::Sender::new(()),
         };
-        let engine = Arc::new(Engine::over(Arc::new(core), user, Default::default()));
+        let engine = Engine::over(Arc::new(core), user, Default::default());
         let mut running = Self { engine: engine.clone(), threads: Vec::new() };
-        running.spawn("writer", Engine::write_until_stopped)?;
+        running.spawn("writer", |engine| engine.ledger.write_until_stopped(engine))?;
         running.spawn("receipts", |_| keep_receipts())?;
         engine.submit(&engine.own_call(), Submission::new(Command::Start(user)))?;
         Ok(running)
@@ -281,18 +254,10 @@ impl Drop for Running {
         self.engine.document_watcher.stop();
         self.engine.meaning.stop();
         self.engine.receipts.stop();
-        self.engine.writer.stop();
+        self.engine.await_late_writes();
+        self.engine.ledger.stop();
         for thread in self.threads.drain(..) {
             let _ = thread.join();
         }
     }
-}
-
-pub fn new_id() -> Id {
-    // A UUID has six fixed bits, which the hash spreads out.
-    Id::derive(&[uuid::Uuid::new_v4().as_bytes()])
-}
-
-pub fn now() -> Time {
-    Time(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_micros() as i64))
 }

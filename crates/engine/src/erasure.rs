@@ -1,22 +1,29 @@
 //! Erasing a learning, a project or everything of the user's, and telling what that cannot reach.
 
+mod echoes;
+
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
-    Command, CurationEvent, Erasure, Event, Id, Learning, LearningEvent, Project, StreamId, erasure_digest,
+    Command, CurationEvent, Erasure, Event, Id, Kind, Learning, LearningEvent, Project, Status, StreamId, User,
+    erasure_digest,
 };
+use tacit_ledger::Submission;
 
 use crate::engine::LOG;
-use crate::writer::Submission;
-use crate::{Call, Engine, Error, Result};
+use crate::{Call, Checked, Engine, Error, Result};
 
 /// Observations in one command, and commands that are submitted together.
 const BATCH: usize = 1_000;
+const MOST_SHOWN: usize = 200;
 
 pub struct Erased {
-    pub learning: Learning,
+    pub id: Id,
+    pub superseded_by: Option<Id>,
+    /// What curation had copied from it, which went too.
+    pub copies: Vec<Id>,
     /// The team's server has not heard of it yet.
     pub is_queued: bool,
     /// The team's copy of it, which stays.
@@ -30,6 +37,10 @@ pub struct Swept {
     pub project: Option<Project>,
     pub learnings: usize,
     pub observations: usize,
+    /// In a dry run: the first of the learnings that go, those that a person stated before the others.
+    pub going: Vec<Checked>,
+    /// The rules that were said in the project, and stay because they apply beyond it.
+    pub staying: Vec<Checked>,
     pub shared_as: Vec<Id>,
     pub is_queued: bool,
     pub remains: Remains,
@@ -37,11 +48,11 @@ pub struct Swept {
 
 /// Where something of an erased text may be left.
 pub struct Remains {
-    /// The learnings that were drawn from it, or took its place.
+    /// The learnings that were drawn from it, took its place, or have much the same words.
     pub derived: Vec<Id>,
     /// The outside assessors that were sent it, or its evidence.
     pub destinations: BTreeSet<String>,
-    /// The damaged logs that salvages have kept.
+    /// The damaged logs that salvages have kept, and backups that could not be replaced.
     pub files: Vec<PathBuf>,
 }
 
@@ -50,12 +61,43 @@ impl Engine {
     pub fn erase(&self, call: &Call, id: &str) -> Result<Erased> {
         call.caller.must_be_person("erase a learning")?;
         let learning = self.find(call, id)?;
-        let (shared_as, erasure) = (self.shared_copy_of(&learning)?, self.erasure_of(&learning)?);
-        let (observations, gone) = (erasure.observations.len(), erasure.observations.iter().copied().collect());
-        let remains = self.remains(call, std::slice::from_ref(&learning), gone)?;
-        let decided = self.submit(call, Submission::new(Command::Erase(learning.id, erasure)))?;
+        let (shared_as, mut erasure) = (self.shared_copy_of(&learning)?, self.erasure_of(&learning)?);
+        let echoes = self.echoes_of(call, &learning)?;
+        let (own, observations) = (erasure.observations.len(), echoes.observations);
+        let gone = erasure.observations.iter().chain(&observations).copied().collect();
+        let erased = Vec::from_iter(echoes.copies.iter().cloned().chain([learning.clone()]));
+        let mut remains = self.remains(call, &erased, gone)?;
+        remains.derived =
+            BTreeSet::from_iter(remains.derived.into_iter().chain(echoes.learnings)).into_iter().collect();
+
+        let mut others = Vec::from_iter(observations.into_iter().filter(|id| !erasure.observations.contains(id)));
+        let observations = own + others.len();
+        if learning.stream == self.user.stream() {
+            erasure.observations.append(&mut others);
+        }
+        // The learning itself goes last, so that running it again finishes a broken-off erasure.
+        let command = Submission::new(Command::Erase(learning.id, erasure));
+        self.rehearse(call, std::slice::from_ref(&command))?.into_iter().try_for_each(|answer| answer.map(drop))?;
+        self.ledger.rewrite(&echoes.rewritten)?;
+        let mut commands = Vec::from_iter((!others.is_empty()).then_some(Command::EraseObservations(others)));
+        for copy in &echoes.copies {
+            commands.push(Command::Erase(copy.id, Erasure { observations: Vec::new(), ..self.erasure_of(copy)? }));
+        }
+        if !commands.is_empty() {
+            self.submit_each(call, commands)?;
+        }
+        let decided = self.submit(call, command)?;
         self.finish_erasure()?;
-        Ok(Erased { learning, is_queued: decided.queued.is_some(), shared_as, observations, remains })
+        remains.files.extend(self.ledger.outdated_backups());
+        Ok(Erased {
+            id: learning.id,
+            superseded_by: learning.superseded_by,
+            copies: echoes.copies.iter().map(|copy| copy.id).collect(),
+            is_queued: decided.queued.is_some(),
+            shared_as,
+            observations,
+            remains,
+        })
     }
 
     /// Erases the user's own learnings and observations: those of one project, or all.
@@ -63,18 +105,35 @@ impl Engine {
     /// A project keeps its name, folders and privacy, or one that was turned off would be observed again.
     pub fn erase_all(&self, call: &Call, project: Option<&str>, is_dry_run: bool) -> Result<Swept> {
         call.caller.must_be_person("erase learnings")?;
-        let project = project.map(|project| self.project_named(project)).transpose()?;
-        let is_of = |of: Option<Id>| project.as_ref().is_none_or(|project| of == Some(project.id));
+        let (project, place) =
+            (project.map(|project| self.project_named(call, project)).transpose()?, self.place(call, None)?);
+        let is_of = |of: Option<Id>| {
+            project.as_ref().is_none_or(|project| of.map(|id| place.machine.current(id)) == Some(project.id))
+        };
         let is_own = |stream| call.caller.may_read(stream) && !call.caller.shares(stream);
-        let mut learnings = Vec::new();
-        for learning in self.views.read().store.with_prefix("") {
-            let learning = learning?;
-            let anchored = learning.anchors.iter().map(|anchor| Some(anchor.project));
-            let goes = anchored.chain([learning.origin.project, learning.reach.project()]).any(is_of);
-            learnings.extend((goes && is_own(learning.stream)).then_some(learning));
+        let (mut learnings, mut staying) = (Vec::new(), Vec::new());
+        for learning in self.ledger.views().store.with_prefix("") {
+            let Some(learning) = Some(learning?).filter(|learning| is_own(learning.stream)) else { continue };
+            let cited =
+                learning.anchors.iter().filter(|anchor| !anchor.tie.is_inferred()).map(|anchor| Some(anchor.project));
+            let is_about_it = cited.chain([learning.reach.project()]).any(is_of);
+            let is_from_it =
+                learning.anchors.iter().map(|anchor| Some(anchor.project)).chain([learning.origin.project]).any(is_of);
+            let is_persons_rule =
+                learning.kind == Kind::Rule && learning.is_stated() && learning.status != Status::Forgotten;
+            match () {
+                () if is_about_it || (is_from_it && !is_persons_rule) => learnings.push(learning),
+                () if is_from_it => staying.push(learning),
+                () => {}
+            }
         }
+        learnings.sort_by_key(|learning| (learning.tier(), learning.kind, learning.created));
+        let shown = |all: &[Learning]| -> Result<Vec<Checked>> {
+            let (store, viewpoint) = (&self.ledger.views().store, self.viewpoint(&place));
+            all.iter().take(MOST_SHOWN).map(|learning| Ok(Checked::new(learning.clone(), store, &viewpoint)?)).collect()
+        };
         let mut observations = Vec::new();
-        self.each_event(self.user.stream(), 0, |event| {
+        self.ledger.log().each_event::<Error>(self.user.stream(), 0, |event| {
             observations.extend(event.into_observation().filter(|seen| is_of(seen.project)).map(|seen| seen.id));
             Ok(true)
         })?;
@@ -83,6 +142,8 @@ impl Engine {
             learnings: learnings.len(),
             observations: observations.len(),
             shared_as: shared_as.collect::<Result<_>>()?,
+            going: shown(if is_dry_run { &learnings } else { &[] })?,
+            staying: shown(&staying)?,
             is_queued: false,
             remains: self.remains(call, &learnings, observations.iter().copied().collect())?,
             project: None,
@@ -97,14 +158,33 @@ impl Engine {
                     Erasure { observations: Vec::new(), ..self.erasure_of(learning)? },
                 ));
             }
+            // What a rule that stays had named in the project goes with the project.
+            for rule in &staying {
+                let mut quoting = self.history(rule.id)?;
+                quoting.retain_mut(|event| match &mut event.body {
+                    Some(Event::Learning(_, LearningEvent::Cited { added, .. })) => {
+                        added.iter_mut().for_each(|citation| (citation.text, citation.partial) = (String::new(), true));
+                        !call.caller.follows(rule.stream)
+                    }
+                    _ => false,
+                });
+                self.ledger.rewrite(&quoting)?;
+            }
             for some in commands.chunks(BATCH) {
                 for answer in self.submit_all(call, some.iter().cloned().map(Submission::new).collect())? {
                     swept.is_queued |= answer?.queued.is_some();
                 }
             }
             self.finish_erasure()?;
+            swept.remains.files.extend(self.ledger.outdated_backups());
         }
         Ok(Swept { project, ..swept })
+    }
+
+    /// On a server: removes these members' own streams. The roster decides who may ask for that.
+    pub fn erase_members(&self, members: &[Id]) -> Result<()> {
+        let streams = Vec::from_iter(members.iter().map(|&id| User { org: self.user.org, id }.stream()));
+        Ok(self.ledger.remove_streams(&streams, self)?)
     }
 
     pub(crate) fn erasure_of(&self, learning: &Learning) -> Result<Erasure> {
@@ -123,7 +203,7 @@ impl Engine {
         wordings.extend(learning.lesson.iter().flat_map(|lesson| lesson.topics()).map(topic_text));
         // What it was drawn from has its words, even if another learning rests on that too.
         Ok(Erasure {
-            digests: wordings.iter().map(|text| erasure_digest(self.log.erasure_key(), text)).collect(),
+            digests: wordings.iter().map(|text| erasure_digest(self.ledger.log().erasure_key(), text)).collect(),
             observations: self.observed_in(learning.stream, weighed)?,
             absent: 0,
         })
@@ -135,7 +215,7 @@ impl Engine {
         for id in ids {
             let is_here =
                 |event: &tacit_knowledge::Recorded| event.envelope.cursor.stream == stream && event.body.is_some();
-            found.extend(self.log.about(id)?.iter().any(is_here).then_some(id));
+            found.extend(self.ledger.log().about(id)?.iter().any(is_here).then_some(id));
         }
         Ok(found)
     }
@@ -143,7 +223,7 @@ impl Engine {
     fn remains(&self, call: &Call, learnings: &[Learning], mut gone: BTreeSet<Id>) -> Result<Remains> {
         gone.extend(learnings.iter().map(|learning| learning.id));
         let mut derived = BTreeSet::from_iter(learnings.iter().filter_map(|learning| learning.superseded_by));
-        for lesson in self.views.read().store.lessons() {
+        for lesson in self.ledger.views().store.lessons() {
             let lesson = lesson?;
             let rests_on_it = lesson.drawn_from().iter().any(|ground| gone.contains(ground));
             derived.extend((rests_on_it && call.caller.may_read(lesson.stream)).then_some(lesson.id));
@@ -159,19 +239,5 @@ impl Engine {
             derived: derived.into_iter().filter(|id| !gone.contains(id)).collect(),
             files: if self.is_server { Vec::new() } else { tacit_log::damaged_copies(&self.data.join(LOG)) },
         })
-    }
-
-    /// By a folder in it, its id, or its name if no other has that.
-    fn project_named(&self, name: &str) -> Result<Project> {
-        let machine = self.machine();
-        let folder = Some(Path::new(name)).filter(|folder| folder.is_absolute());
-        let holding = folder.map(|folder| self.place(Some(folder))).transpose()?.and_then(|place| place.project());
-        let is_it =
-            |project: &&Project| holding == Some(project.id) || project.name == name || project.id.to_string() == name;
-        match machine.projects.values().filter(is_it).collect::<Vec<_>>()[..] {
-            [] => Err(Error::UnknownProject(name.into())),
-            [project] => Ok(project.clone()),
-            ref several => Err(Error::Ambiguous { prefix: name.into(), ids: several.iter().map(|p| p.id).collect() }),
-        }
     }
 }

@@ -79,18 +79,21 @@ pub enum Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-impl Error {
-    pub fn is_of_a_view(&self) -> bool {
-        matches!(self, Self::Store(_) | Self::Index(_) | Self::ViewAhead)
-    }
-
-    /// What each caller of a group hears when the whole group has failed.
-    pub(crate) fn for_each_caller(&self) -> Self {
-        match self {
-            Self::Log(tacit_log::Error::Unavailable(why)) => tacit_log::Error::Unavailable(why.clone()).into(),
-            Self::Log(error) if error.is_disk_full() => Self::DiskFull,
-            Self::Busy => Self::Busy,
-            other => Self::WriteFailed(other.to_string()),
+impl From<tacit_ledger::Error> for Error {
+    fn from(error: tacit_ledger::Error) -> Self {
+        use tacit_ledger::Error::*;
+        match error {
+            Refused(refusal) => Self::Refused(refusal),
+            Deadline => Self::Deadline,
+            Busy => Self::Busy,
+            Stopping => Self::Stopping,
+            DiskFull => Self::DiskFull,
+            WriteFailed(why) => Self::WriteFailed(why),
+            Log(error) => Self::Log(error),
+            Store(error) => Self::Store(error),
+            Index(error) => Self::Index(error),
+            ViewAhead => Self::ViewAhead,
+            Io(error) => Self::Io(error),
         }
     }
 }

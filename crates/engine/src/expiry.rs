@@ -6,9 +6,9 @@
 use std::collections::{HashMap, HashSet};
 
 use tacit_knowledge::{Command, Event, Expiry, Id, Recorded, State, StreamId, Time};
+use tacit_ledger::Submission;
 
-use crate::writer::Submission;
-use crate::{Engine, Result};
+use crate::{Engine, Error, Result};
 
 /// Events that one expiry goes through.
 const STEP: usize = 5_000;
@@ -38,8 +38,8 @@ impl Engine {
         mut choose: impl FnMut(&[Recorded]) -> Result<Expiry>,
     ) -> Result<()> {
         while !self.curator.is_interrupted() {
-            let (after, mut old) = (self.views.read().store.draft().expired_through(stream)?, Vec::new());
-            self.each_event(stream, after, |event| {
+            let (after, mut old) = (self.ledger.views().store.draft().expired_through(stream)?, Vec::new());
+            self.ledger.log().each_event::<Error>(stream, after, |event| {
                 let is_old = event.envelope.time < before;
                 old.extend(is_old.then_some(event));
                 Ok(is_old && old.len() < STEP)
@@ -57,7 +57,7 @@ impl Engine {
 
     /// By any learning, forgotten ones too, since those can come back.
     fn cited_observations(&self) -> Result<HashSet<Id>> {
-        let (store, mut cited) = (&self.views.read().store, HashSet::new());
+        let (store, mut cited) = (&self.ledger.views().store, HashSet::new());
         for learning in store.with_prefix("") {
             cited.extend(learning?.weight.evidence.iter().filter_map(|evidence| evidence.observation()));
         }
@@ -66,7 +66,7 @@ impl Engine {
     }
 
     fn source_changes(&self, old: &[Recorded]) -> Result<Expiry> {
-        let (views, mut expiry) = (self.views.read(), Expiry::default());
+        let (views, mut expiry) = (self.ledger.views(), Expiry::default());
         for event in old {
             let Some(Event::SourceChanged(change)) = &event.body else { continue };
             expiry.positions.push(event.envelope.cursor.position);

@@ -12,11 +12,11 @@ use tacit_knowledge::{
     Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Privacy, Reach, Remember, Restating, Review, Revision,
     Scope, Supersession, Time, erasure_digest, limits,
 };
+use tacit_ledger::new_id;
 use tacit_redact::mask;
 use tacit_shell::{Severity, harm_in_text};
 use tacit_sources::{Catalogue, Head};
 
-use crate::engine::new_id;
 use crate::place::Place;
 use crate::{Call, Engine, Error, Result};
 
@@ -114,7 +114,7 @@ impl<'a> Intake<'a> {
             at: statement.at,
             citations,
             supersedes,
-            erasure_digest: erasure_digest(self.engine.log.erasure_key(), &text),
+            erasure_digest: erasure_digest(self.engine.ledger.log().erasure_key(), &text),
             text,
             restating,
         })

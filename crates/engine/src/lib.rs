@@ -1,10 +1,10 @@
-//! The write path and the read path. Only this crate appends knowledge to the log.
+//! The write path and the read path. Every write goes through the ledger.
 //!
 //! A write: mask secrets, classify, resolve anchors, decide, append, project, acknowledge.
 //! A read: search the views, check access and freshness, fit the budget, leave a receipt.
 //!
-//! Every method blocks, so call them off the async runtime. Locks are taken in one order: a tally, the write gate,
-//! the backups, the embedding lock, then the views. Nothing submits a command while it holds any of them.
+//! Every method blocks, so call them off the async runtime. Locks are taken in one order: a tally, the ledger's own,
+//! then the embedding lock. Nothing submits a command while it holds any of them, or the views.
 
 mod archive;
 mod banks;
@@ -24,19 +24,20 @@ mod maintenance;
 mod meaning;
 mod packs;
 mod place;
+mod projects;
 mod reads;
 mod receipts;
-mod room;
+mod recognition;
 mod study;
+mod submit;
+mod target;
 mod team;
 mod upkeep;
 mod usage;
-mod views;
 mod watching;
-mod writer;
 mod writes;
 
-pub use archive::{ExportSummary, ImportSummary, newest_backup};
+pub use archive::ImportSummary;
 pub use banks::BankSummary;
 pub use check::CheckReport;
 pub use confirm::{Cited, Confirmed};
@@ -46,19 +47,21 @@ pub use curation::{
     PassReport, Trigger,
 };
 pub use diagnosis::{Diagnosis, FailingTool};
-pub use engine::{Call, Engine, Running, Settings, new_id, now};
+pub use engine::{Engine, Running, Settings};
 pub use erasure::{Erased, Remains, Swept};
 pub use error::{Error, Result};
 pub use intake::{Amendment, ReachChoice, Report, Statement};
 pub use locate::Located;
-pub use maintenance::{Verification, salvage};
+pub use maintenance::salvage;
 pub use meaning::ModelState;
+pub use projects::{Merger, ProjectHere};
 pub use reads::{Filter, Page, Paging, Question, Summary, Why};
 pub use study::{StudiedDocument, StudyRequest};
 pub use tacit_assessors::Assessor as Outside;
 pub use tacit_classify::Taxonomy;
 pub use tacit_curation::capture::{RawCall, profiles};
 pub use tacit_documents::pdf;
+pub use tacit_ledger::{Call, ExportSummary, Masking, Verification, new_id, newest_backup, now};
 pub use tacit_log::{Error as LogError, Salvaged};
 pub use tacit_models::{Error as ModelError, Hub, Model, Progress};
 pub use tacit_recall::{Checked, Context, Explanation, Finding, Match};

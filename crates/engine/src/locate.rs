@@ -8,7 +8,7 @@ use tacit_knowledge::{Anchor, Id, Learning, Lines, Part};
 use tacit_sources::{CitationError, Look, Placement, Root, holder};
 
 use crate::confirm::citation_of;
-use crate::place::Place;
+use crate::place::{Place, resolved};
 use crate::{Call, Checked, Engine, Error, Result};
 
 /// Of these, the outdated come first.
@@ -37,7 +37,6 @@ impl Engine {
         path: &str,
         selection: Option<Lines>,
     ) -> Result<Located> {
-        self.may_read_knowledge(call)?;
         let written = folder.unwrap_or(Path::new("")).join(path);
         if !written.is_absolute() {
             return Err(Error::NoFolder);
@@ -46,7 +45,7 @@ impl Engine {
         if real.is_dir() {
             return Err(CitationError::NotAFile(written.display().to_string()).into());
         }
-        let place = self.place(real.ancestors().skip(1).find(|folder| folder.is_dir()))?;
+        let place = self.place_to_read(call, real.ancestors().skip(1).find(|folder| folder.is_dir()))?;
         let around = folder.map(resolved).filter(|folder| real.starts_with(folder) && folder.is_dir());
         let known = place.root.clone().or(around.map(Root::plain));
         let root = known.clone().map_or_else(|| place.root_or_folder(), Ok)?;
@@ -62,7 +61,7 @@ impl Engine {
         names.push(own.clone());
 
         let look = self.inspector.look(&root, place.began);
-        let mut checked = self.citing(call, &place, look, &names)?;
+        let mut checked = self.citing(&place, look, &names)?;
         checked.sort_by_key(|checked| (!checked.freshness().is_outdated(), checked.learning.created));
         let left_out = checked.drain(checked.len().min(MOST_LEARNINGS)..).count();
         let learnings = checked.into_iter().map(|checked| self.placed(checked, &place, look, &names));
@@ -85,13 +84,13 @@ impl Engine {
     }
 
     /// The active learnings with an anchor that is now in the file of these names.
-    fn citing(&self, call: &Call, place: &Place, look: Look, names: &[String]) -> Result<Vec<Checked>> {
+    fn citing(&self, place: &Place, look: Look, names: &[String]) -> Result<Vec<Checked>> {
         let Some(project) = place.project() else { return Ok(Vec::new()) };
         let mut candidates = BTreeMap::<Id, Learning>::new();
         for name in names {
             for path in look.may_have_moved_to(name).iter().chain([name]) {
                 let citing: Vec<_> =
-                    self.views.read().store.citing(project, path).collect::<tacit_store::Result<_>>()?;
+                    self.ledger.views().store.citing(project, path).collect::<tacit_store::Result<_>>()?;
                 let may_be_here =
                     |anchor: &Anchor| anchor.path == *path && (path == name || look.may_be_in(anchor, name));
                 let citing = citing.into_iter().filter(|learning| learning.anchors.iter().any(may_be_here));
@@ -100,10 +99,10 @@ impl Engine {
         }
         let (viewpoint, mut found) = (self.viewpoint(place), Vec::new());
         for learning in candidates.into_values() {
-            if !call.caller.may_read(learning.stream) || !self.may_show(call, place, &learning) {
+            if !viewpoint.shows(&learning) {
                 continue;
             }
-            let checked = Checked::new(learning, &self.views.read().store, &viewpoint)?;
+            let checked = Checked::new(learning, &self.ledger.views().store, &viewpoint)?;
             if anchors_in(&checked, place, names).next().is_some() && !checked.is_beside_the_point(&viewpoint) {
                 found.push(checked);
             }
@@ -129,11 +128,4 @@ fn anchors_in(checked: &Checked, place: &Place, names: &[String]) -> impl Iterat
     anchors.filter_map(|(at, (anchor, now))| {
         (Some(anchor.project) == place.project() && names.iter().any(|name| name == now.place(anchor).0)).then_some(at)
     })
-}
-
-/// With its links followed, as far as it exists: an open file may have been deleted, with its folder.
-fn resolved(path: &Path) -> PathBuf {
-    let resolve =
-        |start: &Path| Some(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?).collect());
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.into())
 }

@@ -14,13 +14,13 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use parking_lot::{Condvar, Mutex, RwLock};
 use tacit_index::Vectors;
 use tacit_knowledge::{Digest, Id};
+use tacit_ledger::remove_all_but;
 use tacit_models::{Embedder, Emphasis, Reranker};
 use tacit_recall::Calibration;
 use tacit_store::Changes;
 
 use self::turns::Turns;
 use crate::Result;
-use crate::views::remove_all_but;
 
 const MOST_WORKERS: usize = 4;
 /// Background work gives way for at most this many milliseconds at a time, so that it always finishes.
@@ -281,7 +281,7 @@ impl Meaning {
     fn remove_other_models_vectors(&self) -> Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         let spaces = self.all();
-        remove_all_but(&self.folder, &spaces.iter().map(|space| space.vectors.path()).collect::<Vec<_>>())
+        Ok(remove_all_but(&self.folder, &spaces.iter().map(|space| space.vectors.path()).collect::<Vec<_>>())?)
     }
 }
 

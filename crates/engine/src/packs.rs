@@ -2,11 +2,11 @@
 
 use tacit_curation::vetting::{flaw, harm_of};
 use tacit_knowledge::{Bank, Command, Confidence, Form, Learning, Pack, Privacy, Scope, Shared, StreamId, limits};
+use tacit_ledger::Submission;
 use tacit_shell::{Harm, NoFiles, Severity};
 
 use crate::intake::{bank, name};
 use crate::team::vet_shared;
-use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 
 const MOST_IN_A_PACK: usize = 5_000;
@@ -49,13 +49,13 @@ impl Engine {
         limits::count("characters about the pack", pack.about.chars().count(), limits::TEXT)?;
         limits::count("learnings in the pack", contents.len(), MOST_IN_A_PACK)?;
         for one in &mut contents {
-            vet_shared(one, self.log.erasure_key())?;
+            vet_shared(one, self.ledger.log().erasure_key())?;
             // What is worse is held back as it is served, so that a pack of an earlier release still installs.
             if let Some(risk) = harm_in(one).filter(|harm| harm.severity == Severity::Risky) {
                 return Err(Error::RiskyPack(risk.about));
             }
         }
-        self.remove_streams(&[StreamId::Pack(Pack::id_of(&pack.name))])?;
+        self.ledger.remove_streams(&[StreamId::Pack(Pack::id_of(&pack.name))], self)?;
         // Nobody here vouches for it, so it stays know-how.
         self.submit(&self.assessor_call(), Submission::new(Command::Install(pack, contents)))?;
         self.embed_latest();
@@ -65,12 +65,12 @@ impl Engine {
     pub fn remove_pack(&self, call: &Call, name: &str) -> Result<()> {
         call.caller.must_be_person("remove a pack")?;
         let id = Some(Pack::id_of(name)).filter(|id| self.machine().packs.contains_key(id));
-        self.remove_streams(&[StreamId::Pack(id.ok_or_else(|| Error::UnknownPack(name.into()))?)])
+        Ok(self.ledger.remove_streams(&[StreamId::Pack(id.ok_or_else(|| Error::UnknownPack(name.into()))?)], self)?)
     }
 
     /// Each with how many learnings it has.
     pub fn packs(&self) -> Result<Vec<(Pack, u64)>> {
-        let store = &self.views.read().store;
+        let store = &self.ledger.views().store;
         let counted = |(id, pack): (_, Pack)| Ok((pack, store.counts(StreamId::Pack(id))?.learnings));
         store.machine().packs.clone().into_iter().map(counted).collect()
     }

@@ -1,45 +1,14 @@
 //! Where a request is made: its folder, and the checkout that holds it.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::Mutex;
-use tacit_knowledge::{Anchor, Checkout, Command, Freshness, Id, Learning, Machine, Project, Standing};
+use tacit_knowledge::{Anchor, Caller, Checkout, Freshness, Id, Learning, Machine, Privacy, Project, Standing, Viewer};
 use tacit_recall::Viewpoint;
 use tacit_sources::{Root, is_present, remote_name};
 
-use crate::engine::new_id;
-use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
-
-const MOST_CACHED_ROOTS: usize = 1_024;
-
-/// Finding a root commit walks the history, which is too slow to do on every request.
-#[derive(Default)]
-pub struct AliasCache(Mutex<HashMap<Root, Vec<String>>>);
-
-impl AliasCache {
-    fn of(&self, root: &Root) -> Vec<String> {
-        if let Some(aliases) = self.0.lock().get(root) {
-            return aliases.clone();
-        }
-        let aliases = root.aliases();
-        if has_root_commit(&aliases) {
-            let mut cache = self.0.lock();
-            if cache.len() >= MOST_CACHED_ROOTS {
-                cache.clear();
-            }
-            cache.insert(root.clone(), aliases.clone());
-        }
-        aliases
-    }
-}
-
-fn has_root_commit(aliases: &[String]) -> bool {
-    aliases.iter().any(|alias| alias.starts_with("root:"))
-}
 
 #[derive(Clone)]
 pub struct Place {
@@ -53,9 +22,28 @@ pub struct Place {
     named: Option<Id>,
     pub machine: Arc<Machine>,
     pub began: Instant,
+    /// The strictest choice that covers the folder or its project.
+    pub privacy: Privacy,
+    caller: Caller,
+    is_for_agent: bool,
 }
 
 impl Place {
+    pub fn viewer(&self) -> Viewer {
+        let viewer = Viewer::new(self.caller, self.machine.clone(), self.project(), self.privacy);
+        if self.is_for_agent { viewer.for_agent() } else { viewer }
+    }
+
+    /// For what goes to an agent, whoever asks.
+    pub fn for_agent(&self) -> Self {
+        Self { is_for_agent: true, ..self.clone() }
+    }
+
+    /// Whether a file of this checkout lies in a folder that is more private than the checkout.
+    pub fn hides(&self, path: &str) -> bool {
+        self.root.as_ref().is_some_and(|root| self.machine.privacy_at(&root.path.join(path)) > self.privacy)
+    }
+
     pub fn project(&self) -> Option<Id> {
         self.checkout.as_ref().map(|checkout| checkout.project).or(self.named)
     }
@@ -98,59 +86,22 @@ impl Place {
 
 impl Engine {
     /// Finds the place without waiting for a write. A new checkout of a known project starts being watched.
-    pub(crate) fn place(&self, folder: Option<&Path>) -> Result<Place> {
-        let machine = self.machine();
-        if self.is_server {
-            let named = folder.and_then(|name| team_project(name.to_str()?, &machine));
-            return Ok(Place { folder: None, root: None, checkout: None, named, machine, began: Instant::now() });
-        }
-        let folder = folder.map(canonical).transpose()?;
-        let root = folder.as_ref().and_then(|folder| Root::holding(folder, &machine));
-        let checkout = root.as_ref().and_then(|root| self.recognise(root, &machine));
-        Ok(Place { folder, root, checkout, named: None, machine, began: Instant::now() })
+    pub(crate) fn place(&self, call: &Call, folder: Option<&Path>) -> Result<Place> {
+        let (machine, began) = (self.machine(), Instant::now());
+        let named = folder.filter(|_| self.is_server).and_then(|name| team_project(name.to_str()?, &machine));
+        let folder = folder.filter(|_| !self.is_server).map(canonical).transpose()?;
+        let root = folder.as_ref().and_then(|folder| root_of(folder, &machine));
+        let covered = folder.as_ref().map(|folder| machine.privacy_at(folder)).unwrap_or_default();
+        let checkout = root.as_ref().and_then(|root| self.recognise(root, &machine, covered));
+        let privacy = covered.max(machine.privacy(checkout.as_ref().map(|checkout| checkout.project)));
+        Ok(Place { folder, root, checkout, named, machine, began, privacy, caller: call.caller, is_for_agent: false })
     }
 
-    fn recognise(&self, root: &Root, machine: &Machine) -> Option<Checkout> {
-        let known = machine.checkout_at(&root.path).filter(|checkout| checkout.mark == root.mark);
-        let project = known.and_then(|checkout| machine.projects.get(&checkout.project));
-        // A repository that was watched before its first commit still has an alias to gain.
-        if machine.all_projects().next().is_none()
-            || project.is_some_and(|p| root.mark.is_none() || has_root_commit(&p.aliases))
-        {
-            return known.cloned();
-        }
-        let (mut checkout, found) = self.describe(root);
-        let project = project.or_else(|| machine.project_for(&root.path, &found.aliases))?;
-        checkout.project = project.id;
-        if known.is_none() || found.aliases.iter().any(|alias| !project.aliases.contains(alias)) {
-            // If the queue is full, the next request here asks again.
-            let _ =
-                self.writer.enqueue(&self.own_call(), vec![Submission::new(Command::Watch(checkout.clone(), found))]);
-        }
-        Some(known.cloned().unwrap_or(checkout))
-    }
-
-    /// Makes the place's checkout a watched one, of a new project if need be.
-    pub(crate) fn watch_place(&self, call: &Call, place: &mut Place) -> Result<Checkout> {
-        if self.is_server {
-            return Err(Error::NoCheckouts);
-        }
-        let root = place.root_or_folder()?;
-        let watched = |machine: &Machine| machine.checkout_at(&root.path).filter(|c| c.mark == root.mark).cloned();
-        if watched(&place.machine).is_none() {
-            let (checkout, project) = self.describe(&root);
-            self.submit(call, Submission::new(Command::Watch(checkout, project)))?;
-            place.machine = self.machine();
-        }
-        let replaced = || Error::Folder { path: root.path.clone(), why: "it was replaced during the request".into() };
-        let checkout = watched(&place.machine).ok_or_else(replaced)?;
-        (place.root, place.checkout) = (Some(root), Some(checkout.clone()));
-        Ok(checkout)
-    }
-
-    fn describe(&self, root: &Root) -> (Checkout, Project) {
-        let project = Project { id: new_id(), name: root.name(), aliases: self.aliases.of(root) };
-        (Checkout { id: new_id(), project: project.id, root: root.path.clone(), mark: root.mark.clone() }, project)
+    /// The same for a read, which is refused if the caller may see nothing there.
+    pub(crate) fn place_to_read(&self, call: &Call, folder: Option<&Path>) -> Result<Place> {
+        let place = self.place(call, folder)?;
+        place.viewer().may_look()?;
+        Ok(place)
     }
 
     pub(crate) fn standing(&self, place: &Place, anchor: &Anchor) -> Standing {
@@ -165,14 +116,37 @@ impl Engine {
         };
         let standing = Box::new(move |anchor: &Anchor| self.standing(place, anchor));
         let is_unfit = Box::new(move |learning: &Learning| self.objection_to(learning, place.root.as_ref()).is_some());
-        Viewpoint { user: self.user, project: place.project(), standing, is_unmerged: Box::new(is_unmerged), is_unfit }
+        Viewpoint {
+            viewer: place.viewer(),
+            user: self.user,
+            project: place.project(),
+            standing,
+            is_unmerged: Box::new(is_unmerged),
+            is_unfit,
+        }
     }
+}
+
+/// A folder that a pattern makes private is a project of its own, so that what is learned there has somewhere to stay.
+fn root_of(folder: &Path, machine: &Machine) -> Option<Root> {
+    let root = Root::holding(folder, machine);
+    let is_within = |covered: &PathBuf| root.as_ref().is_none_or(|root| !root.path.starts_with(covered));
+    machine.covers(folder).map(|cover| cover.folder).filter(is_within).max().map(Root::plain).or(root)
+}
+
+/// With its links followed, as far as it exists: an open file may have been deleted, with its folder.
+pub fn resolved(path: &Path) -> PathBuf {
+    let resolve =
+        |start: &Path| Some(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?).collect());
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.into())
 }
 
 /// By its Git remote, its name or its id.
 fn team_project(name: &str, machine: &Machine) -> Option<Id> {
     let remote = Vec::from_iter(remote_name(name).map(|remote| format!("remote:{remote}")));
-    let is_it = |project: &&Project| project.has_any(&remote) || project.name == name || project.id.to_string() == name;
+    let is_it = |project: &&Project| {
+        project.kinship(&remote).is_some() || project.name == name || project.id.to_string() == name
+    };
     machine.team_projects.values().find(is_it).map(|project| project.id)
 }
 

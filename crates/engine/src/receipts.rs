@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
 use tacit_knowledge::{Id, Receipt};
+use tacit_ledger::now;
 use tacit_log::Receipts;
 
-use crate::engine::now;
 use crate::{Error, Result};
 
 /// When this many are waiting, the next receipt is dropped, and the summary says so.

@@ -31,7 +31,7 @@ impl Engine {
         let results = [
             ("old events are not expiring", self.expire(now)),
             ("the views cannot be compacted", self.compact_views()),
-            ("backups have stopped", self.back_up(now)),
+            ("backups have stopped", self.ledger.back_up(now, self).map_err(Error::from)),
         ];
         let problem = results.into_iter().rev().find_map(|(what, result)| {
             let error = result.err()?;

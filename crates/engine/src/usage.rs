@@ -5,10 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
-use tacit_knowledge::{Command, Id, Learning, Receipt, Stance, Time};
+use tacit_knowledge::{Command, Id, Learning, Receipt, Stance, Time, Visible};
+use tacit_ledger::{Submission, now};
 
-use crate::engine::now;
-use crate::writer::Submission;
 use crate::writes::request_id;
 use crate::{Call, Checked, Engine, Result, Written};
 
@@ -52,15 +51,21 @@ struct Count {
 
 impl Engine {
     /// The caller's newest receipts whose ids start with `prefix`, and with a folder only those of its project.
-    pub fn receipts(&self, call: &Call, folder: Option<&Path>, prefix: &str, limit: usize) -> Result<Vec<Receipt>> {
-        self.may_read_knowledge(call)?;
-        let (user, prefix) = (call.caller.user.id, prefix.to_lowercase());
-        let latest = |limit| self.receipts.read(move |receipts| receipts.latest(user, &prefix, limit));
-        if folder.is_none() {
-            return latest(limit);
-        }
-        let project = self.place(folder)?.project();
-        Ok(latest(RECEIPTS_SEARCHED)?.into_iter().filter(|receipt| receipt.project == project).take(limit).collect())
+    pub fn receipts(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        prefix: &str,
+        limit: usize,
+    ) -> Result<Vec<Visible<Receipt>>> {
+        let (place, user, prefix) = (self.place_to_read(call, folder)?, call.caller.user.id, prefix.to_lowercase());
+        let viewer = place.viewer();
+        let searched = if folder.is_none() && !viewer.is_agent() { limit } else { RECEIPTS_SEARCHED };
+        let latest = self.receipts.read(move |receipts| receipts.latest(user, &prefix, searched))?.into_iter();
+        let is_wanted = |receipt: &Receipt| {
+            folder.is_none() || receipt.project.map(|id| place.machine.current(id)) == place.project()
+        };
+        Ok(latest.filter(is_wanted).filter_map(|receipt| viewer.receipt(receipt)).take(limit).collect())
     }
 
     /// Marks a learning as no help where it was given: in the receipt whose id starts with `receipt`, or else the latest
@@ -80,7 +85,7 @@ impl Engine {
             Some(prefix) => {
                 let mut receipts = self.receipts(call, None, prefix, RECEIPTS_SEARCHED)?.into_iter();
                 let given = receipts.find(|receipt| receipt.references.contains(&id) || receipt.rules.contains(&id));
-                let relevance = given.ok_or(crate::Error::NeverGiven(id))?.relevance;
+                let relevance = given.ok_or(crate::Error::NeverGiven(id))?.into_inner().relevance;
                 Command::MarkUnhelpful(id, relevance.into_iter().find_map(|(own, at)| (own == id).then_some(at)))
             }
         };
@@ -91,7 +96,7 @@ impl Engine {
     /// With `here`, only the requests that were made in `folder`'s project.
     pub fn stats(&self, call: &Call, folder: Option<&Path>, here: bool, period: Duration) -> Result<Stats> {
         call.caller.must_be_person("read the statistics")?;
-        let (place, user) = (self.place(folder)?, call.caller.user.id);
+        let (place, user) = (self.place(call, folder)?, call.caller.user.id);
         let (mut stats, mut counts) = (Stats::default(), HashMap::new());
         let mut after = now().before(period);
         loop {
@@ -103,11 +108,11 @@ impl Engine {
             }
         }
 
-        let (store, viewpoint) = (&self.views.read().store, self.viewpoint(&place));
+        let (store, viewpoint) = (&self.ledger.views().store, self.viewpoint(&place));
         let mut counts: Vec<(Id, Count)> = counts.into_iter().collect();
         counts.sort_by_key(|(id, count)| (Reverse(count.given), *id));
         for (id, count) in counts {
-            let Some(learning) = store.learning(id)?.filter(|l| call.caller.may_read(l.stream)) else { continue };
+            let Some(learning) = store.learning(id)?.filter(|l| viewpoint.viewer.sees(l)) else { continue };
             let (worked, failed) =
                 (since(&learning, count.first, Stance::Supports), since(&learning, count.first, Stance::Disputes));
             let (is_fix, is_marked) = (count.for_errors && learning.lesson.is_some(), learning.unhelpful.marks > 0);

@@ -7,9 +7,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use tacit_knowledge::{Command, Source, SourceChange};
+use tacit_ledger::Submission;
 use tacit_sources::{Root, Wake, Watched, Watcher, WatcherHandle, is_present};
 
-use crate::writer::Submission;
 use crate::{Engine, Error, Result};
 
 const QUIET: Duration = Duration::from_millis(25);
@@ -23,7 +23,7 @@ pub fn watcher() -> (Watcher, WatcherHandle) {
 impl Engine {
     /// Looks at everything in the checkout again, and lets curation catch up with the work that Git has just recorded.
     pub fn note_git_change(&self, folder: Option<&Path>) -> Result<()> {
-        if let Some(checkout) = self.place(folder)?.checkout {
+        if let Some(checkout) = self.place(&self.own_call(), folder)?.checkout {
             self.watcher.look_at(checkout.root.clone());
             self.document_watcher.look_at(checkout.root);
             self.hasten_curation();
@@ -51,7 +51,7 @@ pub fn run(engine: &Engine, mut watcher: Watcher) {
 
 /// Each cited file, in each checkout of its project.
 fn sources(engine: &Engine) -> Result<BTreeMap<Source, Watched>> {
-    let store = &engine.views.read().store;
+    let store = &engine.ledger.views().store;
     let machine = store.machine();
     let present: Vec<_> = machine.checkouts.iter().filter(|checkout| is_present(checkout)).collect();
     let mut sources = BTreeMap::new();
@@ -95,7 +95,7 @@ fn look_at(engine: &Engine, source: &Source, began: Instant) -> Result<Option<(S
     let root = Root::from(checkout);
     let (look, mut learnings, mut moves) = (engine.inspector.look(&root, began), Vec::new(), Vec::new());
     let citing =
-        engine.views.read().store.citing(checkout.project, &source.path).collect::<tacit_store::Result<Vec<_>>>()?;
+        engine.ledger.views().store.citing(checkout.project, &source.path).collect::<tacit_store::Result<Vec<_>>>()?;
     for learning in citing {
         let anchors =
             learning.anchors.iter().filter(|anchor| anchor.project == checkout.project && anchor.path == source.path);

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use tacit_knowledge::{Capture, Checkout, Command, Concern, Id, Outcome, Privacy, Refusal, Restating, Switch, Wish};
+use tacit_knowledge::{Capture, Command, Concern, Id, Outcome, Privacy, Refusal, Restating, Switch, Wish};
+use tacit_ledger::{Decided, Submission};
 
 use crate::intake::Intake;
 use crate::place::Place;
-use crate::writer::{Decided, Submission};
 use crate::{Amendment, Call, Checked, Engine, Report, Result, Statement};
 
 #[derive(Debug)]
@@ -86,7 +86,7 @@ impl Engine {
         amendment: Option<Amendment>,
     ) -> Result<Option<Id>> {
         let mut intake = self.intake(call, folder)?;
-        let learning = self.visible(call, &intake.place, id)?;
+        let learning = self.visible(&intake.place, id)?;
         let id = learning.id;
         let wish = match amendment {
             Some(amendment) => Wish::Revise(intake.edit(&learning, amendment)?.revision),
@@ -95,6 +95,7 @@ impl Engine {
         let reviews = self
             .after(&self.submit(call, Submission::new(Command::Request(id, wish)))?, &intake.place)?
             .learning
+            .into_inner()
             .reviews;
         Ok(reviews.iter().find(|review| review.concern == Concern::Request).map(|review| review.id(id)))
     }
@@ -118,7 +119,7 @@ impl Engine {
     ) -> Result<Vec<Result<(Id, Outcome)>>> {
         self.machine().consent.require(Switch::Remember)?;
         let mut intake = self.intake(call, folder)?;
-        if self.machine().privacy(intake.place.project()) == Privacy::Off {
+        if intake.place.privacy == Privacy::Off {
             return Err(Refusal::ProjectOff.into());
         }
         let submissions = reports.into_iter().enumerate().map(|(n, report)| {
@@ -133,21 +134,6 @@ impl Engine {
             Ok((subject(&decided)?, if decided.is_retry { Outcome::Unchanged } else { decided.outcome }))
         };
         Ok(self.submit_good(call, submissions.collect())?.into_iter().map(|answer| answer.and_then(outcome)).collect())
-    }
-
-    pub fn watch(&self, call: &Call, folder: &Path) -> Result<Checkout> {
-        let mut place = self.intake(call, Some(folder))?.place;
-        self.watch_place(call, &mut place)
-    }
-
-    /// Sets the privacy of the project that holds `folder`, which becomes a known one.
-    pub fn set_privacy(&self, call: &Call, folder: &Path, privacy: Privacy) -> Result<Checkout> {
-        call.caller.must_be_person("change a project's privacy")?;
-        let checkout = self.watch(call, folder)?;
-        self.submit(call, Submission::new(Command::SetPrivacy(checkout.project, privacy)))?;
-        self.relay.withdraw_outcomes()?;
-        self.share_anew();
-        Ok(checkout)
     }
 
     pub fn set_capture(&self, call: &Call, mut capture: Capture) -> Result<()> {
@@ -182,7 +168,10 @@ impl Engine {
         if !call.caller.is_person() {
             self.machine().consent.require(Switch::Remember)?;
         }
-        Ok(Intake::new(self, call, self.place(folder)?))
+        match self.place(call, folder)? {
+            place if place.privacy == Privacy::Off && !call.caller.is_person() => Err(Refusal::ProjectOff.into()),
+            place => Ok(Intake::new(self, call, place)),
+        }
     }
 
     pub(crate) fn write_one(&self, call: &Call, intake: Intake, submission: Submission) -> Result<Written> {
@@ -202,7 +191,10 @@ impl Engine {
         let Some(expected) = decided.queued.as_ref().and_then(|queued| queued.learning.clone()) else {
             return self.checked(subject(decided)?, place);
         };
-        Ok(Checked { is_queued: true, ..Checked::new(expected, &self.views.read().store, &self.viewpoint(place))? })
+        Ok(Checked {
+            is_queued: true,
+            ..Checked::written(expected, &self.ledger.views().store, &self.viewpoint(place))?
+        })
     }
 
     /// Submits those that passed intake, and puts their answers back among the failures.

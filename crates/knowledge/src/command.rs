@@ -43,8 +43,23 @@ pub enum Command {
     /// Turns a switch on, to the terms that the person was shown.
     Grant(Switch, String, Assessor),
     Revoke(Switch),
-    /// Watches a checkout. The project and both ids are used only if they are not known already.
+    /// Watches a checkout, as one of this project. A new project gives way to one that has come just before it.
     Watch(Checkout, Project),
+    /// Replaces a known project's aliases.
+    SetAliases(Id, Vec<String>),
+    /// Makes a new project of these checkouts, with the choices of the one that they leave.
+    SplitProject(Vec<Id>, Project),
+    MergeProjects {
+        from: Id,
+        into: Id,
+    },
+    /// Takes a learning along with a merge.
+    Move {
+        learning: Id,
+        from: Id,
+        into: Id,
+    },
+    SetPattern(String, Privacy),
     RecordChange(SourceChange),
     SetPrivacy(Id, Privacy),
     SetCapture(Capture),

@@ -151,6 +151,11 @@ pub enum LearningEvent {
     /// Curation has paused it. A person can resume it.
     SetAside(Objection),
     Labelled(Vec<Label>),
+    /// Its project has become part of another.
+    Moved {
+        from: Id,
+        into: Id,
+    },
     Raised(Review),
     Settled(Review),
     /// A person found it no help as a reference, at this relevance if it came from a search.
@@ -206,6 +211,12 @@ pub enum MachineEvent {
     ProjectNamed(Project),
     Watched(Checkout),
     PrivacySet(Id, Privacy),
+    /// For the folders that an absolute pattern matches. `On` takes the pattern back.
+    PatternSet(String, Privacy),
+    ProjectsMerged {
+        from: Id,
+        into: Id,
+    },
     CaptureSet(Capture),
     /// The tool's shipped profile applies again.
     CaptureReset(String),

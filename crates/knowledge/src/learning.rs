@@ -149,6 +149,13 @@ impl Learning {
                 learning.is_set_aside = true;
             }
             LearningEvent::Labelled(labels) => learning.labels = labels.clone(),
+            LearningEvent::Moved { from, into } => {
+                learning
+                    .projects_mut()
+                    .into_iter()
+                    .filter(|project| *project == from)
+                    .for_each(|project| *project = *into);
+            }
             LearningEvent::Raised(review) => {
                 learning.reviews.retain(|open| !open.asks_the_same_as(review));
                 learning.reviews.push(review.clone());

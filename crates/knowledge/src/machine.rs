@@ -1,62 +1,12 @@
 //! What the machine's own stream adds up to: its user, consent, projects and checkouts.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bank, Banks, Consent, Id, MachineEvent, Membership, Origin, Pack, User};
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Project {
-    pub id: Id,
-    pub name: String,
-    /// Remotes, root commits and Git folders by which another checkout is recognised.
-    pub aliases: Vec<String>,
-}
-
-impl Project {
-    pub fn add_aliases(&mut self, aliases: impl IntoIterator<Item = String>) {
-        for alias in aliases {
-            if !self.aliases.contains(&alias) {
-                self.aliases.push(alias);
-            }
-        }
-    }
-
-    /// Whether an alias is the same in every clone, on any machine.
-    pub fn is_portable(alias: &str) -> bool {
-        alias.starts_with("remote:") || alias.starts_with("root:")
-    }
-
-    pub(crate) fn team_alias(teams: Id) -> String {
-        format!("team:{teams}")
-    }
-
-    pub fn has_any(&self, aliases: &[String]) -> bool {
-        self.aliases.iter().any(|alias| aliases.contains(alias))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Checkout {
-    pub id: Id,
-    pub project: Id,
-    pub root: PathBuf,
-    /// Tells this repository from a later one in the same folder. `None` for a plain folder.
-    pub mark: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Privacy {
-    #[default]
-    On,
-    /// Nothing from it crosses to another project, or goes to an outside assessor.
-    Private,
-    /// Nothing is observed, learned or recalled in it.
-    Off,
-}
+use crate::privacy::PrivacyChoices;
+use crate::{Bank, Banks, Checkout, Consent, Id, MachineEvent, Membership, Pack, Project, User};
 
 /// A person's choice of what is kept of one tool's calls. With nothing chosen, only that it ran.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,7 +50,9 @@ pub struct Machine {
     pub projects: BTreeMap<Id, Project>,
     /// Oldest first, with at most one for each root.
     pub checkouts: Vec<Checkout>,
-    privacy: BTreeMap<Id, Privacy>,
+    /// The project that each of these has become part of.
+    merged: BTreeMap<Id, Id>,
+    pub(crate) privacy: PrivacyChoices,
     pub captures: BTreeMap<String, Capture>,
     pub studies: Vec<Study>,
     pub banks: Banks,
@@ -120,7 +72,9 @@ impl Machine {
             MachineEvent::Granted { switch, terms } => drop(self.consent.0.insert(*switch, terms.clone())),
             MachineEvent::Revoked(switch) => drop(self.consent.0.remove(switch)),
             MachineEvent::ProjectNamed(project) => drop(self.projects.insert(project.id, project.clone())),
-            MachineEvent::PrivacySet(project, privacy) => self.privacy.extend([(*project, *privacy)]),
+            MachineEvent::PrivacySet(project, privacy) => self.privacy.projects.extend([(*project, *privacy)]),
+            MachineEvent::PatternSet(pattern, privacy) => self.privacy.set_pattern(pattern, *privacy),
+            MachineEvent::ProjectsMerged { from, into } => self.merge(*from, *into),
             MachineEvent::CaptureSet(capture) => drop(self.captures.insert(capture.tool.clone(), capture.clone())),
             MachineEvent::CaptureReset(tool) => drop(self.captures.remove(tool)),
             MachineEvent::BankSet(bank, choice) if *choice == Default::default() => drop(self.banks.0.remove(bank)),
@@ -135,13 +89,45 @@ impl Machine {
                 None => self.checkouts.push(checkout.clone()),
             },
         }
+        use MachineEvent::{PatternSet, PrivacySet, ProjectsMerged, Watched};
+        if matches!(event, PatternSet(..) | PrivacySet(..) | ProjectsMerged { .. } | Watched(_)) {
+            self.privacy.work_out(&self.checkouts);
+        }
+    }
+
+    fn merge(&mut self, from: Id, into: Id) {
+        let aliases = self.projects.remove(&from).map(|project| project.aliases).unwrap_or_default();
+        self.projects.entry(into).and_modify(|project| project.add_aliases(aliases));
+        let strictest = self.privacy.projects.remove(&from).max(self.privacy.projects.get(&into).copied());
+        self.privacy.projects.extend(strictest.map(|privacy| (into, privacy)));
+        let is_studied = |study: &Study| self.studies.iter().any(|own| (own.project, &own.path) == (into, &study.path));
+        self.studies =
+            self.studies.iter().filter(|study| study.project != from || !is_studied(study)).cloned().collect();
+        let named = (self.checkouts.iter_mut().map(|checkout| &mut checkout.project))
+            .chain(self.studies.iter_mut().map(|study| &mut study.project))
+            .chain(self.banks.0.values_mut().flat_map(|choice| &mut choice.projects))
+            .chain(self.merged.values_mut());
+        named.filter(|project| **project == from).for_each(|project| *project = into);
+        self.merged.insert(from, into);
+    }
+
+    /// Each project that has become part of another, with that one.
+    pub fn merged(&self) -> &BTreeMap<Id, Id> {
+        &self.merged
+    }
+
+    /// The id that a project has now. Observations keep the one that it had before a merge.
+    pub fn current(&self, project: Id) -> Id {
+        self.merged.get(&project).copied().unwrap_or(project)
     }
 
     /// The events that would give another machine these projects and choices.
     pub fn settings(&self) -> Vec<MachineEvent> {
         let projects = self.projects.values().cloned().map(MachineEvent::ProjectNamed);
         (projects.chain(self.checkouts.iter().cloned().map(MachineEvent::Watched)))
-            .chain(self.privacy.iter().map(|(project, privacy)| MachineEvent::PrivacySet(*project, *privacy)))
+            .chain(self.privacy.projects.iter().map(|(project, privacy)| MachineEvent::PrivacySet(*project, *privacy)))
+            .chain(self.patterns().iter().map(|(pattern, privacy)| MachineEvent::PatternSet(pattern.clone(), *privacy)))
+            .chain(self.merged.iter().map(|(&from, &into)| MachineEvent::ProjectsMerged { from, into }))
             .chain(self.captures.values().cloned().map(MachineEvent::CaptureSet))
             .chain(self.studies.iter().cloned().map(MachineEvent::StudyStarted))
             .chain(self.banks.0.iter().map(|(bank, choice)| MachineEvent::BankSet(bank.clone(), choice.clone())))
@@ -154,7 +140,7 @@ impl Machine {
     }
 
     pub fn project(&self, id: Id) -> Option<&Project> {
-        self.projects.get(&id).or_else(|| self.team_projects.get(&id))
+        self.projects.get(&self.current(id)).or_else(|| self.team_projects.get(&id))
     }
 
     /// This machine's id for one of the team's projects. It is the team's own, unless the project was here first.
@@ -169,16 +155,6 @@ impl Machine {
         self.team_projects.values().find(|teams| teams.id == own || aliases.contains(&Project::team_alias(teams.id)))
     }
 
-    pub fn privacy(&self, project: Option<Id>) -> Privacy {
-        project.and_then(|project| self.privacy.get(&project)).copied().unwrap_or_default()
-    }
-
-    /// Whether a learning may be used in the project `here`. What was learned in a private project stays in it, but
-    /// what a person said goes where they sent it.
-    pub fn may_cross(&self, origin: &Origin, here: Option<Id>) -> bool {
-        origin.caller.is_person() || origin.project == here || self.privacy(origin.project) == Privacy::On
-    }
-
     pub fn checkout_at(&self, root: &Path) -> Option<&Checkout> {
         self.checkouts.iter().find(|checkout| checkout.root == root)
     }
@@ -187,11 +163,8 @@ impl Machine {
         self.checkouts.iter().filter(move |checkout| checkout.project == project)
     }
 
-    /// The project that a checkout at `root` with these aliases belongs to, if it is a known one.
-    pub fn project_for(&self, root: &Path, aliases: &[String]) -> Option<&Project> {
-        let by_alias = || self.all_projects().find(|project| project.has_any(aliases));
-        // A plain folder stays the same project when `git init` is run in it.
-        let plain = self.checkout_at(root).filter(|earlier| earlier.mark.is_none());
-        plain.and_then(|earlier| self.projects.get(&earlier.project)).or_else(by_alias)
+    /// A plain folder stays the same project when `git init` is run in it.
+    pub fn project_of_folder(&self, root: &Path) -> Option<&Project> {
+        self.projects.get(&self.checkout_at(root).filter(|earlier| earlier.mark.is_none())?.project)
     }
 }

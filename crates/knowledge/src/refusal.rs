@@ -40,6 +40,18 @@ pub enum Refusal {
     SupersedesItself(Id),
     #[error("Tacit is turned off in this project")]
     ProjectOff,
+    #[error("this folder is {privacy} because of {by}")]
+    Covered { privacy: crate::Privacy, by: String },
+    #[error("no folders are private or off by the pattern `{0}`")]
+    UnknownPattern(String),
+    #[error("this project has no other clone to be parted from")]
+    NothingToSplit,
+    #[error("both are the project {0} already")]
+    SameProject(String),
+    #[error("the team knows these as two projects")]
+    TeamsProjects,
+    #[error("that key belongs to another project's learning, and one of the two is private")]
+    PrivateKey,
     #[error("the proposal was refused: {}", .0.explanation())]
     Gate(Objection),
     #[error("only an admin can {to}")]

@@ -48,6 +48,7 @@ pub fn body(stored: stored::Body) -> Option<Event> {
         Stored::Described(described) => learning(LearningEvent::Described(Box::new(lesson(described)?))),
         Stored::Weighed(weighed) => learning(LearningEvent::Weighed(each(weighed.evidence, evidence)?)),
         Stored::Sighted(sighted) => learning(LearningEvent::Sighted(each(sighted.sightings, sighting)?)),
+        Stored::Moved(merged) => learning(LearningEvent::Moved { from: id(merged.from)?, into: id(merged.into)? }),
         Stored::SetAside(objection) => learning(LearningEvent::SetAside(word(objection)?)),
         Stored::Labelled(labelled) => {
             learning(LearningEvent::Labelled(each(labelled.labels, |label| Label::parse(&label))?))
@@ -57,6 +58,10 @@ pub fn body(stored: stored::Body) -> Option<Event> {
         Stored::Progressed(progressed) => Some(Event::Curation(CurationEvent::Progressed(progress(progressed)?))),
         Stored::Refused(refused) => Some(Event::Curation(CurationEvent::Refused(each(refused.items, refusal)?))),
         Stored::Sent(sent) => Some(Event::Curation(CurationEvent::Sent(sending(sent)?))),
+        Stored::PatternSet(set) => machine(MachineEvent::PatternSet(set.pattern, word(set.privacy)?)),
+        Stored::ProjectsMerged(merged) => {
+            machine(MachineEvent::ProjectsMerged { from: id(merged.from)?, into: id(merged.into)? })
+        }
         Stored::PrivacySet(set) => machine(MachineEvent::PrivacySet(id(set.project)?, word(set.privacy)?)),
         Stored::CaptureSet(stored::CaptureSet { tool, input, attributes, errors, bank: name }) => {
             machine(MachineEvent::CaptureSet(Capture { tool, input, attributes, errors, bank: if_set(name, bank)? }))

@@ -101,6 +101,7 @@ fn learning_event(event: LearningEvent) -> Stored {
         LearningEvent::Sighted(all) => {
             Stored::Sighted(stored::Sighted { sightings: all.iter().map(sighting).collect() })
         }
+        LearningEvent::Moved { from, into } => Stored::Moved(stored::Merged { from: id(from), into: id(into) }),
         LearningEvent::SetAside(objection) => Stored::SetAside(objection.to_string()),
         LearningEvent::Labelled(labels) => {
             Stored::Labelled(stored::Labelled { labels: labels.iter().map(ToString::to_string).collect() })
@@ -130,6 +131,12 @@ fn machine_event(event: MachineEvent) -> Stored {
         MachineEvent::Started(owner) => Stored::Started(user(owner)),
         MachineEvent::Granted { switch, terms } => {
             Stored::Granted(stored::Granted { switch: switch.to_string(), terms })
+        }
+        MachineEvent::PatternSet(pattern, privacy) => {
+            Stored::PatternSet(stored::PatternSet { pattern, privacy: privacy.to_string() })
+        }
+        MachineEvent::ProjectsMerged { from, into } => {
+            Stored::ProjectsMerged(stored::Merged { from: id(from), into: id(into) })
         }
         MachineEvent::Revoked(switch) => Stored::Revoked(switch.to_string()),
         MachineEvent::ProjectNamed(named) => Stored::ProjectNamed(project(named)),

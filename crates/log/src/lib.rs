@@ -2,6 +2,7 @@
 //!
 //! Invariant: when [`Log::append`] returns, its events are on the disk. Everything else in a home can be made again
 //! from them.
+#![allow(clippy::disallowed_methods)]
 
 mod database;
 mod decode;

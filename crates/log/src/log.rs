@@ -48,6 +48,37 @@ impl Log {
         Ok(())
     }
 
+    /// Replaces the bodies of events that still have one, to take something out of them. It counts as an erasure.
+    pub fn rewrite(&self, events: &[Recorded]) -> Result<()> {
+        self.shelf.read().rewrite(&events.iter().map(|event| NewRow::of(event).row).collect::<Vec<_>>())
+    }
+
+    /// Every stream, whether views hold it or not.
+    pub fn streams(&self) -> Result<Vec<StreamId>> {
+        Ok(self.shelf.read().heads(None)?.into_iter().map(|head| head.stream).collect())
+    }
+
+    /// Visits a stream's events after `position`, up to its end as of now, for as long as `visit` returns true.
+    pub fn each_event<E: From<Error>>(
+        &self,
+        stream: StreamId,
+        mut position: u64,
+        mut visit: impl FnMut(Recorded) -> std::result::Result<bool, E>,
+    ) -> std::result::Result<(), E> {
+        let head = Cursor::position_in(&self.heads_of(&[stream])?, stream);
+        while position < head {
+            let mut events = self.after(stream, position, PAGE.min((head - position) as usize))?.into_iter();
+            for next in position + 1..=head.min(position + PAGE as u64) {
+                let event = events.next().filter(|event| event.envelope.cursor.position == next);
+                if !visit(event.ok_or(Error::Damaged { stream, position: next })?)? {
+                    return Ok(());
+                }
+                position = next;
+            }
+        }
+        Ok(())
+    }
+
     /// The end of every stream that views hold.
     pub fn heads(&self) -> Result<Vec<Cursor>> {
         let open = self.open.as_ref().map(|open| Vec::from_iter(open.lock().iter().copied()));

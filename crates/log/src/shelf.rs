@@ -45,6 +45,9 @@ pub trait Shelf: Send + Sync {
     /// Of every stream, or with `users`, of those among the users' own and all that are no user's.
     fn heads(&self, users: Option<&[StreamId]>) -> Result<Vec<Cursor>>;
     fn select(&self, selection: Selection) -> Result<Vec<Row>>;
+    /// Puts these bodies in place of those that their positions still have. It counts as an erasure.
+    fn rewrite(&self, rows: &[Row]) -> Result<()>;
+
     /// Counts as an erasure, if there is such a stream.
     fn remove(&self, stream: StreamId) -> Result<()>;
     fn renew_epochs(&self, epoch: u64) -> Result<()>;

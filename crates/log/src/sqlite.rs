@@ -127,6 +127,26 @@ impl Shelf for Sqlite {
         }
     }
 
+    fn rewrite(&self, rows: &[Row]) -> Result<()> {
+        let mut writer = self.writer.lock();
+        let transaction = writer.transaction()?;
+        for row in rows {
+            let sum =
+                "UPDATE events SET body_sum = ? WHERE stream = (SELECT id FROM streams WHERE name = ?) AND position = ?
+                AND body_sum IS NOT NULL RETURNING id";
+            let values = params![row.body_sum, row.cursor.stream.to_string(), row.cursor.position];
+            if let Some(event) =
+                transaction.prepare_cached(sum)?.query_row(values, |row| row.get::<_, i64>(0)).optional()?
+            {
+                transaction
+                    .prepare_cached("UPDATE bodies SET body = ? WHERE event = ?")?
+                    .execute(params![row.body, event])?;
+            }
+        }
+        transaction.execute("UPDATE erasure SET unfinished = unfinished + 1", [])?;
+        Ok(transaction.commit()?)
+    }
+
     fn remove(&self, stream: StreamId) -> Result<()> {
         let mut writer = self.writer.lock();
         let (transaction, name) = (writer.transaction()?, [stream.to_string()]);
@@ -167,10 +187,12 @@ impl Shelf for Sqlite {
     }
 
     fn finish_erasure(&self, erasure: u64) -> Result<()> {
-        let (writer, _no_reads) = (self.writer.lock(), self.reader.lock());
+        let writer = self.writer.lock();
         // `secure_delete` clears a dropped body, but not the copies that earlier page splits left behind.
         writer.execute_batch("VACUUM")?;
         fail_point("vacuumed");
+        // The slow part of a checkpoint lets reads go on.
+        writer.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
         database::checkpoint(&writer)?;
         Ok(writer.execute("UPDATE erasure SET unfinished = 0 WHERE unfinished = ?", [erasure]).map(drop)?)
     }

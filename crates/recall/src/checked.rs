@@ -1,12 +1,13 @@
 //! A learning as it stands for one caller, in one place, now.
 
-use tacit_knowledge::{Anchor, Freshness, Id, Learning, Standing, Status, User};
+use tacit_knowledge::{Anchor, Freshness, Id, Learning, Refusal, Standing, Status, User, Viewer, Visible};
 use tacit_store::Store;
 
 use crate::Result;
 
 /// Where a request is made.
 pub struct Viewpoint<'a> {
+    pub viewer: Viewer,
     pub user: User,
     pub project: Option<Id>,
     /// Checks an anchor against the disk.
@@ -15,6 +16,13 @@ pub struct Viewpoint<'a> {
     pub is_unmerged: Box<dyn Fn(&Anchor) -> bool + 'a>,
     /// Whether a lesson could do harm here, or is no cure, so that an agent may not have it.
     pub is_unfit: Box<dyn Fn(&Learning) -> bool + 'a>,
+}
+
+impl Viewpoint<'_> {
+    /// What the viewer sees, less the lessons that an agent may not have.
+    pub fn shows(&self, learning: &Learning) -> bool {
+        self.viewer.sees(learning) && !(self.viewer.is_agent() && (self.is_unfit)(learning))
+    }
 }
 
 /// How a learning's error compares with the one that was asked about.
@@ -26,7 +34,7 @@ pub enum Match {
 
 #[derive(Clone, Debug)]
 pub struct Checked {
-    pub learning: Learning,
+    pub learning: Visible<Learning>,
     /// One for each of its anchors.
     pub anchors: Vec<Standing>,
     /// Stale if a learning that it was drawn from is outdated, or no longer in use.
@@ -43,11 +51,26 @@ pub struct Checked {
 }
 
 impl Checked {
-    pub fn new(mut learning: Learning, store: &Store, viewpoint: &Viewpoint) -> Result<Self> {
+    /// One that the viewer may not see is refused, as if there were none.
+    pub fn new(learning: Learning, store: &Store, viewpoint: &Viewpoint) -> Result<Self> {
+        Self::let_through(learning, store, viewpoint, Viewer::learning)
+    }
+
+    /// The same for the answer to a write.
+    pub fn written(learning: Learning, store: &Store, viewpoint: &Viewpoint) -> Result<Self> {
+        Self::let_through(learning, store, viewpoint, Viewer::written)
+    }
+
+    fn let_through(
+        mut learning: Learning,
+        store: &Store,
+        viewpoint: &Viewpoint,
+        show: fn(&Viewer, Learning) -> Option<Visible<Learning>>,
+    ) -> Result<Self> {
         learning.unhelpful = store.marks(viewpoint.user, &learning)?;
         let earlier = learning.supersedes.as_ref().map(|s| store.learning(s.earlier)).transpose()?.flatten();
         let earlier = earlier.filter(|e| e.superseded_by == Some(learning.id) && e.status == Status::Superseded);
-        let earlier = earlier.filter(|earlier| store.machine().may_cross(&earlier.origin, viewpoint.project));
+        let earlier = earlier.filter(|earlier| viewpoint.viewer.for_agent().sees(earlier));
         let mut grounds = Freshness::Fresh;
         // A principle is drawn from fixes, and those from no other learning.
         for id in learning.drawn_from() {
@@ -58,15 +81,20 @@ impl Checked {
                 grounds = Freshness::Stale;
             }
         }
+        let standing = |anchor: &Anchor| {
+            let now = (viewpoint.standing)(anchor);
+            if viewpoint.viewer.sees_source(anchor) { now } else { now.freshness.into() }
+        };
+        let unknown = tacit_store::Error::Refused(Refusal::Unknown(learning.id.short()));
         Ok(Self {
-            anchors: learning.anchors.iter().map(&viewpoint.standing).collect(),
+            anchors: learning.anchors.iter().map(standing).collect(),
             grounds,
             earlier_text: earlier.map(|earlier| earlier.text),
             is_home: learning.origin.project == viewpoint.project,
             matched: None,
             caveats: Vec::new(),
             is_queued: false,
-            learning,
+            learning: show(&viewpoint.viewer, learning).ok_or(unknown)?,
         })
     }
 

@@ -37,7 +37,7 @@ impl Search<'_> {
 
     /// A person keeps their own rule while it waits to become a standard, and need not hear it twice afterwards.
     pub(crate) fn drop_adopted_rules(&self, context: &mut Context) {
-        let is_teams = |rule: &Checked| self.caller.shares(rule.learning.stream);
+        let is_teams = |rule: &Checked| self.viewpoint.viewer.caller().shares(rule.learning.stream);
         let standards = context.rules.iter().filter(|rule| is_teams(rule));
         let standards: HashMap<_, _> =
             standards.map(|rule| (twin_digest(&rule.learning.text), rule.learning.id)).collect();

@@ -96,7 +96,9 @@ impl Search<'_> {
         let mut explanations: Vec<Explanation> = Vec::new();
         for id in ids {
             let is_new = explanations.iter().all(|known| known.considered.id != id);
-            let Some(learning) = self.store.learning(id)?.filter(|l| is_new && self.may_see(l)) else { continue };
+            let Some(learning) = self.store.learning(id)?.filter(|l| is_new && self.viewpoint.viewer.sees(l)) else {
+                continue;
+            };
             let mut considered = context.considered.iter().find(|r| r.id == id).copied().unwrap_or(Considered::of(id));
             considered.candidate = considered.candidate.or_else(|| pool?.find(id));
             let is_given = context.rules.iter().chain(&context.references).any(|given| given.learning.id == id);

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use tacit_classify::Period;
 use tacit_index::{Index, Partition, Vectors};
-use tacit_knowledge::{Bank, Caller, Id, Learning};
+use tacit_knowledge::{Bank, Id, Learning};
 use tacit_store::Store;
 
 use crate::answers::READ_FOR_SEARCH;
@@ -25,7 +25,6 @@ pub struct Search<'a> {
     pub store: &'a Store,
     pub index: &'a Index,
     pub positions: &'a Positions,
-    pub caller: &'a Caller,
     /// What the caller has forgotten or paused, though their team's server has not heard of it yet.
     pub set_aside: &'a BTreeSet<Id>,
     pub viewpoint: &'a Viewpoint<'a>,
@@ -64,7 +63,7 @@ impl Search<'_> {
                 break;
             }
             if let Some(learning) = self.learning(candidate.signal.id)?
-                && (self.caller.is_person() || !(self.viewpoint.is_unfit)(&learning))
+                && self.viewpoint.shows(&learning)
                 && keep(&learning)?
             {
                 found.push((candidate, learning));
@@ -78,7 +77,8 @@ impl Search<'_> {
     /// Scores what the caller may read in the partitions that `within` accepts, by `bank`'s profile or the general one.
     pub(crate) fn ranking(&self, bank: Option<&Bank>, within: impl Fn(&Partition) -> bool) -> Result<Ranking> {
         let meaning = self.meaning.as_ref().map(|meaning| (meaning.vectors, meaning.query));
-        let may_search = |partition: &Partition| self.caller.may_read(partition.stream) && within(partition);
+        let may_search =
+            |partition: &Partition| self.viewpoint.viewer.sees_stream(partition.stream) && within(partition);
         let signals = self.index.signals(self.query, meaning, may_search)?;
         let profile = self.store.machine().banks.profile(bank.unwrap_or(&Bank::general()));
         Ok(Ranking::new(signals, profile, self.calibration(), self.period))
@@ -101,16 +101,13 @@ impl Search<'_> {
         &self,
         learnings: impl Iterator<Item = tacit_store::Result<Learning>>,
     ) -> impl Iterator<Item = tacit_store::Result<Learning>> {
-        learnings.filter(|learning| learning.as_ref().map_or(true, |learning| self.caller.may_read(learning.stream)))
-    }
-
-    pub(crate) fn may_see(&self, learning: &Learning) -> bool {
-        self.caller.may_read(learning.stream)
-            && (self.caller.is_person() || self.store.machine().may_cross(&learning.origin, self.viewpoint.project))
+        learnings.filter(|learning| {
+            learning.as_ref().map_or(true, |learning| self.viewpoint.viewer.sees_stream(learning.stream))
+        })
     }
 
     pub(crate) fn may_serve(&self, learning: &Learning) -> bool {
-        learning.is_active() && self.may_see(learning) && !self.set_aside.contains(&learning.id)
+        learning.is_active() && self.viewpoint.viewer.sees(learning) && !self.set_aside.contains(&learning.id)
     }
 
     /// Whether an agent here may be given it.
@@ -118,7 +115,7 @@ impl Search<'_> {
         let here = self.viewpoint.project;
         self.may_serve(learning)
             && learning.reach.project().is_none_or(|project| here == Some(project))
-            && self.store.machine().may_cross(&learning.origin, here)
+            && self.viewpoint.viewer.for_agent().may_reach(learning)
     }
 
     pub(crate) fn check(&self, learning: Learning) -> Result<Checked> {

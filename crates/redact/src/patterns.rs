@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::values::{is_literal, is_not_port_and_path, is_placeholder, looks_like_key, looks_like_password};
+
 pub struct Pattern {
     /// The first group that matches is the secret.
     regex: Regex,
@@ -72,7 +74,6 @@ const BARE: &str = r#"([^\s"'`,;&=][^\s"'`,;&]*[^\s"'`,;&.)}])"#;
 
 pub static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
     let any: fn(&str) -> bool = |_| true;
-    let said = r#"(?: (?:for|of|to|on|in)(?: \S+){1,4}?)? (?:is|was)(?: now| still)?:? ["'`]?"#;
     let table = [
         // A key whose end was cut off is masked to the end of the text.
         (
@@ -87,90 +88,15 @@ pub static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
         (r#"://[^\s/:\[]*:((?:[^\s"'<>:]|:[^\s"'<>/])+)@[A-Za-z0-9\[]"#.into(), is_not_port_and_path),
         (r#"(?i:authorization)["']?\s*[:=]\s*["']?(?i:bearer|basic|token) +([A-Za-z0-9._~+/=-]{8,})"#.into(), any),
         (r"(?i:bearer) +([A-Za-z0-9._~+/-]{15,}[A-Za-z0-9]=*)".into(), looks_like_key),
-        (r#"curl [^\n]*?(?:-u|--user)[ =]?["']?[^\s:]+:([^\s"']+)"#.into(), any),
-        (r#"(?:mysql[a-z]* (?:[^\n|;&]*? )?-p|sshpass -p ?)["']?([^\s"']+)"#.into(), any),
+        (r"(?i:(?:user|role) \S+ (?:\w+ ){0,4}password|identified (?:with \w+ )?by) \\?'([^'\n]*[^'\n\\])".into(), any),
         (format!(r"{PASSWORD}{ASSIGNED}{QUOTED}"), any),
         (format!(r"{PASSWORD}={BARE}"), is_literal),
         (format!(r"(?m){PASSWORD}{ASSIGNED}{BARE}[ \t\r]*$"), is_literal),
         (format!(r"{PASSWORD}{ASSIGNED}{BARE}"), looks_like_password),
-        (format!(r"--[a-z-]*password (?:{QUOTED}|{BARE})"), looks_like_password),
-        (format!(r"{PASSWORD}{said}{BARE}"), looks_like_password),
         (format!(r"{KEY}{ASSIGNED}(?:{QUOTED}|{BARE})"), looks_like_key),
         (format!(r"(?:[A-Z]_(?:SECRET|TOKEN|API_KEY|SECRET_KEY)|[A-Z]_KEY)=(?:{QUOTED}|{BARE})"), looks_like_key),
-        (format!(r"--[a-z-]*{KEY} (?:{QUOTED}|{BARE})"), looks_like_key),
-        (format!(r"{KEY}{said}{BARE}"), looks_like_key),
     ];
     let compile =
         |(source, is_secret): (String, _)| Pattern { regex: Regex::new(&source).expect("a valid pattern"), is_secret };
     table.into_iter().map(compile).collect()
 });
-
-/// `$TOKEN`, `<your key>`, `{{ secret }}` and `****` stand for a secret without being one.
-fn is_placeholder(value: &str) -> bool {
-    let variable = value.strip_prefix('$').is_some_and(|name| {
-        name.starts_with(['{', '('])
-            || name.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
-            || !name.contains(char::is_lowercase)
-    });
-    variable
-        || value.starts_with(['<', '{'])
-        || value.starts_with(crate::MASK.trim_end_matches(']'))
-        || value.chars().all(|c| "*xX.…%s".contains(c))
-}
-
-/// In `http://localhost:3000/@me` there is no password.
-fn is_not_port_and_path(value: &str) -> bool {
-    let after_digits = value.trim_start_matches(|c: char| c.is_ascii_digit());
-    after_digits.len() == value.len() || !after_digits.starts_with(['/', '?', ','])
-}
-
-/// Whether an unquoted value is the thing itself, and not code, a type, a path or a word about it.
-fn is_literal(value: &str) -> bool {
-    const WORDS: &[&str] = &[
-        "true",
-        "false",
-        "none",
-        "null",
-        "nil",
-        "undefined",
-        "yes",
-        "no",
-        "str",
-        "string",
-        "text",
-        "required",
-        "optional",
-        "missing",
-        "invalid",
-        "incorrect",
-        "empty",
-    ];
-    let is_name = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-    let called = value.find(['(', '[', '<']).map(|at| &value[..at]);
-    let is_code = match called {
-        Some(callee) => callee.split(['.', ':']).filter(|part| !part.is_empty()).all(is_name),
-        None => value.contains('.') && value.split('.').all(is_name),
-    };
-    let lower = value.to_lowercase();
-    let names_it = is_name(value) && lower.contains("password");
-    let is_path = ["./", "~/", "../"].iter().any(|start| value.starts_with(start))
-        || value.contains("://")
-        || (value.starts_with('/') && !value.contains(char::is_uppercase));
-    !(is_code || names_it || is_path || WORDS.contains(&lower.as_str()))
-}
-
-fn looks_like_password(value: &str) -> bool {
-    let has = |test: fn(char) -> bool| value.contains(test);
-    let unusual =
-        has(|c| c.is_ascii_digit()) || value.trim_end_matches(['!', '?', ':']).contains(|c| "!@#$%^*+".contains(c));
-    let passphrase = value.matches('-').count() >= 3;
-    value.chars().count() >= 6 && (unusual || passphrase) && is_literal(value)
-}
-
-fn looks_like_key(value: &str) -> bool {
-    let capitals = value.chars().filter(char::is_ascii_uppercase).count();
-    let has_digits = value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
-    let jumbled = value.len() >= 16 && (value.len() / 4..value.len() * 3 / 4).contains(&capitals);
-    let is_variable = value.contains('_') && !value.contains(char::is_lowercase);
-    value.len() >= 8 && !value.contains(' ') && (has_digits || jumbled) && !is_variable && is_literal(value)
-}

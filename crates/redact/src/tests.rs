@@ -61,6 +61,87 @@ fn a_secret_is_masked_by_what_it_is_called() {
     }
 }
 
+/// Each `§` is tried with a secret that looks like one, and with one that is a plain word.
+#[track_caller]
+fn check_places(texts: &[&str]) {
+    let secrets = ["Okapi7x9Lq", "swordfish"];
+    let cases =
+        texts.iter().flat_map(|text| secrets.map(|secret| (text.replace('§', secret), text.replace('§', MASK))));
+    let wrong: Vec<_> =
+        cases.map(|(text, expected)| (mask(&text).text, expected)).filter(|(got, expected)| got != expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn a_secret_is_masked_by_its_place_in_a_command() {
+    check_places(&[
+        "docker login -u ci -p § registry.test",
+        "helm registry login -p '§' registry.test",
+        "redis-cli -h cache -a § ping",
+        "redis-cli AUTH §",
+        "redis-cli config set requirepass §",
+        "docker exec cache redis-cli -a § ping | tail -1",
+        "ssh db \"mongosh -u app -p § --quiet\"",
+        "bash -lc 'sudo mysql -uroot -p§ shop'",
+        "token=$(vault login §)",
+        "aws configure set aws_secret_access_key § --profile ci",
+        "npm config set //npm.test/:_authToken §",
+        "git config user.password §",
+        "heroku config:set STRIPE_SECRET=§",
+        "kubectl create secret generic db --from-literal=url=§",
+        "gh secret set DEPLOY --body \"§\"",
+        "fly secrets set DATABASE=§",
+        "PGPASSWORD=§ psql -p 5432",
+        "export SERVICE_TOKEN='§'",
+        "unknown-tool --client-secret § --dry-run",
+        "unknown-tool --apiKey=§",
+        "keytool -list -storepass §",
+        "sqlcmd -U sa -P §",
+        "htpasswd -b users ada §",
+        "curl --user ci:§ https://ci.test",
+        "echo § | docker login --password-stdin",
+        "printf '%s' \"§\" | gh auth login --with-token",
+        "echo -n § | ./unlock",
+        "echo § |\n  sudo -S make install",
+        "gh auth login --with-token <<< §",
+        "docker login \\\n  -u ci \\\n  -p §",
+        "psql -c \"ALTER USER app WITH PASSWORD '§'\"",
+        "redis-cli -a § eval \"return (",
+        "If it's down, run `redis-cli -a § ping` first.",
+        "It's enough to run redis-cli -a § ping",
+    ]);
+    assert_eq!(mask("unknown-tool -u app -p Okapi7x9Lq").text, "unknown-tool -u app -p [masked]");
+    assert_eq!(mask(r#"ssh db "mongosh -p 'a\$b\"c' shop""#).text, r#"ssh db "mongosh -p '[masked] shop""#);
+}
+
+#[test]
+fn a_secret_is_masked_by_its_place_in_a_sentence() {
+    check_places(&[
+        "Always log in to staging with the password §.",
+        "Use password § to log in.",
+        "Sign in as admin with password \"§\" every time.",
+        "The password for the admin page is §.",
+        "Use § as the password.",
+        "Log in with user ada and password §",
+    ]);
+    for text in [
+        "Always log in as admin with §.",
+        "Set the password to § first.",
+        "§ is the staging password.",
+        "Use the token § there.",
+    ] {
+        assert_eq!(mask(&text.replace('§', "Okapi7x9Lq")).text, text.replace('§', MASK));
+    }
+}
+
+#[test]
+fn a_commands_secret_is_masked_in_its_error() {
+    let masked = Secrets::of("redis-cli -a Okapi7x9Lq ping").mask("WRONGPASS 'Okapi7x9Lq' refused");
+    assert_eq!(masked.text, "WRONGPASS '[masked]' refused");
+    assert_eq!(Secrets::of("redis-cli -a swordfish").mask("Add `-a swordfish`.").text, "Add `-a [masked]`.");
+    assert_eq!(mask("PGPASSWORD=postgres psql -U postgres").text, "PGPASSWORD=[masked] psql -U postgres");
+}
+
 #[test]
 fn a_signed_urls_signature_is_masked() {
     for name in ["sig", "X-Amz-Signature"] {
@@ -93,6 +174,15 @@ fn hashes_ids_and_talk_about_secrets_survive() {
         "max_tokens=4096, PWD=/home/me",
         "SyntaxError: Unexpected token: identifier",
         "The password is stored in the vault. The token is refreshed hourly.",
+        "mkdir -p build && docker run -u 1000 -p 8080:80 web && ssh -p 2222 db && cargo test -p shop",
+        "mysql -u root -p shop; docker login -u ci -p \"$TOKEN\"; echo $TOKEN | docker login --password-stdin",
+        "echo y | npx create-app; echo hello | grep ell; echo '{\"a\": 1}' | ./hook",
+        "usage: deploy --token TOKEN [--password <password>] --token-file ./token",
+        "Pass --token to authenticate, and set GITHUB_TOKEN before you run it.",
+        "git commit -m 'Add auth middleware'",
+        "Hash each password with argon2id, and log in with OAuth2 or 1Password.",
+        "Use the password manager for that. The password is required.",
+        "Log in with Web3Auth credentials, and add a single-pass parser",
         "task-scheduler-with-a-long-name, disk-0123456789abcdefghijklmnop",
     ] {
         assert_eq!(mask(text), Masked { text: text.into(), secrets: 0 });
@@ -108,6 +198,16 @@ fn a_value_is_judged_with_its_name() {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_jumble_of_a_commands_words_is_read(
+        words in prop::collection::vec(prop::sample::select(&[
+            "echo", "|", "redis-cli", "-a", "-p", "login", "--token", "'", "\"", "`", "é1x9Lq", "password", "is", "set", "A_TOKEN=", "\n", "<<<",
+        ][..]), 0..10),
+    ) {
+        let masked = mask(&words.join(" ")).text;
+        prop_assert!(mask(&masked).text.matches(MASK).count() >= masked.matches(MASK).count().min(1), "{masked}");
+    }
 
     #[test]
     fn a_token_is_masked_whatever_surrounds_it(

@@ -40,6 +40,8 @@ pub struct Command {
     /// The commands inside its words.
     pub substitutions: Vec<Command>,
     pub has_here_document: bool,
+    /// The word after `<<<`.
+    pub here_string: Option<Word>,
     /// Its standard error goes to `/dev/null`.
     pub hides_errors: bool,
     /// Where it runs, from where the line started. `None` after a `cd` to somewhere that the text does not tell.

@@ -132,7 +132,13 @@ impl<'a> Walk<'a> {
             }
         }
         if command.changes_folder() {
-            let target = command.operands().next().filter(|word| word.is_literal && word.value != "-");
+            let in_home = |word: &Word| {
+                let rest = ["$HOME", "${HOME}"].iter().find_map(|home| word.value.strip_prefix(home))?;
+                ((rest.is_empty() || rest.starts_with('/')) && !rest.contains(['$', '`']))
+                    .then(|| Word::plain(&format!("~{rest}")))
+            };
+            let target = command.operands().next().map(|word| in_home(word).unwrap_or_else(|| word.clone()));
+            let target = target.as_ref().filter(|word| word.is_literal && word.value != "-");
             let is_bare = command.program() == "cd" && command.words.len() == 1;
             let target = target.map(|word| word.value.as_str()).or(is_bare.then_some("~"));
             let start = self.folder.clone().or(target.filter(|path| path.starts_with(['/', '~'])).map(PathBuf::from));
@@ -157,6 +163,9 @@ impl<'a> Walk<'a> {
     fn redirect(&mut self, node: Node, command: &mut Command) -> Option<()> {
         if node.kind() != "file_redirect" {
             command.has_here_document = true;
+            if let Some(string) = node.named_child(0).filter(|_| node.kind() == "herestring_redirect") {
+                command.here_string = Some(self.word(string, &mut Vec::new())?);
+            }
             return self.word(node, &mut command.substitutions).map(drop);
         }
         let operator = children(node).into_iter().find(|child| !child.is_named())?.kind().to_owned();

@@ -9,6 +9,9 @@ use tacit_knowledge::{Checkout, Machine};
 
 use crate::git::Git;
 
+/// The keys of Git's configuration that have the remotes' URLs.
+pub(crate) const REMOTE_URLS: &str = r"^remote\..*\.url$";
+
 /// The top of a Git working tree, or a plain folder.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Root {
@@ -48,23 +51,35 @@ impl Root {
         self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
     }
 
-    /// What this checkout has in common with its worktrees and clones. Walks the history, so keep the answer.
+    /// The alias that all of its clones share. It walks the history, so keep the answer.
+    pub fn root_alias(&self) -> Option<String> {
+        let first = self.repository().map_or_else(|| self.git().root_commit(), |repository| root_commit(&repository));
+        first.filter(|_| self.mark.is_some()).map(|first| format!("root:{first}"))
+    }
+
+    /// What it has in common with its worktrees, and its remotes as they are now.
     pub fn aliases(&self) -> Vec<String> {
-        let git = self.git();
-        let (folder, origin, first) = match self.repository() {
-            // Other remotes are often other projects, such as one that is vendored as a subtree.
-            Some(repository) => (
-                Some(repository.commondir().to_owned()),
-                repository.find_remote("origin").ok().and_then(|origin| origin.url().ok().map(String::from)),
-                root_commit(&repository),
-            ),
-            None if self.mark.is_some() => (git.common_folder(), git.origin(), git.root_commit()),
-            None => (Some(self.path.clone()), None, None),
+        let (folder, remotes) = match self.repository() {
+            Some(repository) => (Some(repository.commondir().to_owned()), remotes(&repository)),
+            None if self.mark.is_some() => (self.git().common_folder(), self.git().remotes()),
+            None => (Some(self.path.clone()), Vec::new()),
         };
-        // A folder's birth stays the same when it is moved.
-        let folder = folder.and_then(|folder| birth(&folder)).filter(|birth| !birth.ends_with(".0"));
-        let aliases = [("folder", folder), ("remote", origin.and_then(|url| remote_name(&url))), ("root", first)];
-        aliases.into_iter().filter_map(|(sort, name)| Some(format!("{sort}:{}", name?))).collect()
+        let mut aliases = Vec::from_iter(folder.and_then(|folder| folder_alias(&folder)));
+        for (name, url) in remotes {
+            let other = if name == "origin" { "" } else { "other-" };
+            if let Some(remote) = remote_name(&url) {
+                aliases.push(format!("{other}remote:{remote}"));
+                continue;
+            }
+            let path = self.path.join(url.trim_start_matches("file://"));
+            let path = path.canonicalize().unwrap_or(path);
+            // A clone of a working tree is one more checkout of that tree's project.
+            match folder_alias(&path.join(".git")).filter(|_| name == "origin") {
+                Some(alias) => aliases.push(alias),
+                None => aliases.push(format!("{other}local-remote:{}", path.display())),
+            }
+        }
+        aliases
     }
 
     pub fn head(&self) -> Head {
@@ -122,6 +137,30 @@ fn birth(path: &Path) -> Option<String> {
     let metadata = path.metadata().ok()?;
     let created = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
     Some(format!("{}.{}", metadata.ino(), created.as_nanos()))
+}
+
+/// A folder's birth stays the same when it is moved.
+fn folder_alias(folder: &Path) -> Option<String> {
+    birth(folder).filter(|birth| !birth.ends_with(".0")).map(|birth| format!("folder:{birth}"))
+}
+
+/// Each with its name and its URL.
+fn remotes(repository: &Repository) -> Vec<(String, String)> {
+    let (mut remotes, config) = (Vec::new(), repository.config().ok());
+    if let Some(entries) = config.as_ref().and_then(|config| config.entries(Some(REMOTE_URLS)).ok()) {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let _ = entries.for_each(|entry| {
+            remotes.extend(
+                entry.has_value().then(|| remote(&text(entry.name_bytes()), &text(entry.value_bytes()))).flatten(),
+            );
+        });
+    }
+    remotes
+}
+
+/// From a line of Git's configuration.
+pub(crate) fn remote(key: &str, url: &str) -> Option<(String, String)> {
+    Some((key.strip_prefix("remote.")?.strip_suffix(".url")?.into(), url.into()))
 }
 
 fn root_commit(repository: &Repository) -> Option<String> {

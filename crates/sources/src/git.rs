@@ -104,8 +104,13 @@ impl<'a> Git<'a> {
         self.line(&["rev-parse", "--git-common-dir"]).map(|folder| self.0.path.join(folder))
     }
 
-    pub(crate) fn origin(self) -> Option<String> {
-        self.line(&["config", "--get", "remote.origin.url"])
+    pub(crate) fn remotes(self) -> Vec<(String, String)> {
+        let lines = self.list(&["config", "--get-regexp", crate::checkout::REMOTE_URLS], b'\n').unwrap_or_default();
+        lines
+            .iter()
+            .filter_map(|line| line.split_once(' '))
+            .filter_map(|(key, url)| crate::checkout::remote(key, url))
+            .collect()
     }
 
     pub(crate) fn root_commit(self) -> Option<String> {

@@ -5,7 +5,7 @@ use tacit_knowledge::{Digest, Id, Kind, Label, Learning, Source, Status, StreamI
 use crate::{Outline, Result};
 
 /// Raise this when a key or a stored type changes. A view with another number is rebuilt.
-pub const LAYOUT: u32 = 9;
+pub const LAYOUT: u32 = 11;
 
 pub const LAYOUT_KEY: &[u8] = b"v";
 /// The sum of every other entry's [`checksum`].

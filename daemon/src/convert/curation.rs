@@ -1,13 +1,13 @@
 //! What curation reports, as the API's messages.
 
 use tacit_api::v1;
-use tacit_engine::{Change, Checked, Finding, Graph, Happened, Node, Objected, OpenReview};
-use tacit_knowledge::{Capture, Machine, Sending, Status, Time, Wish};
+use tacit_engine::{Change, Checked, Digest, Finding, Graph, Happened, Node, OpenReview};
+use tacit_knowledge::{Capture, Machine, Sending, Time, Visible, Wish};
 
-use super::event::{event, observed};
+use super::event::event;
 use super::response::{learning, strings, time};
 
-pub fn changes(changes: &[Change], machine: &Machine) -> Vec<v1::Change> {
+pub fn changes(digest: &Visible<Digest>, machine: &Machine) -> Vec<v1::Change> {
     let convert = |change: &Change| {
         let kind = match change.happened {
             Happened::Learned => v1::ChangeKind::Learned,
@@ -24,17 +24,7 @@ pub fn changes(changes: &[Change], machine: &Machine) -> Vec<v1::Change> {
             reason: reasons.join("; "),
         }
     };
-    changes.iter().map(convert).collect()
-}
-
-pub fn refused(refused: &[Objected]) -> Vec<v1::Refusal> {
-    let convert = |refused: &Objected| v1::Refusal {
-        objection: refused.objection.to_string(),
-        explanation: refused.objection.explanation().into(),
-        count: refused.count as u32,
-        examples: refused.examples.iter().map(observed).collect(),
-    };
-    refused.iter().map(convert).collect()
+    digest.changes.iter().map(convert).collect()
 }
 
 pub fn sending((at, sending): (Time, Sending)) -> v1::Sending {
@@ -69,17 +59,7 @@ pub fn capture(capture: &Capture) -> v1::Capture {
 }
 
 fn wished(checked: &Checked, wish: &Wish, machine: &Machine) -> v1::Learning {
-    let mut wished = checked.clone();
-    let own = &mut wished.learning;
-    match wish.clone() {
-        Wish::Forget => own.status = Status::Forgotten,
-        Wish::Revise(revision) => {
-            own.text = revision.text.unwrap_or_else(|| own.text.clone());
-            own.reach = revision.reach.unwrap_or_else(|| own.reach.clone());
-            own.kind = revision.kind.unwrap_or(own.kind);
-        }
-    }
-    learning(&wished, machine)
+    learning(&Checked { learning: checked.learning.as_wished(wish), ..checked.clone() }, machine)
 }
 
 pub fn graph(graph: Graph, machine: &Machine) -> v1::GetGraphResponse {

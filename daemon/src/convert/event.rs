@@ -4,7 +4,7 @@ use tacit_api::v1::event::Detail;
 use tacit_api::v1::{self, EventType};
 use tacit_knowledge::{
     Anchor, Citation, CurationEvent, Ending, Event, Id, LearningEvent, Machine, MachineEvent, Mark, Observation, Reach,
-    Recorded, Revision, Seen, SourceChange, Stance, Status, Study, Tie,
+    Recorded, Revision, Seen, SourceChange, Stance, Status, Study, Tie, Visible, VisibleEvent,
 };
 
 use super::response::{cursor, origin, project, strings, time, word};
@@ -13,7 +13,12 @@ use super::response::{cursor, origin, project, strings, time, word};
 const MOST_NAMED: usize = 5;
 
 /// `about` narrows the summary to one learning, for its history.
-pub fn event(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::Event {
+pub fn event(event: &VisibleEvent, machine: &Machine, about: Option<Id>) -> v1::Event {
+    let whole = whole(&event.recorded, machine, about);
+    if event.is_withheld { v1::Event { summary: "(for a person only)".into(), detail: None, ..whole } } else { whole }
+}
+
+fn whole(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::Event {
     let envelope = &recorded.envelope;
     let (kind, summary, detail) = match &recorded.body {
         None | Some(Event::Roster(_)) => (EventType::Removed, "(erased or expired)".into(), None),
@@ -36,7 +41,7 @@ pub fn event(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::E
             (
                 EventType::Observed,
                 format!("{} {ending}", observation.tool),
-                Some(Detail::Observation(observed(observation))),
+                Some(Detail::Observation(details(observation))),
             )
         }
         Some(Event::SourceChanged(change)) => {
@@ -115,6 +120,10 @@ fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) 
                 format!("its mistake was made in {made} conversation(s), and not in {}", all.len() - made),
             )
         }
+        LearningEvent::Moved { into, .. } => (
+            EventType::Revised,
+            format!("its project became part of {}", project(Some(*into), machine).unwrap_or_default().name),
+        ),
         LearningEvent::SetAside(why) => (EventType::StatusChanged, format!("set aside, because {}", why.explanation())),
         LearningEvent::Labelled(labels) => {
             (EventType::Labelled, format!("classified as {}", strings(labels).join(", ")))
@@ -157,6 +166,10 @@ fn of_machine(event: &MachineEvent) -> (EventType, String) {
         }
         MachineEvent::PrivacySet(project, privacy) => {
             (EventType::PrivacySet, format!("project {} is now {privacy}", project.short()))
+        }
+        MachineEvent::PatternSet(pattern, privacy) => (EventType::PrivacySet, format!("{pattern} is now {privacy}")),
+        MachineEvent::ProjectsMerged { from, into } => {
+            (EventType::ProjectNamed, format!("project {} became part of {}", from.short(), into.short()))
         }
         MachineEvent::CaptureSet(capture) => (EventType::CaptureSet, format!("chose what is kept of {}", capture.tool)),
         MachineEvent::CaptureReset(tool) => {
@@ -232,7 +245,22 @@ fn source_change(change: &SourceChange, machine: &Machine) -> v1::SourceChange {
     }
 }
 
-pub fn observed(observation: &Observation) -> v1::Observation {
+pub fn observed(observation: &Visible<Observation>) -> v1::Observation {
+    details(observation)
+}
+
+/// What a digest left out, with a few of the failures that it was about.
+pub fn refused(digest: &Visible<tacit_engine::Digest>) -> Vec<v1::Refusal> {
+    let convert = |refused: &tacit_engine::Objected| v1::Refusal {
+        objection: refused.objection.to_string(),
+        explanation: refused.objection.explanation().into(),
+        count: refused.count as u32,
+        examples: refused.examples.iter().map(details).collect(),
+    };
+    digest.refused.iter().map(convert).collect()
+}
+
+fn details(observation: &Observation) -> v1::Observation {
     let observation = observation.clone();
     v1::Observation {
         tool: observation.tool,

@@ -64,6 +64,8 @@ impl ArchiveService for Services {
                 observations: swept.observations as u64,
                 shared_as: response::strings(&swept.shared_as),
                 queued: swept.is_queued,
+                going: response::learnings(&swept.going, &engine.machine()),
+                staying: response::learnings(&swept.staying, &engine.machine()),
                 remains: response::remains(swept.remains),
             })
         })

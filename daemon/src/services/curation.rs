@@ -8,19 +8,20 @@ use tonic::Request;
 
 use super::{Reply, Services};
 use crate::convert::request::{self, folder, required};
-use crate::convert::{curation, response};
+use crate::convert::{curation, event, response};
 
 #[tonic::async_trait]
 impl CurationService for Services {
     async fn curate(&self, request: Request<CurateRequest>) -> Reply<CurateResponse> {
         self.answer_slowly("Curate", request, |engine, call, asked| {
-            let report = engine.curate(call, if asked.dry_run { Trigger::DryRun } else { Trigger::Asked })?;
+            let (report, details) =
+                engine.curate(call, if asked.dry_run { Trigger::DryRun } else { Trigger::Asked })?;
             Ok(CurateResponse {
                 observations: report.observations as u64,
                 learned: report.learned as u64,
                 revised: report.revised as u64,
-                changes: curation::changes(&report.changes, &engine.machine()),
-                refused: curation::refused(&report.refused),
+                changes: details.iter().flat_map(|details| curation::changes(details, &engine.machine())).collect(),
+                refused: details.iter().flat_map(event::refused).collect(),
                 stopped: report.stopped,
             })
         })
@@ -32,9 +33,9 @@ impl CurationService for Services {
             let days = if asked.days == 0 { 7 } else { asked.days.min(36_500) };
             let digest = engine.digest(call, Duration::from_hours(24 * u64::from(days)))?;
             Ok(GetDigestResponse {
-                changes: curation::changes(&digest.changes, &engine.machine()),
-                refused: curation::refused(&digest.refused),
-                sendings: digest.sendings.into_iter().map(curation::sending).collect(),
+                changes: curation::changes(&digest, &engine.machine()),
+                refused: event::refused(&digest),
+                sendings: digest.into_inner().sendings.into_iter().map(curation::sending).collect(),
             })
         })
         .await
@@ -105,9 +106,58 @@ impl CurationService for Services {
 
     async fn set_privacy(&self, request: Request<SetPrivacyRequest>) -> Reply<SetPrivacyResponse> {
         self.answer("SetPrivacy", request, |engine, call, asked| {
-            let checkout =
-                engine.set_privacy(call, asked.folder.as_ref(), required::<Privacy, _>(asked.privacy, "privacy")?)?;
+            let privacy = required::<Privacy, _>(asked.privacy, "privacy")?;
+            if !asked.patterns.is_empty() {
+                engine.set_patterns(call, &asked.patterns, privacy)?;
+                return Ok(SetPrivacyResponse { checkout: None });
+            }
+            let checkout = engine.set_privacy(call, asked.folder.as_ref(), privacy)?;
             Ok(SetPrivacyResponse { checkout: Some(response::checkout(&checkout, &engine.machine())) })
+        })
+        .await
+    }
+
+    async fn get_project(&self, request: Request<GetProjectRequest>) -> Reply<GetProjectResponse> {
+        self.answer("GetProject", request, |engine, call, asked| {
+            let (here, machine) = (engine.project_at(call, asked.folder.as_ref())?, engine.machine());
+            let patterns = machine.patterns().iter();
+            Ok(GetProjectResponse {
+                checkout: here.checkout.map(|checkout| response::checkout(&checkout, &machine)),
+                privacy: response::word::<Privacy>(here.privacy),
+                covered_by: here.covered_by,
+                patterns: patterns
+                    .map(|(pattern, privacy)| PrivacyPattern {
+                        pattern: pattern.clone(),
+                        privacy: response::word::<Privacy>(privacy),
+                    })
+                    .collect(),
+            })
+        })
+        .await
+    }
+
+    async fn split_project(&self, request: Request<SplitProjectRequest>) -> Reply<SplitProjectResponse> {
+        self.answer("SplitProject", request, |engine, call, asked| {
+            let ((checkout, left), machine) = (engine.split_project(call, asked.folder.as_ref())?, engine.machine());
+            Ok(SplitProjectResponse {
+                checkout: Some(response::checkout(&checkout, &machine)),
+                left: response::project(Some(left.id), &machine),
+            })
+        })
+        .await
+    }
+
+    async fn merge_projects(&self, request: Request<MergeProjectsRequest>) -> Reply<MergeProjectsResponse> {
+        self.answer_slowly("MergeProjects", request, |engine, call, asked| {
+            let merger = engine.merge_projects(call, asked.folder.as_ref(), &asked.other, asked.dry_run)?;
+            let [absorbed, kept] = [merger.from, merger.into]
+                .map(|project| Some(Project { id: project.id.to_string(), name: project.name }));
+            Ok(MergeProjectsResponse {
+                absorbed,
+                kept,
+                learnings: merger.learnings as u64,
+                privacy: response::word::<Privacy>(merger.privacy),
+            })
         })
         .await
     }

@@ -41,12 +41,7 @@ impl DaemonService for Services {
                 model: summary.model.serving,
                 next_model: summary.model.next,
                 consent: response::consent(engine),
-                checkouts: machine
-                    .checkouts
-                    .iter()
-                    .filter(|checkout| checkout.root.is_dir())
-                    .map(|checkout| response::checkout(checkout, &machine))
-                    .collect(),
+                checkouts: summary.checkouts.iter().map(|checkout| response::checkout(checkout, &machine)).collect(),
                 problems: summary.problems,
                 config_file: path(home.as_ref().map(Home::config_file)),
                 data_folder: path(home.as_ref().map(Home::data_folder)),
@@ -76,6 +71,11 @@ impl DaemonService for Services {
                 unwatched_folders: found.coverage.unwatched_folders as u32,
                 model_problem: found.model_problem,
                 assessor_problem: found.assessor_problem,
+                masked: found.masking.map(|masking| MaskedSecrets {
+                    time: masking.at.and_then(response::time),
+                    programs: masking.programs.into_iter().collect(),
+                    learnings: masking.learnings.into_iter().collect(),
+                }),
                 failing_tools: tools
                     .map(|t| FailingTool { tool: t.tool, failures: t.failures, calls: t.calls })
                     .collect(),

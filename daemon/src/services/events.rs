@@ -3,9 +3,9 @@ use std::sync::Arc;
 use prost::Message;
 use tacit_api::Reason;
 use tacit_api::v1::event_service_server::EventService;
-use tacit_api::v1::{Event, ListEventsRequest, ListEventsResponse, SubscribeRequest, SubscribeResponse};
+use tacit_api::v1::{ListEventsRequest, ListEventsResponse, SubscribeRequest, SubscribeResponse};
 use tacit_engine::{Call, Engine};
-use tacit_knowledge::{Cursor, Machine, Recorded};
+use tacit_knowledge::{Cursor, VisibleEvent};
 use tacit_team::Admitted;
 use tokio::sync::mpsc;
 use tonic::{Request, Response, Status};
@@ -35,7 +35,7 @@ impl EventService for Services {
                 if events.is_empty() {
                     return Ok(page);
                 }
-                page.events.extend(events.iter().map(|recorded| shown(engine, call, recorded, &machine)));
+                page.events.extend(events.iter().map(|shown| event::event(shown, &machine, None)));
             }
             Ok(ListEventsResponse { next_page_token: response::events_token(&cursors), ..page })
         })
@@ -72,15 +72,6 @@ impl EventService for Services {
     }
 }
 
-fn shown(engine: &Engine, call: &Call, recorded: &Recorded, machine: &Machine) -> Event {
-    let event = event::event(recorded, machine, None);
-    if engine.withholds(call, recorded) {
-        Event { summary: "(for a person only)".into(), detail: None, ..event }
-    } else {
-        event
-    }
-}
-
 /// Reads from the log at the subscriber's own pace, so a slow one holds nobody up and misses nothing. On a server, the
 /// subscriber's token is checked again before each read.
 async fn follow(
@@ -110,9 +101,9 @@ async fn follow(
                 engine.refresh()?;
             }
             let (events, machine) = (engine.events_after(call, &cursors, READ)?, engine.machine());
-            let respond = |recorded: &Recorded| {
-                recorded.envelope.cursor.advance(&mut cursors);
-                let event = Some(shown(engine, call, recorded, &machine));
+            let respond = |shown: &VisibleEvent| {
+                shown.recorded.envelope.cursor.advance(&mut cursors);
+                let event = Some(event::event(shown, &machine, None));
                 SubscribeResponse { event, cursors: cursors.iter().map(response::cursor).collect() }
             };
             Ok((events.iter().map(respond).collect(), cursors))

@@ -73,9 +73,10 @@ impl KnowledgeService for Services {
         self.answer_slowly("Erase", request, |engine, call, asked| {
             let erased = engine.erase(call, &asked.id)?;
             Ok(EraseResponse {
-                id: erased.learning.id.to_string(),
-                superseded_by: erased.learning.superseded_by.map(|id| id.to_string()),
+                id: erased.id.to_string(),
+                superseded_by: erased.superseded_by.map(|id| id.to_string()),
                 queued: erased.is_queued,
+                copies: response::strings(&erased.copies),
                 shared_as: erased.shared_as.map(|id| id.to_string()),
                 observations: erased.observations as u64,
                 remains: response::remains(erased.remains),

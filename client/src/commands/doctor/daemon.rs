@@ -1,7 +1,7 @@
 //! Turns what the daemon says of itself into findings. No I/O.
 
 use tacit_api::Word;
-use tacit_api::v1::{AgentActivity, Consent, DiagnoseResponse, FailingTool, GetStatusResponse, Switch};
+use tacit_api::v1::{AgentActivity, Consent, DiagnoseResponse, FailingTool, GetStatusResponse, MaskedSecrets, Switch};
 
 use super::finding::Finding;
 use crate::commands::connect::agents::Agent;
@@ -69,7 +69,26 @@ pub fn diagnosed(status: &GetStatusResponse, diagnosis: &DiagnoseResponse) -> Ve
             format!("install or start it, or mend [curation] in {} and {RESTART}", status.config_file),
         ),
     };
-    [model, watcher, assessor].into_iter().chain(diagnosis.failing_tools.iter().map(not_opted_in)).collect()
+    [model, watcher, assessor]
+        .into_iter()
+        .chain(diagnosis.masked.iter().map(were_masked))
+        .chain(diagnosis.failing_tools.iter().map(not_opted_in))
+        .collect()
+}
+
+fn were_masked(MaskedSecrets { time, programs, learnings }: &MaskedSecrets) -> Finding {
+    let places =
+        [("commands of", programs), ("the learnings", learnings)].into_iter().filter(|(_, names)| !names.is_empty());
+    let places: Vec<String> = places.map(|(what, names)| format!("{what} {}", names.join(", "))).collect();
+    Finding::warning(
+        "secrets",
+        format!(
+            "an earlier version had stored secrets in the clear, which were masked at {}: in {}",
+            text::time(*time),
+            places.join(", and ")
+        ),
+        "change them, since agents may have been given them, and your own exports still have them",
+    )
 }
 
 fn not_opted_in(FailingTool { tool, failures, calls }: &FailingTool) -> Finding {

@@ -10,7 +10,6 @@ use super::step::Step;
 use crate::Setting;
 use crate::draft::{LONGEST_ERROR, Placing, listed, placed};
 use crate::failure::Failure;
-use crate::scrub::scrubbed;
 
 const LONGEST_STEP: usize = 300;
 
@@ -31,7 +30,7 @@ pub struct Found<'t, 'a> {
 impl Found<'_, '_> {
     pub fn draft(&self, setting: &Setting) -> Result<Draft, Objection> {
         let (seen, taxonomy, signature) = (self.failed.seen, setting.taxonomy, &self.failure.signature);
-        let scrub = |text: &str| start_of(&scrubbed(text, seen, setting.machine), LONGEST_STEP);
+        let scrub = |text: &str| start_of(&setting.particulars(seen).scrub(text), LONGEST_STEP);
         let (own_steps, [wrong, right]): (Vec<String>, _) = match &self.cure {
             Cure::Steps(steps) => (steps.iter().map(|(step, _)| step.clone()).collect(), Default::default()),
             Cure::Instead { wrong, right, step } => (vec![step.clone()], [scrub(wrong), scrub(right)]),

@@ -9,7 +9,6 @@ use tacit_knowledge::{Draft, Evidence, Facet, Form, Id, Label, Learning, Lesson,
 
 use super::step::{Step, circumstances, in_words};
 use crate::draft::{LONGEST_ERROR, Placing, placed};
-use crate::scrub::scrubbed;
 use crate::{Assessment, Setting};
 
 const WEEKDAY: &str = "weekday";
@@ -91,7 +90,7 @@ impl Record {
     fn from_failure(setting: &Setting, step: &Step) -> Option<Self> {
         let failure = step.failure.as_ref()?;
         let lesson = Lesson {
-            error: start_of(&scrubbed(&failure.line, step.seen, setting.machine), LONGEST_ERROR),
+            error: start_of(&setting.particulars(step.seen).scrub(&failure.line), LONGEST_ERROR),
             signature: failure.signature.clone(),
             when: circumstances_of(setting, step),
             ..Lesson::default()

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use tacit_knowledge::{Ending, Form, Learning, Lesson, Privacy, Proposal, Stance};
 
 use super::step::{Step, following};
-use crate::scrub::scrubbed;
 use crate::{Assessment, Setting};
 
 pub struct Fixes<'a> {
@@ -57,7 +56,7 @@ fn verdict<'t, 'a>(
 ) -> Option<(&'t Step<'a>, Stance)> {
     let mut left: Vec<&String> = lesson.steps.iter().collect();
     for step in after {
-        let done = step.as_step().map(|text| scrubbed(&text, step.seen, setting.machine)).unwrap_or_default();
+        let done = step.as_step().map(|text| setting.particulars(step.seen).scrub(&text)).unwrap_or_default();
         let was_left = left.len();
         if step.ending != Ending::Failed || step.fails_like(failed) {
             left.retain(|wanted| !done.lines().any(|call| call == *wanted));

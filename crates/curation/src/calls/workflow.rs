@@ -10,7 +10,6 @@ use tacit_shell::{Action, harm_in_text};
 use super::step::{Step, circumstances, in_words};
 use super::weighing::speaks_to;
 use crate::draft::{LONGEST_ERROR, Placing, listed, placed};
-use crate::scrub::scrubbed;
 use crate::{Assessment, Setting};
 
 const LONGEST: usize = 6;
@@ -119,7 +118,7 @@ fn is_remedy(setting: &Setting, bad: Run, good: Run, later: Run) -> bool {
 fn draft(setting: &Setting, bad: Run, good: Run, alike: &[Run]) -> Option<Draft> {
     let (failed, worked) = (bad.last()?.step, good.last()?.step);
     let (seen, failure) = (failed.seen, failed.failure.as_ref()?);
-    let scrub = |text: &str| start_of(&scrubbed(text, seen, setting.machine), LONGEST_ERROR);
+    let scrub = |text: &str| start_of(&setting.particulars(seen).scrub(text), LONGEST_ERROR);
     let order = |run: Run| names(run).into_iter().map(scrub).collect::<Vec<_>>();
     let scrubbed_conditions =
         |run: Run| conditions(run).into_iter().map(|(name, value)| (name, scrub(&value))).collect::<BTreeMap<_, _>>();
@@ -173,7 +172,7 @@ fn weigh(setting: &Setting, learning: &Learning, successes: &HashMap<Vec<&str>, 
     let mut proposals = Vec::new();
     for run in successes.get(&sorted(&steps)).into_iter().flatten() {
         let last = run[run.len() - 1].step;
-        let scrub = |text: &str| scrubbed(text, last.seen, setting.machine);
+        let scrub = |text: &str| setting.particulars(last.seen).scrub(text);
         let now: BTreeMap<_, _> = conditions(run).into_iter().map(|(name, value)| (name, scrub(&value))).collect();
         let is_other_order = names(run).into_iter().map(scrub).eq(lesson.other_order.iter().cloned());
         let weighed = |stance| Proposal::Weigh(learning.id, vec![last.seen.as_evidence(stance)]);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use tacit_knowledge::Lesson;
 use tacit_knowledge::limits::start_of;
+use tacit_redact::without_places;
 use tacit_shell::{Word, is_path};
 
 use super::change::{Change, Kind};
@@ -15,7 +16,6 @@ use super::run::Run;
 use crate::draft::listed;
 use crate::failure::Failure;
 use crate::output::is_usage;
-use crate::scrub::without_places;
 
 const LONGEST_ERROR: usize = 140;
 

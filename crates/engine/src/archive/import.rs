@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
-    Command, Erasure, Event, Id, Imported, LearningEvent, MachineEvent, Outcome, Refusal, StreamId, erasure_digest,
+    Command, Erasure, Event, Id, Imported, LearningEvent, MachineEvent, Outcome, Project, Refusal, StreamId,
+    erasure_digest,
 };
+use tacit_ledger::Submission;
 use tacit_log::export;
 
-use super::vetting::{vet_event, vet_setting};
-use crate::writer::Submission;
+use super::vetting::{vet_events, vet_setting};
 use crate::{Call, Engine, Error, Result};
 
 #[derive(Default)]
@@ -67,7 +68,7 @@ impl Engine {
         let machine = self.machine();
         let own_id = |setting: &MachineEvent| match setting {
             MachineEvent::ProjectNamed(theirs) => {
-                Some((theirs.id, machine.projects.values().find(|own| own.has_any(&theirs.aliases))?.id))
+                Some((theirs.id, Project::nearest(machine.projects.values(), &theirs.aliases)?.0.id))
             }
             MachineEvent::Watched(theirs) => {
                 Some((theirs.project, machine.checkout_at(&theirs.root).filter(|own| own.mark == theirs.mark)?.project))
@@ -75,7 +76,8 @@ impl Engine {
             _ => None,
         };
         let known = settings.iter().filter_map(own_id).filter(|(theirs, _)| !machine.projects.contains_key(theirs));
-        let projects: HashMap<Id, Id> = known.collect();
+        let projects: HashMap<Id, Id> =
+            known.chain(machine.merged().iter().map(|(from, into)| (*from, *into))).collect();
         exchange(settings.iter_mut().flat_map(MachineEvent::projects_mut), &projects);
         self.submit(call, Submission::new(Command::ImportSettings(settings)))?;
         Ok(projects)
@@ -83,14 +85,15 @@ impl Engine {
 
     fn vetted(&self, mut imported: Imported, projects: &HashMap<Id, Id>) -> Result<Imported> {
         exchange(imported.events.iter_mut().flat_map(Event::projects_mut), projects);
-        imported.events.iter_mut().try_for_each(vet_event)?;
+        vet_events(&mut imported.events)?;
         let wordings = imported.events.iter().filter_map(|event| match event {
             Event::Learning(_, LearningEvent::Remembered(new)) => Some(new.text.clone()),
             Event::Learning(_, LearningEvent::Revised(revision)) => revision.text.clone(),
             Event::Learning(_, LearningEvent::Described(lesson)) => Some(topic_text(lesson.topic)),
             _ => None,
         });
-        imported.erasure_digests = wordings.map(|text| erasure_digest(self.log.erasure_key(), &text)).collect();
+        imported.erasure_digests =
+            wordings.map(|text| erasure_digest(self.ledger.log().erasure_key(), &text)).collect();
         Ok(imported)
     }
 
@@ -100,7 +103,7 @@ impl Engine {
         for event in &mut imported.events {
             let (learning, erasure) = match event {
                 Event::Learning(id, LearningEvent::Erased(erasure)) => {
-                    (self.views.read().store.learning(*id)?, erasure)
+                    (self.ledger.views().store.learning(*id)?, erasure)
                 }
                 Event::Erased(erasure) => (None, erasure),
                 _ => continue,

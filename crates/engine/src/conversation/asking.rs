@@ -57,7 +57,7 @@ impl Visit<'_> {
                 seen.error.as_deref().filter(|_| seen.ending == Ending::Failed && seen.project == success.project);
             error.and_then(|error| Some(sign_of(&Failure::of(error)?, error))).is_some_and(|own| own == sign)
         };
-        let events = self.engine.log.back_from(self.engine.user.stream(), self.engine.head()?, SEARCHED)?;
+        let events = self.engine.ledger.log().back_from(self.engine.user.stream(), self.engine.head()?, SEARCHED)?;
         let same = events.into_iter().filter_map(Recorded::into_observation).filter(is_same);
         let conversations: BTreeSet<Option<Id>> = same.map(|seen| conversation(&seen)).collect();
         Ok(conversations.into_iter().filter(|own| *own != conversation(success)).count())
@@ -67,8 +67,8 @@ impl Visit<'_> {
     fn is_explained(&self, closed: &Closed) -> Result<bool> {
         let Some(mistake) = self.engine.mistake(&self.place, "", &closed.error) else { return Ok(true) };
         for (id, _) in self.engine.recurrence(&mistake)?.matches.into_iter().filter(|(_, fit)| *fit == Match::Same) {
-            if let Some(learning) = self.engine.views.read().store.learning(id)?
-                && self.call.caller.may_read(learning.stream)
+            if let Some(learning) = self.engine.ledger.views().store.learning(id)?
+                && self.place.viewer().for_agent().sees(&learning)
                 && learning.reach.project().is_none_or(|own| Some(own) == self.place.project())
                 && learning.lesson.is_some_and(|lesson| !lesson.mechanism.is_empty() || !lesson.jobs.is_empty())
             {

@@ -7,8 +7,8 @@ use tacit_curation::{Closed, closed_by_last};
 use tacit_knowledge::{
     Batch, Caller, Command, Id, Kind, Observation, Outcome, Proposal, Restating, Role, Scope, Stance,
 };
+use tacit_ledger::Submission;
 
-use crate::writer::Submission;
 use crate::writes::request_id;
 use crate::{Call, Engine, Error, Result, Statement, Written};
 

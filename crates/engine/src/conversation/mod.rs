@@ -2,6 +2,7 @@
 
 mod asking;
 mod delivery;
+mod late_write;
 mod lesson;
 mod notes;
 mod picking;
@@ -87,12 +88,14 @@ impl Engine {
         prompt: String,
         files: Vec<String>,
     ) -> Result<(Delivery, Vec<Checked>)> {
-        let _pending = Pending::new(&self.pending);
         let mut visit = self.visit(call, conversation)?;
         self.tallies.heard_from(self, &conversation.agent, Step::Turn);
         let is_from_person = call.caller.is_person() && conversation.subagent.is_none();
-        let picked_up =
-            if is_from_person && visit.may(Switch::Remember) { visit.pick_up(&prompt, request) } else { Vec::new() };
+        let picked_up = if is_from_person && visit.may(Switch::Remember) {
+            visit.pick_up_beside(&prompt, request)
+        } else {
+            Vec::new()
+        };
         let question = Question { query: prompt, files, ..Question::default() };
         let mut delivery = visit.deliver(Some(question), &[], Step::Turn)?;
         if is_from_person && !visit.is_late() {
@@ -124,16 +127,30 @@ impl Engine {
             call,
             conversation,
             id: Id::derive(&parts),
-            place: self.place(conversation.folder.as_deref())?,
+            place: self.place(call, conversation.folder.as_deref())?,
         })
     }
 }
 
 impl Visit<'_> {
+    fn pick_up_beside(&mut self, prompt: &str, request: Option<&str>) -> Vec<Checked> {
+        let (conversation, id, place) = (self.conversation.clone(), self.id, self.place.clone());
+        let (prompt, request) = (prompt.to_owned(), request.map(String::from));
+        let write = self.engine.write_beside(self.call, move |engine, call| {
+            let mut visit = Visit { engine, call, conversation: &conversation, id, place };
+            (visit.pick_up(&prompt, request.as_deref()), visit.place)
+        });
+        let Some((picked_up, place)) = write.ok().and_then(|write| write.outcome(self.engine, self.call)) else {
+            return Vec::new();
+        };
+        self.place = place;
+        picked_up
+    }
+
     fn may(&self, switch: Switch) -> bool {
         let machine = self.engine.machine();
         let is_in_scope = switch != Switch::Remember || self.call.caller.seat.is_none_or(|seat| !seat.is_read_only);
-        is_in_scope && machine.consent.require(switch).is_ok() && machine.privacy(self.place.project()) != Privacy::Off
+        is_in_scope && machine.consent.require(switch).is_ok() && self.place.privacy != Privacy::Off
     }
 
     /// Whether the caller has stopped waiting, so that nothing in the answer will arrive.

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use tacit_classify::{Feedback, Pick, Picked, picks, work_of};
 use tacit_curation::{contradicts, feedback};
 use tacit_knowledge::{Batch, Command, Concern, Ending, Id, Kind, Learning, Outcome, Restating, Scope, ToolClass};
+use tacit_ledger::Submission;
 use tacit_recall::Hold;
 
 use super::{Note, Visit, notes};
 use crate::intake::Intake;
 use crate::reads::Query;
-use crate::writer::Submission;
 use crate::writes::request_id;
 use crate::{Checked, ReachChoice, Report, Result, Statement};
 
@@ -99,7 +99,7 @@ impl Visit<'_> {
                 && earlier.key.is_none()
                 && contradicts(&earlier.text, &said.text)
         };
-        let replaced = rivals.into_iter().map(|rival| rival.learning).find(is_overturned);
+        let replaced = rivals.into_iter().map(|rival| rival.learning.into_inner()).find(is_overturned);
         said.supersedes = replaced.as_ref().map(|earlier| tacit_knowledge::Supersession {
             earlier: earlier.id,
             because: "the user said so later".into(),
@@ -126,7 +126,7 @@ impl Visit<'_> {
     /// Whether the last command about it changed its status.
     fn was_just_changed(&self, learning: &Learning) -> Result<bool> {
         use tacit_knowledge::{Event, LearningEvent};
-        let latest = self.engine.log.latest_about(learning.id, learning.stream, u64::MAX, 2)?;
+        let latest = self.engine.ledger.log().latest_about(learning.id, learning.stream, u64::MAX, 2)?;
         let mut just_now = latest.iter().filter(|event| event.envelope.time == learning.updated);
         Ok(just_now.any(|event| matches!(event.body, Some(Event::Learning(_, LearningEvent::StatusChanged(_))))))
     }

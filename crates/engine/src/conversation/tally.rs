@@ -12,11 +12,11 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Digest, Id, Time};
+use tacit_ledger::now;
 use tacit_recall::Given;
 
 use super::{Note, Visit};
 use crate::Engine;
-use crate::engine::now;
 use crate::reads::Lately;
 
 /// Conversations that are held in memory. The one that was used longest ago gives way.

@@ -2,13 +2,15 @@
 
 use tacit_curation::capture::files_touched;
 use tacit_curation::{Failure, bank_of};
-use tacit_knowledge::{Command, Ending, Id, Outcome, Switch};
+use tacit_knowledge::{Command, Ending, Id, Observation, Outcome, Switch};
+use tacit_ledger::Submission;
 
 use super::delivery::put_first;
-use super::{Conversation, Delivery, Step};
+use super::{Conversation, Delivery, Step, Visit};
 use crate::intake::Intake;
+use crate::place::Place;
 use crate::reads::Question;
-use crate::writer::Submission;
+use crate::target::absolute;
 use crate::writes::request_id;
 use crate::{Call, Engine, Report, Result};
 
@@ -17,10 +19,16 @@ pub const ROOM_TO_ASK: usize = 600;
 
 pub struct ToolAnswer {
     pub delivery: Delivery,
-    /// `None` if nothing may be kept here.
+    /// `None` if nothing may be kept here, or if a hook was answered before it was.
     pub observed: Option<Result<(Id, Outcome)>>,
     /// The episode that the agent is asked about, named by the success that ended it.
     pub episode: Option<Id>,
+}
+
+struct Kept {
+    seen: Observation,
+    outcome: Outcome,
+    place: Place,
 }
 
 impl Engine {
@@ -39,21 +47,22 @@ impl Engine {
         // A tool that is not opted in can still be answered, since recall keeps nothing of the error.
         let output = report.raw.as_ref().and_then(|raw| raw.output.clone());
 
-        let patient = visit.patient_call();
-        let mut intake = Intake::new(self, &patient, visit.place.clone());
-        let mut seen = intake.observation(report)?;
-        let observed = visit.may(Switch::Remember).then(|| {
-            intake.locate_observation(&mut seen)?;
-            let request = seen.call.as_ref().map(|_| seen.id).or_else(|| request_id(call, "tool call", request));
-            let decided =
-                self.submit(&patient, Submission { command: Command::Observe(Box::new(seen.clone())), request })?;
-            self.curator.notice(&seen);
-            Ok((
-                decided.subject.unwrap_or(seen.id),
-                if decided.is_retry { Outcome::Unchanged } else { decided.outcome },
-            ))
+        let elsewhere = self.place_of_call(call, &visit.place, &report, &files);
+        let seen = Intake::new(self, call, visit.place.clone()).observation(report)?;
+        let paths = Vec::from_iter(
+            visit.place.folder.iter().flat_map(|folder| files.iter().map(|file| absolute(folder, file.as_ref()))),
+        );
+        let absolute_files = || Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
+        let start = elsewhere.map(|place| std::mem::replace(&mut visit.place, place));
+        let files = if start.is_some() { absolute_files() } else { files };
+        let request = seen.call.as_ref().map(|_| seen.id).or_else(|| request_id(call, "tool call", request));
+        let write = visit.may(Switch::Remember).then(|| {
+            let (place, seen) = (visit.place.clone(), seen.clone());
+            self.write_beside(call, move |engine, call| {
+                engine.keep_call(Intake::new(engine, call, place), call, seen, start, request)
+            })
         });
-        visit.place = intake.place;
+
         if let Some(bank) = bank_of(&seen, &self.machine()) {
             visit.with_tally(|tally| put_first(&mut tally.lately.banks, &bank));
         }
@@ -66,15 +75,73 @@ impl Engine {
             ..Question::default()
         });
         let mut delivery = visit.deliver(question, &files, Step::ToolCall)?;
+        if visit.may(Switch::Use) {
+            for place in self.places_citing(call, &visit.place, &paths)? {
+                visit.add_from(place, &absolute_files(), &mut delivery)?;
+            }
+        }
         if !visit.is_late() {
             delivery.notes.extend(visit.announcements());
         }
-        let may_ask = matches!(observed, Some(Ok((_, Outcome::Added)))) && seen.ending == Ending::Succeeded;
-        let asking = if may_ask && visit.may(Switch::Use) { visit.question_after(&seen)? } else { None };
+
+        let kept = write
+            .and_then(|write| write.map(|write| write.outcome(self, call)).unwrap_or_else(|error| Some(Err(error))));
+        let asking = match &kept {
+            Some(Ok(Kept { seen, outcome: Outcome::Added, place }))
+                if seen.ending == Ending::Succeeded && visit.may(Switch::Use) =>
+            {
+                visit.place = place.clone();
+                visit.question_after(seen)?
+            }
+            _ => None,
+        };
         if let Some(question) = &asking {
             let gap = if delivery.context.text.is_empty() { "" } else { "\n" };
             delivery.context.text.extend([gap, question]);
         }
+        let observed = kept.map(|kept| kept.map(|kept| (kept.seen.id, kept.outcome)));
         Ok(ToolAnswer { delivery, observed, episode: asking.map(|_| seen.id) })
+    }
+
+    /// `start` is where the call was made, if it belongs elsewhere.
+    fn keep_call(
+        &self,
+        mut intake: Intake,
+        call: &Call,
+        mut seen: Observation,
+        start: Option<Place>,
+        request: Option<Id>,
+    ) -> Result<Kept> {
+        match start {
+            Some(start) => intake.adopt(&mut seen, &start)?,
+            None => intake.locate_observation(&mut seen)?,
+        }
+        let decided = self.submit(call, Submission { command: Command::Observe(Box::new(seen.clone())), request })?;
+        self.curator.notice(&seen);
+        seen.id = decided.subject.unwrap_or(seen.id);
+        Ok(Kept {
+            seen,
+            outcome: if decided.is_retry { Outcome::Unchanged } else { decided.outcome },
+            place: intake.place,
+        })
+    }
+}
+
+impl Visit<'_> {
+    /// Adds what another project has on the files, in the room that is left.
+    fn add_from(&self, place: Place, files: &[String], delivery: &mut Delivery) -> Result<()> {
+        let context = &mut delivery.context;
+        let budget =
+            self.conversation.budget.unwrap_or(self.engine.settings.budget).saturating_sub(context.text.len() + 1);
+        let conversation = Conversation { budget: Some(budget), ..self.conversation.clone() };
+        let more = Visit { conversation: &conversation, place, ..*self }.deliver(None, files, Step::ToolCall)?;
+        let gap = if context.text.is_empty() || more.context.text.is_empty() { "" } else { "\n" };
+        context.text.extend([gap, &more.context.text]);
+        context.rules.extend(more.context.rules);
+        context.references.extend(more.context.references);
+        context.outdated.extend(more.context.outdated);
+        delivery.receipt = delivery.receipt.take().or(more.receipt);
+        delivery.notes.extend(more.notes);
+        Ok(())
     }
 }

@@ -36,10 +36,9 @@ pub struct Answer {
 
 impl Engine {
     pub fn ask(&self, call: &Call, folder: Option<&Path>, question: &str) -> Result<Answer> {
-        self.may_read_knowledge(call)?;
         limits::text("the question", question, 4 * limits::TEXT)?;
-        let (place, question) = (self.place(folder)?, tacit_redact::mask(question).text);
-        let privacy = place.machine.privacy(place.project());
+        let (place, question) = (self.place_to_read(call, folder)?, tacit_redact::mask(question).text);
+        let privacy = place.privacy;
         if privacy == Privacy::Off {
             return Err(Refusal::ProjectOff.into());
         }
@@ -91,7 +90,18 @@ impl Engine {
         let text = json!({"type": "string"});
         let schema = object(json!({"answer": text, "citations": {"type": "array", "items": text}, "search": text}));
         for _ in 0..ROUNDS {
-            findings.retain(|finding| place.machine.privacy(finding.checked.learning.origin.project) == Privacy::On);
+            // Not even what a person sent everywhere from a private project goes to an outside assessor.
+            let is_open = |id| {
+                self.ledger.views().store.learning(id).is_ok_and(|found| {
+                    found.is_some_and(|mut learning| {
+                        learning
+                            .projects_mut()
+                            .into_iter()
+                            .all(|project| place.machine.privacy(Some(*project)) == Privacy::On)
+                    })
+                })
+            };
+            findings.retain(|finding| is_open(finding.checked.learning.id));
             let line = |Finding { checked, .. }: &Finding| {
                 let learning = &checked.learning;
                 format!(

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use tacit_knowledge::{CurationEvent, Event, LearningEvent, Recorded, Role, Sending, Time};
+use tacit_knowledge::{CurationEvent, Event, LearningEvent, Recorded, Refusal, Role, Sending, Time, Visible};
+use tacit_ledger::now;
 
 use super::{Change, Happened, Objected};
-use crate::engine::now;
 use crate::{Call, Engine, Result};
 
 const MOST_CHANGES: usize = 500;
@@ -20,19 +20,17 @@ pub struct Digest {
 }
 
 impl Engine {
-    pub fn digest(&self, call: &Call, period: Duration) -> Result<Digest> {
+    pub fn digest(&self, call: &Call, period: Duration) -> Result<Visible<Digest>> {
         call.caller.must_be_person("read the digest")?;
-        let since = now().before(period);
+        let (since, viewer) = (now().before(period), self.place(call, None)?.viewer());
         let mut digest = Digest::default();
 
         let mut touched = Vec::new();
-        for learning in self.views.read().store.with_prefix("") {
+        for learning in self.ledger.views().store.with_prefix("") {
             let is_assessed = |l: &tacit_knowledge::Learning| {
                 l.lesson.is_some() || l.superseded_by.is_some() || !l.reviews.is_empty()
             };
-            touched.extend(
-                Some(learning?).filter(|l| l.updated >= since && call.caller.may_read(l.stream) && is_assessed(l)),
-            );
+            touched.extend(Some(learning?).filter(|l| l.updated >= since && viewer.sees(l) && is_assessed(l)));
         }
         touched.sort_by_key(|learning| std::cmp::Reverse(learning.updated));
         for learning in touched.into_iter().take(MOST_CHANGES) {
@@ -66,17 +64,19 @@ impl Engine {
                 () if learning.lesson.is_none() && !learning.reviews.is_empty() => Happened::Raised,
                 () => Happened::Revised,
             };
+            let events = events.into_iter().map(|event| viewer.event(event, Some(&learning))).collect();
             digest.changes.push(Change { happened, id: learning.id, text: learning.text, events });
         }
 
         let mut refused = Vec::new();
         for event in self
-            .log
+            .ledger
+            .log()
             .latest_about(CurationEvent::SUBJECT, self.user.stream(), u64::MAX, MOST_EVENTS)?
             .into_iter()
             .take_while(|e| e.envelope.time >= since)
         {
-            match event.body.filter(|_| call.caller.may_read(event.envelope.cursor.stream)) {
+            match event.body.filter(|_| viewer.sees_stream(event.envelope.cursor.stream)) {
                 Some(Event::Curation(CurationEvent::Refused(more))) => refused.extend(more),
                 Some(Event::Curation(CurationEvent::Sent(sending))) => {
                     digest.sendings.push((event.envelope.time, sending))
@@ -84,6 +84,7 @@ impl Engine {
                 _ => {}
             }
         }
-        Ok(Digest { refused: self.objections(&refused)?, ..digest })
+        let digest = Digest { refused: self.objections(&refused)?, ..digest };
+        Ok(viewer.everything(digest).ok_or(Refusal::NeedsPerson { to: "read the digest" })?)
     }
 }

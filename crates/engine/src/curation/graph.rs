@@ -29,13 +29,13 @@ pub struct Node {
 impl Engine {
     pub fn graph(&self, call: &Call, folder: Option<&Path>, bank: Option<&str>) -> Result<Graph> {
         call.caller.must_be_person("see the whole graph")?;
-        let (place, bank) = (self.place(folder)?, bank.map(Bank::parse).transpose()?);
-        let (store, viewpoint) = (&self.views.read().store, self.viewpoint(&place));
+        let (place, bank) = (self.place(call, folder)?, bank.map(Bank::parse).transpose()?);
+        let (store, viewpoint) = (&self.ledger.views().store, self.viewpoint(&place));
         let (mut graph, mut fixes) = (Graph::default(), BTreeMap::<Label, u32>::new());
         for learning in store.lessons() {
             let learning = learning?;
             let is_in_bank = bank.as_ref().is_none_or(|bank| *bank == learning.bank);
-            if !(learning.is_active() && is_in_bank && call.caller.may_read(learning.stream)) {
+            if !(learning.is_active() && is_in_bank && viewpoint.viewer.sees(&learning)) {
                 continue;
             }
             if learning.form == Form::Principle {

@@ -128,7 +128,7 @@ impl Engine {
         let mut activity = self.curator.activity.lock();
         activity.ended = activity.first_and_last.map(|_| Instant::now());
         // The scheduler sleeps until a commit.
-        self.commits.send_replace(());
+        self.ledger.notify();
     }
 
     pub fn assessor(&self) -> Assessor {
@@ -167,7 +167,9 @@ impl Engine {
 
     /// When the last nightly pass was, or else when the home was made.
     pub fn last_night(&self) -> Result<Time> {
-        let made = || Ok(self.log.after(StreamId::Machine, 0, 1)?.first().map_or(Time(0), |first| first.envelope.time));
+        let made = || {
+            Ok(self.ledger.log().after(StreamId::Machine, 0, 1)?.first().map_or(Time(0), |first| first.envelope.time))
+        };
         self.curation()?.night.map_or_else(made, Ok)
     }
 
@@ -196,7 +198,7 @@ impl Engine {
     }
 
     fn curation(&self) -> Result<Curation> {
-        Ok(self.views.read().store.curation(self.user.stream())?)
+        Ok(self.ledger.views().store.curation(self.user.stream())?)
     }
 
     pub(crate) fn assessor_call(&self) -> Call {

@@ -11,11 +11,10 @@ use tacit_curation::outside;
 use tacit_knowledge::{
     Batch, Command, CurationEvent, Episode, Id, Objection, Observation, Privacy, Progress, Proposal, Refused, Sending,
 };
+use tacit_ledger::{Submission, now};
 
 use super::pass::Pass;
 use super::{Curator, Trigger};
-use crate::engine::now;
-use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 
 /// Failed runs in a row that end a pass, and failed attempts after which an episode may be set aside.
@@ -197,7 +196,8 @@ impl Engine {
             // Nothing is queued before consent, so the latest observations stand in for an episode.
             let (stream, machine) = (tacit_knowledge::StreamId::User(self.user), self.machine());
             let events = self
-                .log
+                .ledger
+                .log()
                 .back_from(stream, i64::MAX as u64, 200)?
                 .into_iter()
                 .filter_map(tacit_knowledge::Recorded::into_observation);

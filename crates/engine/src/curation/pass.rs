@@ -10,13 +10,14 @@ use std::time::Duration;
 use tacit_curation::{History, Lessons, Observed, Thread, assess, reflect};
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
-    Batch, Command, CurationEvent, Cursor, Id, Learning, Objection, Observation, Outcome, Privacy, Progress, Proposal,
-    Recorded, Refusal, Refused, Scope, StreamId, Submitted, Switch, Time, ToolClass, erasure_digest,
+    Batch, Command, CurationEvent, Cursor, Id, Learning, Machine, Objection, Observation, Outcome, Privacy, Progress,
+    Proposal, Recorded, Refusal, Refused, Scope, StreamId, Submitted, Switch, Time, ToolClass, Visible, VisibleEvent,
+    erasure_digest,
 };
+use tacit_ledger::{Submission, new_id};
 use tacit_redact::mask;
 
-use crate::engine::new_id;
-use crate::writer::Submission;
+use super::Digest;
 use crate::{Call, Engine, Error, Result};
 
 /// Events in one step. It bounds a pass's memory, whatever the backlog.
@@ -56,7 +57,7 @@ pub struct Change {
     pub id: Id,
     pub text: String,
     /// For a digest: the events of its last change that say why.
-    pub events: Vec<Recorded>,
+    pub events: Vec<VisibleEvent>,
 }
 
 /// Something that was not learned.
@@ -72,8 +73,8 @@ pub struct PassReport {
     pub observations: usize,
     pub learned: usize,
     pub revised: usize,
-    pub changes: Vec<Change>,
-    pub refused: Vec<Objected>,
+    changes: Vec<Change>,
+    refused: Vec<Objected>,
     /// Why the outside assessor could not finish.
     pub stopped: Option<String>,
 }
@@ -91,14 +92,11 @@ pub(super) struct Pass<'a> {
 }
 
 impl Engine {
-    pub fn curate(&self, call: &Call, trigger: Trigger) -> Result<PassReport> {
-        let report = self.run_pass(trigger)?;
-        // The details are from every project, private ones included.
-        Ok(if call.caller.is_person() {
-            report
-        } else {
-            PassReport { changes: Vec::new(), refused: Vec::new(), ..report }
-        })
+    /// The details are from every project, so only a person gets them.
+    pub fn curate(&self, call: &Call, trigger: Trigger) -> Result<(PassReport, Option<Visible<Digest>>)> {
+        let mut report = self.run_pass(trigger)?;
+        let (changes, refused) = (std::mem::take(&mut report.changes), std::mem::take(&mut report.refused));
+        Ok((report, self.place(call, None)?.viewer().everything(Digest { changes, refused, sendings: Vec::new() })))
     }
 
     /// For the scheduler, which has no caller to answer.
@@ -119,7 +117,7 @@ impl Engine {
     fn run_pass(&self, trigger: Trigger) -> Result<PassReport> {
         let _one_at_a_time = self.curator.pass.lock();
         let _turn = loop {
-            match self.log.curators_turn()? {
+            match self.ledger.log().curators_turn()? {
                 Some(turn) => break turn,
                 None if self.curator.is_interrupted() => return Err(Error::Stopping),
                 None if matches!(trigger, Trigger::Asked | Trigger::DryRun) => std::thread::sleep(ASK_FOR_TURN),
@@ -186,17 +184,17 @@ impl Engine {
     }
 
     pub(crate) fn lessons_in(&self, stream: StreamId) -> Result<Vec<Learning>> {
-        Ok(self.views.read().store.lessons_in(stream).collect::<tacit_store::Result<_>>()?)
+        Ok(self.ledger.views().store.lessons_in(stream).collect::<tacit_store::Result<_>>()?)
     }
 
     /// The event that recorded one of this user's own observations.
     pub(crate) fn own_observation(&self, id: Id) -> Result<Option<Recorded>> {
-        Ok(self.log.latest_about(id, self.user.stream(), u64::MAX, 1)?.pop())
+        Ok(self.ledger.log().latest_about(id, self.user.stream(), u64::MAX, 1)?.pop())
     }
 
     /// The latest observations of `seen`'s thread, up to a position of the stream, oldest first.
     pub(crate) fn thread_until(&self, seen: &Observation, position: u64) -> Result<Vec<Observation>> {
-        let latest = self.log.latest_about(seen.thread(), self.user.stream(), position, LOOK_BACK)?;
+        let latest = self.ledger.log().latest_about(seen.thread(), self.user.stream(), position, LOOK_BACK)?;
         Ok(latest.into_iter().rev().filter_map(Recorded::into_observation).collect())
     }
 
@@ -216,7 +214,7 @@ impl Engine {
     }
 
     fn submission(&self, proposal: Proposal, batch: &Arc<Batch>) -> Submission {
-        let digest = |text: &str| erasure_digest(self.log.erasure_key(), text);
+        let digest = |text: &str| erasure_digest(self.ledger.log().erasure_key(), text);
         let erasure_digests = match &proposal {
             Proposal::Learn(draft) => {
                 let topics = draft.lesson.topics().chain(draft.former_topics.iter().copied()).collect::<BTreeSet<_>>();
@@ -229,7 +227,7 @@ impl Engine {
     }
 
     pub(crate) fn head(&self) -> Result<u64> {
-        Ok(Cursor::position_in(&self.views.read().store.cursors()?, self.user.stream()))
+        Ok(Cursor::position_in(&self.ledger.views().store.cursors()?, self.user.stream()))
     }
 }
 
@@ -243,11 +241,12 @@ impl Pass<'_> {
                 return Err(Error::Stopping);
             }
             engine.meaning.give_way();
-            let events = engine.log.after(engine.user.stream(), through, STEP.min((head - through) as usize))?;
+            let events =
+                engine.ledger.log().after(engine.user.stream(), through, STEP.min((head - through) as usize))?;
             let (is_full, end) =
                 (events.len() == STEP, events.last().map_or(head, |last| last.envelope.cursor.position));
             let (machine, start) = (engine.machine(), std::mem::replace(&mut through, end));
-            let observed = events.into_iter().filter_map(Recorded::into_observation);
+            let observed = observations_in(events, &machine);
             let all: Vec<Observation> = observed.filter(|seen| machine.privacy(seen.project) != Privacy::Off).collect();
             // Recording that there was nothing would itself be something for the next pass to read.
             if all.is_empty() && !is_full {
@@ -263,7 +262,7 @@ impl Pass<'_> {
                 )),
             };
             for id in std::mem::take(&mut self.changed) {
-                engine.views.read().store.learning(id)?.into_iter().for_each(|learning| known.insert(learning));
+                engine.ledger.views().store.learning(id)?.into_iter().for_each(|learning| known.insert(learning));
             }
 
             let threads = self.threads_with_calls(&all, start)?;
@@ -295,8 +294,8 @@ impl Pass<'_> {
         // The later steps of a long pass may be about any project.
         let (is_long, machine) = (new.len() * 2 > STEP, self.engine.machine());
         let length = if projects.is_empty() && !is_long { 0 } else { History::LENGTH };
-        let events = self.engine.log.back_from(self.engine.user.stream(), position, length)?;
-        let observed = events.into_iter().rev().filter_map(Recorded::into_observation).filter(is_run);
+        let events = self.engine.ledger.log().back_from(self.engine.user.stream(), position, length)?;
+        let observed = observations_in(events, &machine).rev().filter(is_run);
         Ok(observed
             .filter(|seen| {
                 (is_long || projects.contains(&seen.project)) && machine.privacy(seen.project) != Privacy::Off
@@ -327,10 +326,10 @@ impl Pass<'_> {
         let (mut learnings, caller) = (Vec::new(), engine.own_call().caller);
         // What others read too is curated for all of them at once, by their server.
         let is_own = |stream| caller.may_read(stream) && !caller.shares(stream) && !caller.follows(stream);
-        for learning in engine.views.read().store.with_prefix("") {
+        for learning in engine.ledger.views().store.with_prefix("") {
             learnings.extend(Some(learning?).filter(|l| l.is_active() && is_own(l.stream) && is_on(l.origin.project)));
         }
-        let events = engine.log.back_from(StreamId::User(engine.user), engine.head()?, HABITS)?;
+        let events = engine.ledger.log().back_from(StreamId::User(engine.user), engine.head()?, HABITS)?;
         let recent: Vec<_> = events
             .into_iter()
             .rev()
@@ -421,12 +420,19 @@ impl Pass<'_> {
         if self.report.changes.len() < MOST_LISTED {
             let text = match proposal {
                 Proposal::Learn(draft) if draft.rewords || happened == Happened::Learned => Some(draft.text.clone()),
-                _ => self.engine.views.read().store.learning(id)?.map(|learning| learning.text),
+                _ => self.engine.ledger.views().store.learning(id)?.map(|learning| learning.text),
             };
             self.report.changes.push(Change { happened, id, text: text.unwrap_or_default(), events: Vec::new() });
         }
         Ok(())
     }
+}
+
+/// Each with the id that its project has now.
+fn observations_in(events: Vec<Recorded>, machine: &Machine) -> impl DoubleEndedIterator<Item = Observation> {
+    let current =
+        |seen: Observation| Observation { project: seen.project.map(|project| machine.current(project)), ..seen };
+    events.into_iter().filter_map(Recorded::into_observation).map(current)
 }
 
 /// An assessor's words are a way in like any other.

@@ -25,7 +25,7 @@ impl Engine {
         if stream.scope() != Scope::User {
             return Ok(());
         }
-        let mut stored = self.views.read().store.unjudged(stream).collect::<tacit_store::Result<Vec<_>>>()?;
+        let mut stored = self.ledger.views().store.unjudged(stream).collect::<tacit_store::Result<Vec<_>>>()?;
         // Of several lessons for one mistake, the best supported is the one that stays.
         stored.sort_by_key(|learning| (Reverse(learning.weight.supports), learning.created, learning.id));
         let (machine, mut kept) = (self.machine(), HashSet::new());

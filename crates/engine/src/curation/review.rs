@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use tacit_knowledge::{Command, Concern, Edit, Id, Kind, Learning, Review, Status, Verdict};
+use tacit_ledger::{Submission, Views};
 use tacit_recall::Viewpoint;
 
 use crate::confirm::Vouching;
-use crate::views::Views;
-use crate::writer::Submission;
 use crate::{Amendment, Call, Checked, Engine, Error, Result};
 
 pub struct OpenReview {
@@ -21,7 +20,7 @@ impl Engine {
     /// Oldest first.
     pub fn reviews(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
         call.caller.must_be_person("review")?;
-        let (place, views) = (self.place(folder)?, self.views.read());
+        let (place, views) = (self.place(call, folder)?, self.ledger.views());
         let (store, viewpoint) = (&views.store, self.viewpoint(&place));
         let mut questions = questions(call, &views, &viewpoint, |_| true)?;
         questions.sort_by_key(|(learning, _)| (learning.created, learning.id));
@@ -41,8 +40,8 @@ impl Engine {
     /// How many of [`Self::reviews`] are wanted. It is quicker than listing them.
     pub fn count_reviews(&self, call: &Call, folder: Option<&Path>, is_wanted: fn(&Review) -> bool) -> Result<usize> {
         call.caller.must_be_person("review")?;
-        let place = self.place(folder)?;
-        Ok(questions(call, &self.views.read(), &self.viewpoint(&place), is_wanted)?.len())
+        let place = self.place(call, folder)?;
+        Ok(questions(call, &self.ledger.views(), &self.viewpoint(&place), is_wanted)?.len())
     }
 
     /// Settles the review whose id starts with `prefix`, and returns its learning as it then is.
@@ -67,7 +66,7 @@ impl Engine {
             }
             _ => {}
         }
-        let other = other.map(|other| other.learning);
+        let other = other.map(|other| other.learning.into_inner());
         let decided = self.submit(call, Submission::new(Command::Settle(own.id, review, verdict)))?;
         // One person's choice does not set aside what their whole team goes by.
         let is_apart = |other: &Learning| other.stream != own.stream && !call.caller.shares(other.stream);
@@ -78,7 +77,7 @@ impl Engine {
             )?;
         }
         self.embed_now(own.id);
-        let settled = self.after(&decided, &self.place(folder)?)?;
+        let settled = self.after(&decided, &self.place(call, folder)?)?;
         // New words for an outdated learning are about its sources as they are now. If those cannot be cited from here,
         // it stays outdated, and shows that.
         let is_revised = settled.learning.text != own.text && learning.freshness().is_outdated();
@@ -115,7 +114,7 @@ fn questions(
 
     let is_admins = |stream| call.caller.shares(stream) && call.caller.seat.is_some_and(|seat| seat.needs_approval);
     questions.retain(|(learning, review)| {
-        call.caller.may_read(learning.stream) && (review.concern == Concern::Outdated || !is_admins(learning.stream))
+        viewpoint.viewer.sees(learning) && (review.concern == Concern::Outdated || !is_admins(learning.stream))
     });
     // With the other learning or the passage gone, there is nothing left to choose.
     questions.retain(|(learning, review)| {

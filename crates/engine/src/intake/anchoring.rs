@@ -79,6 +79,11 @@ impl Intake<'_> {
 
     /// Makes citations fit to store, and watches their checkout.
     pub fn finish(&mut self, mut citations: Vec<Citation>) -> Result<Vec<Citation>> {
+        citations.retain(|citation| !(citation.anchor.tie.is_inferred() && self.place.hides(&citation.anchor.path)));
+        if let Some(hidden) = citations.iter().find(|citation| self.place.hides(&citation.anchor.path)) {
+            let why = "it is more private than this project, so it can be cited only from within".into();
+            return Err(Error::Folder { path: hidden.anchor.path.clone().into(), why });
+        }
         for citation in &mut citations {
             citation.anchor.project = self.project()?;
             let root = self.place.root_or_folder()?;

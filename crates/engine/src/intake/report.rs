@@ -1,14 +1,14 @@
 //! Turns a report of what happened into an observation, keeping only what its tool has opted in.
 
 use super::{Intake, bank};
-use crate::engine::{new_id, now};
-use crate::writer::Submission;
+use crate::place::Place;
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 use tacit_curation::capture::{self, RawCall};
 use tacit_curation::ending::{Reported, settle};
-use tacit_knowledge::{Command, Ending, Id, Observation, Time, ToolClass, limits};
-use tacit_redact::{mask, mask_named};
+use tacit_knowledge::{Command, Ending, Id, Observation, Privacy, Refusal, Time, ToolClass, limits};
+use tacit_ledger::{Submission, new_id, now};
+use tacit_redact::{Secrets, mask, mask_named};
 
 /// What happened, as a caller reported it.
 #[derive(Clone, Debug)]
@@ -68,8 +68,12 @@ fn shortened(detail: String) -> String {
 
 impl Intake<'_> {
     pub fn report(&mut self, report: Report) -> Result<Submission> {
+        let elsewhere = self.engine.place_of_call(self.call, &self.place, &report, &[]);
         let mut observation = self.observation(report)?;
-        self.locate_observation(&mut observation)?;
+        match elsewhere {
+            Some(place) => Intake::new(self.engine, self.call, place).adopt(&mut observation, &self.place)?,
+            None => self.locate_observation(&mut observation)?,
+        }
         self.reported.push(observation.id);
         let request = observation.call.as_ref().map(|_| observation.id);
         Ok(Submission { command: Command::Observe(Box::new(observation)), request })
@@ -77,10 +81,23 @@ impl Intake<'_> {
 
     /// Says where it happened, which may start watching the checkout.
     pub fn locate_observation(&mut self, observation: &mut Observation) -> Result<()> {
+        if self.place.privacy == Privacy::Off {
+            return Err(Refusal::ProjectOff.into());
+        }
         self.watch_if_repository()?;
         (observation.project, observation.checkout) =
             (self.place.project(), self.place.checkout.as_ref().map(|c| c.id));
         Ok(())
+    }
+
+    /// The same for a call that was made in `start`, and acts here.
+    pub fn adopt(&mut self, observation: &mut Observation, start: &Place) -> Result<()> {
+        if let Some(folder) = start.folder.as_ref().and_then(|folder| folder.to_str()) {
+            let from_root = self.place.path_from_root(folder).unwrap_or_else(|| folder.into());
+            let is_kept = observation.class == ToolClass::Shell && observation.input.is_some() && !from_root.is_empty();
+            observation.folder = is_kept.then(|| self.masked(&from_root));
+        }
+        self.locate_observation(observation)
     }
 
     /// What may be kept of a report. It writes nothing.
@@ -103,6 +120,7 @@ impl Intake<'_> {
             .path_from_root(".")
             .filter(|folder| !folder.is_empty() && class == ToolClass::Shell && report.input.is_some());
         limits::count("attributes", report.attributes.len(), limits::ATTRIBUTES)?;
+        let input = Secrets::of(report.input.as_deref().unwrap_or_default());
         let mut attributes = BTreeMap::new();
         for (name, value) in report.attributes {
             let masked = mask_named(&name, &value);
@@ -128,9 +146,9 @@ impl Intake<'_> {
             // Masked before it is trimmed, while a private key is whole, and after, when no colour splits a token.
             error: report
                 .error
-                .and_then(|error| capture::trimmed(&self.masked(&error)))
-                .map(|e| shortened(self.masked(&e))),
-            note: report.note.map(|note| shortened(self.masked(&note))),
+                .and_then(|error| capture::trimmed(&self.masked_beside(&error, &input)))
+                .map(|error| shortened(self.masked_beside(&error, &input))),
+            note: report.note.map(|note| shortened(self.masked_beside(&note, &input))),
             attributes,
         })
     }
@@ -185,6 +203,12 @@ impl Intake<'_> {
             .filter(is_kept)
             .or(ids[1].filter(|id| is_kept(id) || self.reported.contains(id)))
             .ok_or_else(|| Error::UnknownObservation(mask(named).text))
+    }
+
+    fn masked_beside(&mut self, text: &str, input: &Secrets) -> String {
+        let masked = input.mask(text);
+        self.secrets += masked.secrets;
+        masked.text
     }
 
     fn label(&mut self, what: &'static str, label: &str) -> Result<String> {

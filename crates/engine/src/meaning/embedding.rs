@@ -81,7 +81,7 @@ impl Engine {
         let embed = || -> Result<()> {
             let mut texts = Vec::new();
             for (id, _) in batch.iter().filter(|(_, text)| !space.vectors.has(*text)) {
-                texts.extend(self.views.read().store.learning(*id)?.map(|learning| learning.text));
+                texts.extend(self.ledger.views().store.learning(*id)?.map(|learning| learning.text));
             }
             let vectors =
                 space.model.embedder.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>(), Emphasis::Opening)?;
@@ -108,7 +108,7 @@ impl Engine {
         self.keep_vectors_of(&self.active_texts())
     }
 
-    /// Sheds the vectors of earlier wordings, which a daemon that never restarts would hold for good. Call it holding the gate.
+    /// Sheds the vectors of earlier wordings, which a daemon that never restarts would hold for good. Call it between commits.
     pub(crate) fn tidy_vectors(&self) -> Result<()> {
         let texts = self.active_texts();
         Ok(self.meaning.all().iter().try_for_each(|space| space.vectors.tidy(&texts))?)
@@ -135,14 +135,14 @@ impl Engine {
         for space in self.meaning.all() {
             lost += space.vectors.verify(&self.active_texts())?;
             let waiting = space.waiting.lock().clone();
-            let texts = self.views.read().index.texts();
+            let texts = self.ledger.views().index.texts();
             lost += texts.iter().filter(|(id, text)| !waiting.contains_key(id) && !space.vectors.has(*text)).count();
         }
         Ok((lost > 0).then(|| format!("{lost} vector(s) are missing or damaged")))
     }
 
     pub(super) fn find_missing_vectors(&self) {
-        let texts = self.views.read().index.texts();
+        let texts = self.ledger.views().index.texts();
         for space in self.meaning.all() {
             // A write since the texts were read has noted a newer one, which stays.
             for (id, text) in texts.iter().filter(|(_, text)| !space.vectors.has(*text)) {
@@ -153,6 +153,6 @@ impl Engine {
     }
 
     pub(super) fn active_texts(&self) -> HashSet<Digest> {
-        self.views.read().index.texts().into_iter().map(|(_, text)| text).collect()
+        self.ledger.views().index.texts().into_iter().map(|(_, text)| text).collect()
     }
 }

@@ -40,7 +40,8 @@ impl Filter {
     pub(crate) fn at(&self, place: &Place) -> Result<Sieve<'_>> {
         let called = |name: &String| {
             let called = place.machine.all_projects().filter(|p| p.name == *name || p.id.to_string() == *name);
-            let ids: Vec<Id> = called.map(|project| project.id).collect();
+            let ids: Vec<Id> =
+                called.map(|project| project.id).filter(|id| place.viewer().sees_project(Some(*id))).collect();
             if ids.is_empty() { Err(Error::UnknownProject(name.clone())) } else { Ok(ids) }
         };
         Ok(Sieve { filter: self, here: place.project(), projects: self.project.as_ref().map(called).transpose()? })

@@ -27,12 +27,9 @@ pub struct Page {
 
 impl Engine {
     pub fn list(&self, call: &Call, folder: Option<&Path>, filter: &Filter, paging: Paging) -> Result<Page> {
-        self.may_read_knowledge(call)?;
-        let place = self.place(folder)?;
-        let (sieve, store, viewpoint) = (filter.at(&place)?, &self.views.read().store, self.viewpoint(&place));
-        let passes = |learning: &Learning| {
-            call.caller.may_read(learning.stream) && self.may_show(call, &place, learning) && sieve.passes(learning)
-        };
+        let place = self.place_to_read(call, folder)?;
+        let (sieve, store, viewpoint) = (filter.at(&place)?, &self.ledger.views().store, self.viewpoint(&place));
+        let passes = |learning: &Learning| sieve.passes(learning) && viewpoint.shows(learning);
         let candidates: Box<dyn Iterator<Item = _>> = match named(store, filter)? {
             Some(named) => Box::new(in_order(named, paging).map(Ok)),
             None => Box::new(store.in_order(paging.past, paging.newest_first, |outline| sieve.passes_outline(outline))),

@@ -7,10 +7,10 @@ use tacit_classify::{Bound, Shape, Version, versions_in};
 use tacit_curation::{Likeness, Mistake};
 use tacit_documents::Loaded;
 use tacit_knowledge::{Bank, Kind, Privacy, Receipt, Refusal, Switch};
+use tacit_ledger::{new_id, now};
 use tacit_recall::{AtHand, Explain, Given, Hold, Match, Recurrence, Request, Sought, Task, tokens_in};
 
 use super::query::{Query, both_ends};
-use crate::engine::{new_id, now};
 use crate::place::Place;
 use crate::{Call, Checked, Context, Engine, Result};
 
@@ -75,7 +75,7 @@ fn paths_in_hand(place: &Place, query: &str, files: &[String]) -> Vec<String> {
 impl Engine {
     pub fn recall(&self, call: &Call, folder: Option<&Path>, question: Question) -> Result<(Context, Receipt)> {
         let is_trial = question.explain.is_some();
-        let (context, receipt) = self.context(call, &self.place(folder)?, question, None)?;
+        let (context, receipt) = self.context(call, &self.place(call, folder)?, question, None)?;
         // An explanation goes to a person, so no agent has used it.
         if !is_trial {
             self.receipts.keep(call.caller.user.id, receipt.clone());
@@ -94,6 +94,8 @@ impl Engine {
         // Whoever asks, this is what an agent gets.
         let machine = self.machine();
         machine.consent.require(Switch::Use)?;
+        // An explanation says what was out of reach too, as far as its asker may see that.
+        let place = &if question.explain.is_some() { place.clone() } else { place.for_agent() };
         let mistake = question.failed.as_ref().map(|command| self.mistake(place, command, &question.query));
         let failure = mistake.map(|mistake| mistake.ok_or(Refusal::Empty { what: "the error" })).transpose()?;
         let lately = following.as_ref().map(|following| following.lately.clone()).unwrap_or_default();
@@ -145,10 +147,10 @@ impl Engine {
             explain: match question.explain.as_deref() {
                 None => None,
                 Some("") => Some(Explain::Nearest),
-                Some(id) => Some(Explain::Also(self.visible(call, place, id)?.id)),
+                Some(id) => Some(Explain::Also(self.visible(place, id)?.id)),
             },
         };
-        let (context, notices) = match machine.privacy(place.project()) {
+        let (context, notices) = match place.privacy {
             Privacy::Off => (Context::default(), vec![Refusal::ProjectOff.to_string()]),
             _ => self.searching(call, place, &query, |search| search.context(request))?,
         };
@@ -164,7 +166,7 @@ impl Engine {
 
     /// The learnings whose mistake is this one, or one like it.
     pub(crate) fn recurrence(&self, mistake: &Mistake) -> Result<Recurrence> {
-        let (store, mut matches) = (&self.views.read().store, Vec::new());
+        let (store, mut matches) = (&self.ledger.views().store, Vec::new());
         for entry in store.signatures() {
             let (id, signs) = entry?;
             if mistake.likeness_to(&signs.signatures).is_some() || signs.jobs.contains(&mistake.job) {

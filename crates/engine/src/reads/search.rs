@@ -54,8 +54,7 @@ impl Engine {
         filter: &Filter,
         limit: usize,
     ) -> Result<(Vec<Checked>, Vec<String>)> {
-        self.may_read_knowledge(call)?;
-        let place = self.place(folder)?;
+        let place = self.place_to_read(call, folder)?;
         let sieve = filter.at(&place)?;
         self.searching(call, &place, &Query::of(query), |search| {
             let is_as_fresh = |learning: &Learning| {
@@ -86,12 +85,11 @@ impl Engine {
         let may_read = |space: &&Arc<Space>| query.shape == Shape::Question && space.can_rerank();
         let reading =
             space.filter(may_read).map(|space| Reading { space, question: &query.text, call, notices: &notices });
-        let views = self.views.read();
+        let views = self.ledger.views();
         let found = run(&Search {
             store: &views.store,
             index: &views.index,
             positions: &self.positions,
-            caller: &call.caller,
             set_aside: &self.relay.set_aside(),
             viewpoint: &self.viewpoint(place),
             query: &query.text,

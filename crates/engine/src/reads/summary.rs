@@ -1,8 +1,11 @@
 //! What the daemon holds, and what is wrong with it.
 
-use crate::{Call, Checked, Engine, ModelState, Result};
 use std::path::Path;
 use std::sync::atomic::Ordering;
+
+use tacit_knowledge::Checkout;
+
+use crate::{Call, Checked, Engine, ModelState, Result};
 
 pub struct Summary {
     pub learnings: u64,
@@ -15,27 +18,39 @@ pub struct Summary {
     pub model: ModelState,
     pub curation: crate::CurationState,
     pub problems: Vec<String>,
+    pub checkouts: Vec<Checkout>,
 }
 
 impl Engine {
     pub fn summary(&self, call: &Call, folder: Option<&Path>) -> Result<Summary> {
         self.meaning.await_model(call.deadline);
-        let (place, model) = (self.place(folder)?, self.meaning.state());
+        let (place, model) = (self.place(call, folder)?, self.meaning.state());
         let (curation, problems) = (self.curation_state()?, self.problems()?);
-        let pending = model.pending + self.pending.load(Ordering::SeqCst);
-        let mut summary =
-            Summary { learnings: 0, rules: 0, outdated: 0, observations: 0, pending, model, curation, problems };
+        let pending = model.pending + self.pending.load(Ordering::SeqCst) + self.late_writes.load(Ordering::SeqCst);
+        let mut summary = Summary {
+            learnings: 0,
+            rules: 0,
+            outdated: 0,
+            observations: 0,
+            pending,
+            model,
+            curation,
+            problems,
+            checkouts: Vec::new(),
+        };
 
-        let store = &self.views.read().store;
-        for cursor in store.cursors()?.into_iter().filter(|cursor| call.caller.may_read(cursor.stream)) {
+        let (store, viewpoint) = (&self.ledger.views().store, self.viewpoint(&place));
+        let is_listed =
+            |checkout: &&Checkout| viewpoint.viewer.sees_project(Some(checkout.project)) && checkout.root.is_dir();
+        summary.checkouts = place.machine.checkouts.iter().filter(is_listed).cloned().collect();
+        for cursor in store.cursors()?.into_iter().filter(|cursor| viewpoint.viewer.sees_stream(cursor.stream)) {
             let counts = store.counts(cursor.stream)?;
             summary.learnings += counts.learnings;
             summary.rules += counts.rules;
             summary.observations += counts.observations;
         }
-        let viewpoint = self.viewpoint(&place);
         for id in store.perishable()? {
-            if let Some(learning) = store.learning(id)?.filter(|learning| call.caller.may_read(learning.stream)) {
+            if let Some(learning) = store.learning(id)?.filter(|learning| viewpoint.viewer.sees(learning)) {
                 summary.outdated += u64::from(Checked::new(learning, store, &viewpoint)?.freshness().is_outdated());
             }
         }
@@ -49,11 +64,7 @@ impl Engine {
     /// What has stopped working, and why.
     pub(crate) fn problems(&self) -> Result<Vec<String>> {
         let mut problems = Vec::from_iter(self.meaning.state().problem);
-        if self.log.unfinished_erasure()?.is_some() {
-            problems.push("an erased text may still be on the disk; `tacit rebuild` finishes removing it".into());
-        }
-        problems
-            .extend(self.room.is_short().then(|| "the disk is full, so writes are refused until it has room".into()));
+        problems.extend(self.ledger.problems()?);
         problems.extend(self.upkeep.problem());
         problems.extend(self.receipts.problem());
         problems.extend(self.relay.problems()?);

@@ -62,7 +62,7 @@ fn studies<'a>(machine: &'a Machine, checkout: &'a Checkout) -> impl Iterator<It
 /// Returns the folders in which a change would matter.
 fn study_again(engine: &Engine, machine: &Machine, checkout: &Checkout) -> Result<BTreeSet<String>> {
     let (_pending, mut folders) = (Pending::new(&engine.pending), BTreeSet::new());
-    let place = engine.place(Some(&checkout.root))?;
+    let place = engine.place(&engine.own_call(), Some(&checkout.root))?;
     for study in studies(machine, checkout).filter(|_| place.project() == Some(checkout.project)) {
         let documents = documents_of(&checkout.into(), study.path.as_deref())?;
         engine.read_documents(&place, study, &documents, &mut engine.studied.0.lock())?;

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use tacit_documents::{Choice, Document};
 use tacit_knowledge::{Command, Digest, Id, Privacy, Refusal, Study};
+use tacit_ledger::Submission;
 use tacit_sources::{CitationError, Root, walk};
 
 use crate::place::Place;
-use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 
 /// Documents of one study. A folder with more is not one of notes.
@@ -69,7 +69,7 @@ impl Engine {
                 );
                 continue;
             }
-            if place.machine.privacy(place.project()) == Privacy::Off {
+            if place.privacy == Privacy::Off {
                 return Err(Refusal::ProjectOff.into());
             }
             let found = documents_of(&place.root_or_folder()?, path.as_deref())?;
@@ -100,7 +100,7 @@ impl Engine {
         if !real.is_dir() && !tacit_documents::is_document(&real) {
             return Err(Error::NoDocuments(path.into()));
         }
-        let mut place = self.place(if real.is_dir() { Some(&real) } else { real.parent() })?;
+        let mut place = self.place(call, if real.is_dir() { Some(&real) } else { real.parent() })?;
         let own = here.root_or_folder()?.path;
         if !real.starts_with(&own) && !call.caller.is_person() {
             return Err(CitationError::Outside { path: path.into(), root: own }.into());

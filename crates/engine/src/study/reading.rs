@@ -7,13 +7,12 @@ use tacit_knowledge::{
     Caller, Channel, Command, Freshness, Globs, Learning, Outcome, Part, Reach, Standing, Studied, Study,
     erasure_digest,
 };
+use tacit_ledger::{Submission, new_id};
 use tacit_sources::{Look, Root, is_present};
 
 use super::{Read, StudiedDocument, choice};
-use crate::engine::new_id;
 use crate::intake::Intake;
 use crate::place::Place;
-use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 
 /// Documents that are remembered as read. Beyond this they are all read again.
@@ -65,7 +64,7 @@ impl Engine {
             reports.push(report);
         }
 
-        let cited = self.views.read().store.cited_sources()?;
+        let cited = self.ledger.views().store.cited_sources()?;
         let studied = cited
             .keys()
             .filter(|source| source.project == study.project)
@@ -86,8 +85,13 @@ impl Engine {
 impl Reader<'_> {
     /// The active learnings that were studied from the document.
     fn known(&self, path: &str) -> Result<Vec<Learning>> {
-        let mut citing =
-            self.engine.views.read().store.citing(self.study.project, path).collect::<tacit_store::Result<Vec<_>>>()?;
+        let mut citing = self
+            .engine
+            .ledger
+            .views()
+            .store
+            .citing(self.study.project, path)
+            .collect::<tacit_store::Result<Vec<_>>>()?;
         citing.retain(|learning| learning.passage().is_some_and(|passage| passage.path == path));
         Ok(citing)
     }
@@ -141,7 +145,7 @@ impl Reader<'_> {
             let mut named = self.intake.finish(named.chain([taught.passage]).collect())?;
             let Some(passage) = named.pop() else { continue };
             let (is_instruction, erasure_digest) =
-                (taught.is_instruction, erasure_digest(self.engine.log.erasure_key(), &text));
+                (taught.is_instruction, erasure_digest(self.engine.ledger.log().erasure_key(), &text));
             let studied = Studied { id: new_id(), key, text, reach, passage, named, is_instruction, erasure_digest };
             submissions.push(Submission::new(Command::Study(Box::new(studied))));
             offers.push(is_instruction);

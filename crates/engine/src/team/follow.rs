@@ -1,14 +1,14 @@
 //! Keeps a laptop's copy of its team's streams. The copy has this machine's ids for projects.
 
-use tacit_knowledge::{Command, Cursor, Event, MachineEvent, Recorded, Seat};
+use tacit_knowledge::{Command, Cursor, Event, MachineEvent, Project, Recorded, Seat};
+use tacit_ledger::Submission;
 
-use crate::writer::Submission;
 use crate::{Engine, Error, Result};
 
 impl Engine {
     /// How far the copy has come. It is in the views up to there.
     pub fn followed(&self) -> Result<Vec<Cursor>> {
-        let (caller, mut cursors) = (self.own_call().caller, self.views.read().store.cursors()?);
+        let (caller, mut cursors) = (self.own_call().caller, self.ledger.views().store.cursors()?);
         cursors.retain(|cursor| caller.follows(cursor.stream));
         Ok(cursors)
     }
@@ -23,7 +23,7 @@ impl Engine {
             match &event.body {
                 Some(Event::Machine(MachineEvent::TeamProjectNamed(teams))) => {
                     let machine = self.machine();
-                    let own = machine.projects.values().find(|own| own.has_any(&teams.aliases));
+                    let own = Project::nearest(machine.projects.values(), &teams.aliases).map(|(own, _)| own);
                     if let Some(own) = own.filter(|_| !machine.projects.contains_key(&teams.id)) {
                         self.submit(&call, Submission::new(Command::PairProject(own.id, teams.id)))?;
                     }
@@ -39,13 +39,13 @@ impl Engine {
         for project in events.iter_mut().flat_map(|event| &mut event.body).flat_map(Event::projects_mut) {
             *project = machine.own_id_of(*project);
         }
-        self.log.append(&events)?;
-        self.refresh()?;
+        self.ledger.append_copy(&events, self)?;
+        self.embed_latest();
         self.finish_erasure()
     }
 
     /// Removes the copy from the log, the views and the vectors.
     pub fn drop_copy(&self, seat: &Seat) -> Result<()> {
-        self.remove_streams(&seat.streams())
+        Ok(self.ledger.remove_streams(&seat.streams(), self)?)
     }
 }

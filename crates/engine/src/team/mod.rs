@@ -9,13 +9,12 @@ mod share;
 mod vetting;
 
 use tacit_knowledge::{Bank, Command, Contribution, Id, Machine, Membership, Privacy, Seat, Time};
+use tacit_ledger::{Submission, now};
 
 pub(crate) use self::relay::Relay;
 pub use self::relay::Reply;
 pub(crate) use self::share::Sharer;
 pub(crate) use self::vetting::{is_sound, vet_shared};
-use crate::engine::now;
-use crate::writer::Submission;
 use crate::{Call, Engine, Result};
 
 /// How an engine's user stands in their team.

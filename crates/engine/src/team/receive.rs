@@ -1,9 +1,9 @@
 //! On a server: decides again what a laptop has sent.
 
 use tacit_knowledge::{Caller, Command, Id, Outcome, Project, Relayed, Role, Scope};
+use tacit_ledger::Submission;
 
 use super::vetting;
-use crate::writer::Submission;
 use crate::{Call, Engine, Error, Result};
 
 /// The subject of a command and what became of it, or why it was refused.
@@ -37,12 +37,12 @@ impl Engine {
 
     fn admitted(&self, call: &Call, letter: Relayed) -> Result<Submission> {
         let Relayed { request, role, seen, projects, mut command, .. } = letter;
-        vetting::vet(&mut command, self.log.erasure_key())?;
+        vetting::vet(&mut command, self.ledger.log().erasure_key())?;
         if matches!(command, Command::Share(_) | Command::Attest(..)) != (role == Role::Assessor) {
             return Err(Error::BadCommand("know-how is shared by an assessor, and nothing else is"));
         }
         let readable = |id| {
-            Ok::<_, Error>(self.views.read().store.learning(id)?.filter(|found| call.caller.may_read(found.stream)))
+            Ok::<_, Error>(self.ledger.views().store.learning(id)?.filter(|found| call.caller.may_read(found.stream)))
         };
         let is_for_all = match &mut command {
             Command::Remember(said) => {
@@ -74,7 +74,7 @@ impl Engine {
 
     fn team_id_of(&self, project: &Project) -> Option<Id> {
         let known = &self.machine().team_projects;
-        known.get(&project.id).or_else(|| known.values().find(|known| known.has_any(&project.aliases))).map(|p| p.id)
+        known.get(&project.id).or_else(|| Some(Project::nearest(known.values(), &project.aliases)?.0)).map(|p| p.id)
     }
 
     /// On a laptop: makes one of its projects known to the team, so that the server's agents can name it.

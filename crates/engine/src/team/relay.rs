@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, RwLock};
 use tacit_knowledge::{Channel, Command, Edit, Id, Outcome, Relayed, Role};
+use tacit_ledger::{Decided, now};
 use tacit_log::{Letter, Outbox};
 
-use crate::engine::now;
-use crate::writer::{Answers, Decided};
+use crate::submit::Answers;
 use crate::{Call, Engine, Error, Result};
 
 const FILE: &str = "outbox.db";

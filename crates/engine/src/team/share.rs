@@ -13,11 +13,10 @@ use tacit_knowledge::{
     Command, Concern, Form, Id, Learning, Machine, Observation, Outcome, Refusal, Relayed, Review, Shared, State,
     StreamId, Time, decide,
 };
+use tacit_ledger::{Submission, new_id, now};
 use tacit_sources::Root;
 
 use crate::confirm::citation_of;
-use crate::engine::{new_id, now};
-use crate::writer::Submission;
 use crate::{Engine, Error, Result};
 
 #[derive(Default)]
@@ -47,7 +46,7 @@ impl Engine {
 
     pub fn share_anew(&self) {
         self.sharer.start_over();
-        self.commits.send_replace(());
+        self.ledger.notify();
     }
 
     /// On a server, for what it has learned from a member's agents.
@@ -55,7 +54,7 @@ impl Engine {
         let mut commands = self.unshared(usize::MAX)?;
         for command in &mut commands {
             if let Command::Share(shared) = command {
-                super::vet_shared(shared, self.log.erasure_key())?;
+                super::vet_shared(shared, self.ledger.log().erasure_key())?;
             }
         }
         if !commands.is_empty() {
@@ -83,7 +82,7 @@ impl Engine {
             let is_contributed = |seen: &Observation| self.contributes(&machine, seen.project, Some(&learning.bank));
             let Some(shared) = self.trimmed(&machine, learning, is_contributed)? else { continue };
             let command = Command::Share(Box::new(shared));
-            let decision = decide(&self.views.read().store.draft(), &caller, now(), command.clone());
+            let decision = decide(&self.ledger.views().store.draft(), &caller, now(), command.clone());
             match decision.map_err(Error::from) {
                 Ok(decision) => commands.extend((decision.outcome != Outcome::Unchanged).then_some(command)),
                 // Its fixes may be on their way.
@@ -127,7 +126,7 @@ impl Engine {
         seen.retain(may_go);
         let mut shared = self.with_trimmer(machine, |trimmer| trimmer.copy(learning, lesson, &seen));
         for ground in learning.drawn_from() {
-            let ground = self.views.read().store.learning(*ground)?;
+            let ground = self.ledger.views().store.learning(*ground)?;
             let Some(lesson) = ground.and_then(|ground| ground.lesson) else { return Ok(None) };
             shared.grounds.push(lesson.topic);
         }
@@ -163,7 +162,7 @@ impl Engine {
     /// The id of the team's copy of one of the user's own lessons.
     pub(crate) fn shared_copy_of(&self, learning: &Learning) -> Result<Option<Id>> {
         let Some((seat, lesson)) = self.seat().zip(learning.lesson.as_ref()) else { return Ok(None) };
-        let copy = self.views.read().store.draft().with_topic(StreamId::Org(seat.user.org), lesson.topic)?;
+        let copy = self.ledger.views().store.draft().with_topic(StreamId::Org(seat.user.org), lesson.topic)?;
         Ok(copy.map(|copy| copy.id).filter(|copy| *copy != learning.id))
     }
 

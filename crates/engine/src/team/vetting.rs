@@ -83,24 +83,17 @@ fn revision(revision: &mut Revision) -> Result<()> {
 fn lesson(lesson: &mut Lesson) -> Result<()> {
     // Another stream's ids would show whether those learnings exist.
     lesson.drawn_from.clear();
-    let Lesson { tool, version, error, signature, steps, own_steps, cause, mechanism, .. } = lesson;
-    let mut lists = vec![signature, steps, own_steps, &mut lesson.other_order, &mut lesson.jobs, &mut lesson.blamed];
     limits::count("errors and topics", lesson.other_signatures.len() + lesson.aliases.len(), limits::PARTS)?;
-    lists.extend(&mut lesson.other_signatures);
-    let circumstances = lesson.when.len() + lesson.other_when.len();
-    limits::count("steps", lists.iter().map(|list| list.len()).max().unwrap_or(0).max(circumstances), limits::PARTS)?;
+    let lists =
+        [&lesson.signature, &lesson.steps, &lesson.own_steps, &lesson.other_order, &lesson.jobs, &lesson.blamed];
+    let longest = lists.into_iter().chain(&lesson.other_signatures).map(Vec::len).max().unwrap_or(0);
+    limits::count("steps", longest.max(lesson.when.len() + lesson.other_when.len()), limits::PARTS)?;
     lesson
         .when
         .keys()
         .chain(lesson.other_when.keys())
         .try_for_each(|key| name("a circumstance", key.clone()).map(drop))?;
-    let values = lesson.when.values_mut().chain(lesson.other_when.values_mut());
-    [tool, error, cause, mechanism]
-        .into_iter()
-        .chain(version)
-        .chain(lists.into_iter().flatten())
-        .chain(values)
-        .try_for_each(detail)
+    lesson.texts_mut().into_iter().try_for_each(detail)
 }
 
 fn witnesses(all: &mut [Witness]) -> Result<()> {

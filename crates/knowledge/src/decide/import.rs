@@ -61,13 +61,19 @@ fn knows_topic<S: State>(state: &S, stream: StreamId, topic: Option<Digest>) -> 
 pub fn settings(known: &Machine, caller: &Caller, mut events: Vec<MachineEvent>) -> Result<Decision, Refusal> {
     caller.must_be_person("import")?;
     events.retain(|event| match event {
-        MachineEvent::ProjectNamed(project) => !known.projects.contains_key(&project.id),
+        MachineEvent::ProjectNamed(project) => !known.projects.contains_key(&known.current(project.id)),
         MachineEvent::Watched(checkout) => {
             known.checkouts.iter().all(|c| c.root != checkout.root && c.id != checkout.id)
         }
         MachineEvent::PrivacySet(project, privacy) => {
-            *privacy != Privacy::On && known.privacy(Some(*project)) == Privacy::On
+            *privacy != Privacy::On && known.chosen_privacy(*project) == Privacy::On
         }
+        MachineEvent::PatternSet(pattern, privacy) => {
+            *privacy != Privacy::On
+                && !known.patterns().contains_key(pattern)
+                && crate::privacy::check_pattern(pattern).is_ok()
+        }
+        MachineEvent::ProjectsMerged { from, into } => from != into && known.project(*from).is_none(),
         MachineEvent::CaptureSet(capture) => capture.keeps_nothing() && !known.captures.contains_key(&capture.tool),
         MachineEvent::StudyStarted(study) => known.studies.iter().all(|other| !other.is_of_the_same(study)),
         MachineEvent::BankSet(bank, choice) => !known.banks.0.contains_key(bank) && choice.check(bank).is_ok(),

@@ -5,6 +5,7 @@ mod edit;
 mod gate;
 mod import;
 mod machine;
+mod projects;
 mod remember;
 mod review;
 mod share;
@@ -107,14 +108,17 @@ fn decide_alone<S: State>(state: &S, caller: &Caller, now: Time, command: Comman
         Command::Share(shared) => share::share(state, caller, now, *shared),
         Command::Attest(id, witnesses) => share::attest(state, caller, id, witnesses),
         Command::NameProject(project) => share::name_project(state, caller, project),
-        Command::PairProject(own, teams) => Ok(machine::pair(state.machine(), own, teams)),
+        Command::PairProject(own, teams) => Ok(projects::pair(state.machine(), own, teams)),
         Command::Install(pack, contents) => Ok(share::install(now, pack, contents)?),
         Command::SetMembership(membership) => {
             caller.must_be_person("join or leave a team, or choose what goes to it")?;
             let changes = state.machine().membership != membership;
             Ok(machine::decision(None, changes.then_some(MachineEvent::MembershipSet(membership))))
         }
-        Command::Remember(remember) => remember::decide(state, caller, now, *remember),
+        Command::Remember(mut said) => {
+            projects::confine(state, caller, &mut said)?;
+            remember::decide(state, caller, now, *said)
+        }
         Command::Edit(id, edit) => Ok(edit::decide(&changeable(state, caller, id, "edit a learning")?, edit)?),
         Command::Forget(id) => {
             let learning = changeable(state, caller, id, "forget a learning")?;
@@ -167,11 +171,8 @@ fn decide_alone<S: State>(state: &S, caller: &Caller, now: Time, command: Comman
         Command::Grant(switch, terms, assessor) => {
             Ok(machine::grant(state.machine(), caller, switch, terms, &assessor)?)
         }
-        Command::SetPrivacy(project, privacy) => {
-            caller.must_be_person("change a project's privacy")?;
-            let changes = state.machine().privacy(Some(project)) != privacy;
-            Ok(machine::decision(Some(project), changes.then_some(MachineEvent::PrivacySet(project, privacy))))
-        }
+        Command::SetPrivacy(project, privacy) => Ok(projects::set_privacy(state.machine(), caller, project, privacy)?),
+        Command::SetPattern(pattern, privacy) => Ok(projects::set_pattern(state.machine(), caller, pattern, privacy)?),
         Command::SetCapture(capture) => {
             caller.must_be_person("choose what is kept of a tool")?;
             let changes = state.machine().captures.get(&capture.tool) != Some(&capture);
@@ -193,7 +194,14 @@ fn decide_alone<S: State>(state: &S, caller: &Caller, now: Time, command: Comman
         Command::RecordCuration(assessor, event) => gate::record(state, caller, &assessor, event),
         Command::Settle(id, review, verdict) => review::settle(state, caller, id, review, verdict),
         Command::Revoke(switch) => Ok(machine::revoke(state.machine(), switch)),
-        Command::Watch(checkout, project) => Ok(machine::watch(state.machine(), checkout, project)),
+        Command::Watch(checkout, project) => Ok(projects::watch(state.machine(), checkout, project)),
+        Command::SetAliases(project, aliases) => Ok(projects::set_aliases(state.machine(), project, aliases)),
+        Command::SplitProject(checkouts, new) => Ok(projects::split(state.machine(), caller, &checkouts, new)?),
+        Command::MergeProjects { from, into } => Ok(projects::merge(state.machine(), caller, from, into)?),
+        Command::Move { learning, from, into } => Ok(Decision::about(
+            &changeable(state, caller, learning, "merge projects")?,
+            [LearningEvent::Moved { from, into }],
+        )),
         Command::RecordChange(change) => {
             let news = change.is_news_after(state.last_change(&change.source)?.as_ref());
             Ok(Decision::new(StreamId::Machine, None, Vec::from_iter(news.then_some(Event::SourceChanged(change)))))

@@ -7,7 +7,7 @@ use super::edit::cited;
 use super::{Decision, State, was_erased, writable};
 use crate::{
     Bank, Caller, Concern, Event, Form, Id, Kind, Learning, LearningEvent, Privacy, Refusal, Remembered, Review,
-    Revision, Status, StreamId, Studied, Time, Wish,
+    Revision, Status, StreamId, Studied, Time, Wish, twin_digest,
 };
 
 pub fn learn<S: State>(state: &S, caller: &Caller, now: Time, studied: Studied) -> Result<Decision, S::Error> {
@@ -17,6 +17,14 @@ pub fn learn<S: State>(state: &S, caller: &Caller, now: Time, studied: Studied) 
     }
     if let Some(known) = state.with_key(stream, &studied.key)? {
         return Ok(Decision::about(&known, met_again(&known, studied)));
+    }
+    // Its key changes when its project is merged into another, or when more of it is masked.
+    let is_same = |twin: &Learning| twin.passage().is_some_and(|passage| passage.same_source(&studied.passage.anchor));
+    let mut twins = state.twins(stream, twin_digest(&studied.text))?.into_iter().filter(is_same);
+    if let Some(known) =
+        twins.find(|twin| matches!(twin.status, Status::Forgotten | Status::Paused) || twin.is_stated())
+    {
+        return Ok(Decision::about(&known, []));
     }
     if was_erased(state, caller, studied.erasure_digest)? {
         return Err(Refusal::WasErased.into());

@@ -146,6 +146,28 @@ impl Shelf for Postgres {
         rows?.iter().map(row).collect()
     }
 
+    fn rewrite(&self, rows: &[Row]) -> Result<()> {
+        let mut connection = self.database.connection()?;
+        let (mut transaction, org): (_, Value) = (connection.transaction()?, (&self.number, Type::INT4));
+        let lock = "SELECT pg_notify('tacit', name)::text FROM tacit_organisations WHERE id = $1 FOR UPDATE";
+        transaction.query_typed(lock, std::slice::from_ref(&org))?;
+        for row in rows {
+            transaction.execute_typed(
+                "UPDATE tacit_events SET body = $4, body_sum = $5 WHERE body IS NOT NULL AND position = $3
+                    AND stream = (SELECT id FROM tacit_streams WHERE organisation = $1 AND name = $2)",
+                &[
+                    org.clone(),
+                    (&row.cursor.stream.to_string(), Type::TEXT),
+                    (&(row.cursor.position as i64), Type::INT8),
+                    (&row.body, Type::BYTEA),
+                    (&row.body_sum.map(i64::from), Type::INT8),
+                ],
+            )?;
+        }
+        transaction.execute_typed(COUNT_ERASURE, &[org])?;
+        Ok(transaction.commit()?)
+    }
+
     fn remove(&self, stream: StreamId) -> Result<()> {
         let mut connection = self.database.connection()?;
         let mut transaction = connection.transaction()?;

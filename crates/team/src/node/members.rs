@@ -96,8 +96,7 @@ impl Admitted {
             if ids.is_empty() { Err(Refusal::UnknownMember(name.into())) } else { Ok(ids) }
         })??;
         self.change(|roster| if roster.named(name).is_ok() { roster.remove(by, name) } else { Ok(Vec::new()) })?;
-        members.into_iter().try_for_each(|id| self.tenant.log.remove(User { org, id }.stream()))?;
-        Ok(self.tenant.engine(node, User::organisation(org))?.finish_erasure()?)
+        Ok(self.tenant.engine(node, User::organisation(org))?.erase_members(&members)?)
     }
 
     pub fn set_policy(&self, approval: Option<bool>, lease: Option<Duration>) -> Result<Policy> {

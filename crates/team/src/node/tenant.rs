@@ -7,26 +7,20 @@ use std::time::{Duration, Instant};
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
-use tacit_engine::{Call, Engine, Running, Team, new_id, now};
-use tacit_knowledge::{
-    Assessor, Caller, Channel, Cursor, Digest, Envelope, Event, Id, Recorded, Refusal, Role, Roster, RosterEvent,
-    StreamId, Switch, User,
-};
+use tacit_engine::{Call, Engine, Running, Team, now};
+use tacit_knowledge::{Assessor, Caller, Channel, Digest, Id, Refusal, Role, Roster, RosterEvent, Switch, User};
+use tacit_ledger::RosterLedger;
 use tacit_log::Log;
 use tokio::sync::watch;
 
 use super::{Admitted, Node};
 use crate::{Error, Result};
 
-const PAGE: usize = 1_000;
-/// How often a change to the roster is decided again, because another came first.
-const ATTEMPTS: usize = 50;
-
 pub struct Tenant {
     pub org: Id,
     pub log: Arc<Log>,
     pub changed: watch::Sender<()>,
-    roster: Mutex<(Roster, Option<Cursor>)>,
+    roster: RosterLedger,
     limiter: Mutex<Option<(u32, DefaultDirectRateLimiter)>>,
     open: Mutex<Option<Open>>,
 }
@@ -40,7 +34,7 @@ struct Open {
 
 impl Tenant {
     pub fn new(org: Id, log: Arc<Log>) -> Self {
-        let (roster, limiter, open) = Default::default();
+        let (roster, (limiter, open)) = (RosterLedger::new(org, log.clone()), Default::default());
         Self { org, log, changed: watch::Sender::new(()), roster, limiter, open }
     }
 
@@ -61,7 +55,7 @@ impl Tenant {
     }
 
     pub fn read_roster<T>(&self, read: impl FnOnce(&Roster) -> T) -> Result<T> {
-        self.with_roster(|roster, _| read(roster))
+        Ok(self.roster.read(read).map_err(tacit_engine::Error::from)?)
     }
 
     /// `by` is a member, or the organisation itself for the operator.
@@ -71,49 +65,7 @@ impl Tenant {
         decide: impl Fn(&Roster) -> std::result::Result<Vec<RosterEvent>, Refusal>,
     ) -> Result<()> {
         let caller = Caller::new(User { org: self.org, id: by }, Role::Person, Channel::Api);
-        for _ in 0..ATTEMPTS {
-            let (events, cursor) = self.with_roster(|roster, cursor| (decide(roster), cursor))?;
-            let mut cursor = cursor.unwrap_or_else(|| Log::new_stream(StreamId::Roster(self.org)));
-            let (request, time) = (new_id(), now());
-            let record = |event| {
-                cursor.position += 1;
-                let envelope = Envelope { cursor, id: new_id(), request, caller, time, subjects: Vec::new() };
-                Recorded { envelope, body: Some(Event::Roster(event)) }
-            };
-            let events: Vec<Recorded> = events?.into_iter().map(record).collect();
-            match if events.is_empty() { Ok(()) } else { self.log.append(&events) } {
-                Err(tacit_log::Error::Conflict(_)) => {}
-                appended => return Ok(appended?),
-            }
-        }
-        Err(tacit_engine::Error::Busy.into())
-    }
-
-    fn with_roster<T>(&self, read: impl FnOnce(&Roster, Option<Cursor>) -> T) -> Result<T> {
-        let stream = StreamId::Roster(self.org);
-        let mut heads = self.log.heads_of(&[stream])?;
-        let mut held = self.roster.lock();
-        let (roster, cursor) = &mut *held;
-        if cursor.is_some_and(|cursor| !cursor.is_within(&heads)) {
-            // Either another call has read further meanwhile, or the log was restored.
-            heads = self.log.heads_of(&[stream])?;
-            if cursor.is_some_and(|cursor| !cursor.is_within(&heads)) {
-                (*roster, *cursor) = Default::default();
-            }
-        }
-        while let position = cursor.map_or(0, |cursor| cursor.position)
-            && position < Cursor::position_in(&heads, stream)
-        {
-            let events = self.log.after(stream, position, PAGE)?;
-            let last = events.last().ok_or(tacit_log::Error::Damaged { stream, position: position + 1 })?;
-            *cursor = Some(last.envelope.cursor);
-            for event in events {
-                if let Some(Event::Roster(event)) = event.body {
-                    roster.apply(&event);
-                }
-            }
-        }
-        Ok(read(roster, *cursor))
+        Ok(self.roster.change(caller, decide).map_err(tacit_engine::Error::from)?)
     }
 
     /// Two seconds' worth may come at once.
@@ -143,7 +95,7 @@ impl Tenant {
         if let Some(engine) = open.members.get(&user.id) {
             return Ok(engine.clone());
         }
-        let engine = Arc::new(open.running.engine.for_member(user)?);
+        let engine = open.running.engine.for_member(user)?;
         open.members.insert(user.id, engine.clone());
         Ok(engine)
     }
@@ -164,15 +116,18 @@ impl Tenant {
 
     /// It does not wait for an organisation that is being opened, and nor does the next.
     pub fn open_engines(&self) -> Vec<(Arc<Engine>, bool)> {
-        let Some((open, roster)) = self.open.try_lock().zip(self.roster.try_lock()) else { return Vec::new() };
-        let (Some(open), (roster, _)) = (&*open, &*roster) else { return Vec::new() };
-        let of_member = |(id, engine): (&Id, &Arc<Engine>)| {
-            let member = roster.members.get(id).filter(|member| !member.is_removed)?;
-            let (seat, contribution) = (roster.seat(self.org, member), member.contribution.clone());
-            engine.set_team(Some(Team { seat, contribution, lease_until: None }));
-            Some((engine.clone(), roster.may_curate_for(*id, now())))
+        let held = self.open.try_lock();
+        let Some(open) = held.as_deref().and_then(Option::as_ref) else { return Vec::new() };
+        let engines = |roster: &Roster| {
+            let of_member = |(id, engine): (&Id, &Arc<Engine>)| {
+                let member = roster.members.get(id).filter(|member| !member.is_removed)?;
+                let (seat, contribution) = (roster.seat(self.org, member), member.contribution.clone());
+                engine.set_team(Some(Team { seat, contribution, lease_until: None }));
+                Some((engine.clone(), roster.may_curate_for(*id, now())))
+            };
+            open.members.iter().filter_map(of_member).chain([(open.running.engine.clone(), true)]).collect()
         };
-        open.members.iter().filter_map(of_member).chain([(open.running.engine.clone(), true)]).collect()
+        self.roster.peek(engines).unwrap_or_default()
     }
 
     /// `None` if it is not open.

@@ -1,7 +1,7 @@
 //! Calls every RPC in the descriptor as every kind of caller, with requests aimed at what that caller may not see.
 
 mod cast;
-mod raw;
+pub mod raw;
 
 use std::collections::BTreeSet;
 

@@ -14,7 +14,6 @@ use crate::commands::episode::{Cure, Episode};
 use crate::commands::folder::Move;
 use crate::commands::placeholders::placeholder;
 use crate::commands::run::Run;
-use crate::scrub::scrubbed;
 
 /// Equal for the episodes of one mistake, whatever their errors say and however their cures are spelled.
 pub fn cure_key(episode: &Episode, lesson: &Lesson, is_known_cure: bool) -> Vec<String> {
@@ -85,7 +84,7 @@ impl OwnedGist {
 }
 
 pub fn gist_of(setting: &Setting, episode: &Episode) -> OwnedGist {
-    let scrub = |text: String| scrubbed(&text, &episode.failed.seen, setting.machine);
+    let scrub = |text: String| setting.particulars(&episode.failed.seen).scrub(&text);
     let words = |words: &[Word]| scrub(words.iter().map(|word| word.written.as_str()).collect::<Vec<_>>().join(" "));
     match &episode.cure {
         Cure::Before(runs) => {

@@ -7,6 +7,7 @@ mod steps;
 
 use tacit_knowledge::identity::{Gist, TopicSetting};
 use tacit_knowledge::{Bank, Digest, Draft, Facet, Form, Label, Lesson, Objection, Stance};
+use tacit_redact::{with_root_as, without_places};
 use tacit_shell::{Line, Severity, Word};
 
 use self::identity::{cure_key, gist_of, is_whole_task};
@@ -23,7 +24,6 @@ use super::wording;
 use crate::Setting;
 use crate::draft::{Placing, placed};
 use crate::failure::Failure;
-use crate::scrub::{names_project, with_root_as, without_places};
 
 const LONGEST_STEP: usize = 300;
 
@@ -52,7 +52,7 @@ pub fn draft(setting: &Setting, episode: &Episode) -> Result<Draft, Objection> {
     let is_of_shell = matches!(&episode.cure, Cure::Avoided(avoided) if avoided.pitfall.is_of_shell());
     let error = if is_of_shell { String::new() } else { error };
     let travels = is_about_a_tool(episode, &error)
-        && !own_steps.iter().chain([&error]).any(|text| names_project(text, seen, setting.machine));
+        && !own_steps.iter().chain([&error]).any(|text| setting.particulars(seen).are_in(text));
     let steps = match &episode.cure {
         Cure::Changed(change) if travels => vec![anonymous(episode.worked.command(), change)],
         _ => own_steps.clone(),

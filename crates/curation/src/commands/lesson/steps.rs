@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use tacit_redact::with_root_as;
 use tacit_shell::{Command, Word};
 
 use crate::Setting;
@@ -12,7 +13,6 @@ use crate::commands::folder::Move;
 use crate::commands::pitfall::{Avoided, Pitfall};
 use crate::commands::placeholders::generalised;
 use crate::commands::run::Run;
-use crate::scrub::with_root_as;
 
 pub fn steps_of(setting: &Setting, episode: &Episode) -> Vec<String> {
     let (worked, root) = (&episode.worked, setting.root_of(&episode.failed.seen));

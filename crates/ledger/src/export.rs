@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use tacit_knowledge::{CurationEvent, Event, Id, Imported, LearningEvent, Recorded, StreamId, Time};
 use tacit_log::export;
 
-use crate::{Call, Engine, Error, Result};
+use crate::{Error, Follower, Ledger, Result, Views};
 
 #[derive(Default)]
 pub struct ExportSummary {
@@ -15,27 +15,25 @@ pub struct ExportSummary {
     pub observations: u64,
 }
 
-impl Engine {
-    pub fn export(&self, call: &Call, out: &mut dyn Write) -> Result<ExportSummary> {
-        call.caller.must_be_person("export")?;
-        self.write_export(out)
+impl Views {
+    /// Whether the stream is the user's own, here or on their team's server.
+    pub(crate) fn is_exported(&self, stream: StreamId) -> bool {
+        matches!(stream, StreamId::User(_))
+            || self.store.machine().user.is_some_and(|user| stream == StreamId::Org(user.org))
     }
+}
 
-    pub(super) fn write_export(&self, out: &mut dyn Write) -> Result<ExportSummary> {
-        writeln!(out, "{}", export::header(self.machine().settings()).map_err(io::Error::from)?)?;
+impl Ledger {
+    pub fn export(&self, out: &mut dyn Write, follower: &dyn Follower) -> Result<ExportSummary> {
+        let (settings, mut streams) = (self.views().store.machine().settings(), self.log.streams()?);
+        streams.retain(|stream| self.views().is_exported(*stream));
+        writeln!(out, "{}", export::header(settings).map_err(io::Error::from)?)?;
         let mut lines =
             Lines { out, summary: ExportSummary::default(), commands: 0, last: None, times: HashMap::new() };
-        let caller = self.own_call().caller;
-        for stream in self.log.heads()?.into_iter().map(|head| head.stream) {
-            if stream != StreamId::Machine && caller.may_read(stream) && !caller.shares(stream) {
-                self.each_event(stream, 0, |event| {
-                    if self.curator.is_interrupted() {
-                        Err(Error::Stopping)
-                    } else {
-                        Ok(lines.add(event).map(|()| true)?)
-                    }
-                })?;
-            }
+        for stream in streams {
+            self.log.each_event(stream, 0, |event| {
+                if follower.is_stopping() { Err(Error::Stopping) } else { Ok(lines.add(event).map(|()| true)?) }
+            })?;
         }
         lines.end_command()?;
         writeln!(lines.out, "{}", export::end(lines.commands))?;

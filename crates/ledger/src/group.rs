@@ -4,22 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use tacit_knowledge::{
-    Caller, Command, Decision, Envelope, Event, Id, Learning, Outcome, Recorded, Refusal, Relayed, State, Time, decide,
+    Caller, Command, Decision, Envelope, Event, Id, Learning, Outcome, Recorded, Relayed, State, Time, decide,
 };
 use tacit_log::Log;
 use tacit_store::Draft;
 
-use super::{Decided, Queued, Submission};
-use crate::engine::{new_id, now};
-use crate::views::Views;
-use crate::{Engine, Error, Result};
+use crate::{Decided, Error, Queued, Result, Submission, Views, new_id, now};
 
 pub struct Group<'a> {
-    engine: &'a Engine,
+    log: &'a Log,
     pub draft: Draft<'a>,
     pub events: Vec<Recorded>,
-    /// For the outbox: the commands for streams that only the team's server appends to.
-    pub letters: Vec<Relayed>,
     answered: HashMap<Id, Decided>,
     latest: Time,
     /// Of the command in hand. An imported one keeps its own.
@@ -27,9 +22,9 @@ pub struct Group<'a> {
 }
 
 impl<'a> Group<'a> {
-    pub fn new(engine: &'a Engine, views: &'a Views) -> Self {
-        let (events, letters, answered, latest, time) = Default::default();
-        Self { engine, draft: views.store.draft(), events, letters, answered, latest, time }
+    pub fn new(log: &'a Log, views: &'a Views) -> Self {
+        let (events, answered, latest, time) = Default::default();
+        Self { log, draft: views.store.draft(), events, answered, latest, time }
     }
 
     /// The inner error refuses this command; the outer one fails the whole group.
@@ -42,13 +37,6 @@ impl<'a> Group<'a> {
         self.time = self.latest;
         let request = submission.request.unwrap_or_else(new_id);
         let decision = match decide(&self.draft, caller, self.time, submission.command.clone()).map_err(Error::from) {
-            // The forget that it undoes is still in the outbox.
-            Err(Error::Refused(Refusal::NotForgotten(id)))
-                if let Some(learning) =
-                    self.draft.learning(id)?.filter(|_| self.engine.relay.set_aside().contains(&id)) =>
-            {
-                Decision { stream: learning.stream, events: Vec::new(), subject: Some(id), outcome: Outcome::Updated }
-            }
             Err(refusal @ Error::Refused(_)) => return Ok(Err(refusal)),
             decision => decision?,
         };
@@ -58,7 +46,7 @@ impl<'a> Group<'a> {
         }
         let caller = &caller;
         if caller.follows(decision.stream) {
-            return self.relay(caller, request, submission.command.clone(), decision);
+            return self.for_server(caller, request, submission.command.clone(), decision).map(Ok);
         }
 
         let decided = Decided { subject: decision.subject, outcome: decision.outcome, is_retry: false, queued: None };
@@ -71,15 +59,8 @@ impl<'a> Group<'a> {
     }
 
     /// Even what changes nothing here is sent, since the copy may be old or another command may be waiting.
-    fn relay(&mut self, caller: &Caller, request: Id, command: Command, decision: Decision) -> Result<Result<Decided>> {
-        if let Err(full) = self.engine.relay.has_room(self.letters.len()) {
-            return Ok(Err(full));
-        }
+    fn for_server(&self, caller: &Caller, request: Id, command: Command, decision: Decision) -> Result<Decided> {
         let seen = self.draft.cursor(decision.stream)?.map_or(0, |cursor| cursor.position);
-        let letter = match self.engine.letter(self.draft.machine(), caller, request, seen, command) {
-            Ok(letter) => letter,
-            Err(refusal) => return Ok(Err(refusal.into())),
-        };
         let mut learning = decision.subject.map(|id| self.draft.learning(id)).transpose()?.flatten();
         let (here, is_new) = (decision.subject, decision.outcome == Outcome::Added);
         let subject = if is_new { Some(Relayed::new_id(caller.member(), request)) } else { here };
@@ -90,9 +71,8 @@ impl<'a> Group<'a> {
                 learning = Learning::apply(learning, subject, &event.envelope, &change);
             }
         }
-        self.letters.push(letter);
-        let queued = Some(Arc::new(Queued { request, learning }));
-        Ok(Ok(Decided { subject, outcome: Outcome::Queued, is_retry: false, queued }))
+        let queued = Some(Arc::new(Queued { request, seen, command, learning }));
+        Ok(Decided { subject, outcome: Outcome::Queued, is_retry: false, queued })
     }
 
     fn enveloped(&self, caller: &Caller, request: Id, decision: Decision) -> Result<Vec<Recorded>> {
@@ -112,7 +92,7 @@ impl<'a> Group<'a> {
         if let Some(decided) = self.answered.get(&request) {
             return Ok(Some(decided.clone()));
         }
-        let recorded = self.engine.log.of_request(request)?;
+        let recorded = self.log.of_request(request)?;
         let bodies: Vec<Event> = recorded.iter().filter_map(|event| event.body.clone()).collect();
         let subject = recorded.first().map(|first| first.envelope.subjects.first().copied());
         Ok(subject.map(|subject| Decided { subject, outcome: Outcome::of(&bodies), is_retry: true, queued: None }))

@@ -4,35 +4,38 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use tacit_knowledge::{Checkout, Id, Machine, Observation};
 
-use crate::regex;
+/// Accounts that are nobody's name, and are words in many commands.
+const COMMON_LOGINS: [&str; 12] =
+    ["root", "user", "admin", "ubuntu", "runner", "node", "git", "dev", "test", "app", "docker", "postgres"];
 
-/// The text as it may be shown outside the project in which `seen` happened.
-pub fn scrubbed(text: &str, seen: &Observation, machine: &Machine) -> String {
-    scrubbed_of(text, seen.project, machine.checkouts.iter().filter(|c| Some(c.id) == seen.checkout), machine)
+/// What a text may not give away, besides hosts and personal paths.
+#[derive(Default)]
+pub struct Particulars<'a> {
+    /// Of projects.
+    pub names: Vec<&'a str>,
+    /// Of their checkouts.
+    pub roots: Vec<&'a Path>,
+    /// The person's account on this machine.
+    pub login: Option<&'a str>,
 }
 
-pub fn scrubbed_of<'a>(
-    text: &str,
-    project: Option<Id>,
-    checkouts: impl Iterator<Item = &'a Checkout> + Clone,
-    machine: &'a Machine,
-) -> String {
-    let mut text = text.to_owned();
-    for root in checkouts.clone().filter_map(|checkout| checkout.root.to_str()).filter(|root| root.len() > 1) {
-        text = without_root(&text, root, "");
+impl Particulars<'_> {
+    /// The text as it may be shown elsewhere.
+    pub fn scrub(&self, text: &str) -> String {
+        let text = self.roots.iter().fold(text.to_owned(), |text, root| with_root_as(&text, Some(root), ""));
+        let names = self.names.iter().copied().chain(self.roots.iter().filter_map(|root| root.file_name()?.to_str()));
+        let text =
+            names.filter(|name| name.len() >= 3).fold(without_places(&text), |text, name| without_name(&text, name));
+        let login = self.login.filter(|login| login.len() >= 3 && !COMMON_LOGINS.contains(login));
+        login.into_iter().fold(text, |text, login| without_login(&text, login))
     }
 
-    let project = project.and_then(|project| machine.project(project)).map(|project| project.name.as_str());
-    let names = project.into_iter().chain(checkouts.filter_map(|checkout| checkout.root.file_name()?.to_str()));
-    names.filter(|name| name.len() >= 3).fold(without_places(&text), |text, name| without_name(&text, name))
-}
-
-/// Whether the text has the project's name, or a path or a host that may be its own.
-pub fn names_project(text: &str, seen: &Observation, machine: &Machine) -> bool {
-    let marks = |text: &str| ["<project>", "<host>", "<path>"].map(|mark| text.matches(mark).count());
-    marks(&scrubbed(text, seen, machine)) != [0; 3] || text.contains("<root>")
+    /// Whether the text has one of the names, or a path or a host that may be a project's own.
+    pub fn are_in(&self, text: &str) -> bool {
+        let scrubbed = self.scrub(text);
+        ["<project>", "<host>", "<path>", "<root>"].iter().any(|mark| scrubbed.contains(mark))
+    }
 }
 
 /// The text with `name` in place of the checkout's root. An empty name makes the paths under it relative.
@@ -102,6 +105,19 @@ fn without_name(text: &str, name: &str) -> String {
         }
     }
     scrubbed + &text[copied..]
+}
+
+fn without_login(text: &str, login: &str) -> String {
+    let is_part = |c: char| c.is_alphanumeric() || "-_".contains(c);
+    let scrubbed = |piece: &str| match piece.strip_prefix(login) {
+        Some(rest) if !rest.starts_with(is_part) => format!("<user>{rest}"),
+        _ => piece.to_owned(),
+    };
+    text.split_inclusive(|c| !is_part(c)).map(scrubbed).collect()
+}
+
+fn regex(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
 }
 
 #[cfg(test)]

@@ -3,22 +3,17 @@
 //!
 //! Invariant: a caller is answered only after its events are in the log and in the views.
 
-mod group;
-
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TrySendError, bounded};
 use parking_lot::Mutex;
-use tacit_knowledge::{Command, Id, Learning, Outcome};
+use tacit_knowledge::{Command, Id, Learning, Outcome, Recorded};
 use tacit_log::fail_point;
-use tacit_store::Changes;
 
-use self::group::Group;
+use crate::group::Group;
 use crate::room::is_vital;
-use crate::views::{self, Views};
-use crate::{Call, Engine, Error, Result};
+use crate::{Call, Error, Follower, Ledger, Owner, Result, Views};
 
 /// When this many requests are waiting, the next is refused as busy.
 const QUEUE: usize = 1_024;
@@ -54,10 +49,13 @@ pub struct Decided {
     pub queued: Option<Arc<Queued>>,
 }
 
-/// A command in the outbox.
+/// A command for a stream that only the team's server appends to. The caller has to send it there.
 #[derive(Debug)]
 pub struct Queued {
     pub request: Id,
+    /// Where the copy of the stream ended.
+    pub seen: u64,
+    pub command: Command,
     /// As it will be, if the server decides as this laptop did.
     pub learning: Option<Learning>,
 }
@@ -74,58 +72,73 @@ pub struct Writer {
     /// `None` once it is stopping.
     sender: Mutex<Option<Sender<Job>>>,
     jobs: Receiver<Job>,
+    /// When it took up the group that it is writing.
+    began: Mutex<Option<Instant>>,
 }
 
 impl Writer {
     pub fn new() -> Self {
         let (sender, jobs) = bounded(QUEUE);
-        Self { sender: Mutex::new(Some(sender)), jobs }
+        Self { sender: Mutex::new(Some(sender)), jobs, began: Mutex::default() }
     }
+}
 
+impl Ledger {
+    /// Queued commands are still written.
     pub fn stop(&self) {
-        self.sender.lock().take();
+        self.writer.sender.lock().take();
     }
 
     /// Queues commands, and returns where their answers will arrive.
     pub fn enqueue(&self, call: &Call, submissions: Vec<Submission>) -> Result<Receiver<Result<Answers>>> {
         let (reply, answers) = bounded(1);
-        match self.sender.lock().as_ref().ok_or(Error::Stopping)?.try_send(Job { call: *call, submissions, reply }) {
+        match self.writer.sender.lock().as_ref().ok_or(Error::Stopping)?.try_send(Job {
+            call: *call,
+            submissions,
+            reply,
+        }) {
             Ok(()) => Ok(answers),
             Err(TrySendError::Full(_)) => Err(Error::Busy),
             Err(TrySendError::Disconnected(_)) => Err(Error::Stopping),
         }
     }
-}
 
-impl Engine {
-    pub(crate) fn submit(&self, call: &Call, submission: Submission) -> Result<Decided> {
-        self.submit_all(call, vec![submission])?.pop().unwrap_or(Err(Error::Stopping))
+    /// Each command is decided by itself, so a refusal does not affect the others. With none, it only catches up.
+    pub fn submit(&self, call: &Call, submissions: Vec<Submission>) -> Result<Answers> {
+        self.enqueue(call, submissions)?.recv().unwrap_or(Err(Error::Stopping))
     }
 
-    /// Each command is decided by itself, so a refusal does not affect the others.
-    pub(crate) fn submit_all(&self, call: &Call, submissions: Vec<Submission>) -> Result<Answers> {
-        let answers = self.writer.enqueue(call, submissions)?.recv().unwrap_or(Err(Error::Stopping))?;
-        Ok(self.relay.await_server(call, answers))
-    }
-
-    /// Brings the views up to what another node, or the follower, has appended.
-    pub fn refresh(&self) -> Result<()> {
-        let (heads, cursors) = (self.log.heads()?, self.views.read().store.cursors()?);
-        if heads.len() != cursors.len() || heads.iter().any(|head| !cursors.contains(head)) {
-            self.submit_all(&self.own_call(), Vec::new())?;
-            self.embed_latest();
-        }
-        Ok(())
-    }
-
-    /// The answers that [`Self::submit_all`] would give. Nothing is written.
-    pub(crate) fn rehearse(&self, call: &Call, submissions: &[Submission]) -> Result<Answers> {
-        let views = self.views.read();
-        let mut group = Group::new(self, &views);
+    /// The answers that [`Self::submit`] would give. Nothing is written.
+    pub fn rehearse(&self, call: &Call, submissions: &[Submission]) -> Result<Answers> {
+        let views = self.views();
+        let mut group = Group::new(&self.log, &views);
         submissions.iter().map(|submission| group.add(&call.caller, submission)).collect()
     }
 
-    pub(crate) fn write_until_stopped(&self) {
+    /// Appends what a team's server has decided, as it is, and brings the views up to it.
+    pub fn append_copy(&self, events: &[Recorded], follower: &dyn Follower) -> Result<()> {
+        self.paused(|| self.append(events, &self.views()))?;
+        self.catch_up_or_rebuild(follower)
+    }
+
+    /// Whether another node has appended what the views do not have.
+    pub fn is_behind(&self) -> Result<bool> {
+        let (heads, cursors) = (self.log.heads()?, self.views().store.cursors()?);
+        Ok(heads.len() != cursors.len() || heads.iter().any(|head| !cursors.contains(head)))
+    }
+
+    /// How long the writer has been at one group.
+    pub fn held_up_for(&self) -> Duration {
+        self.writer.began.lock().map(|began| began.elapsed()).unwrap_or_default()
+    }
+
+    /// Runs `work` between two commits.
+    pub fn paused<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _gate = self.gate.lock();
+        work()
+    }
+
+    pub fn write_until_stopped(&self, follower: &dyn Follower) {
         let jobs = &self.writer.jobs;
         let mut unsaved_since: Option<Instant> = None;
         loop {
@@ -140,16 +153,18 @@ impl Engine {
                     size += job.submissions.len();
                     group.push(job);
                 }
-                self.write(group);
+                *self.writer.began.lock() = Some(Instant::now());
+                self.write(group, follower);
+                *self.writer.began.lock() = None;
                 unsaved_since.get_or_insert_with(Instant::now);
             }
             if unsaved_since.take_if(|since| paused.is_some() || since.elapsed() > SAVE_AT_LEAST).is_some()
                 && !self.room.is_short()
             {
-                let saved = self.views.read().save();
+                let saved = self.views().save();
                 if let Err(error) = saved {
                     tracing::error!(%error, "cannot save the views");
-                    self.heal();
+                    self.heal(follower);
                 }
             }
             if paused == Some(RecvTimeoutError::Disconnected) {
@@ -160,21 +175,20 @@ impl Engine {
 
     fn await_job(&self) -> std::result::Result<Job, RecvTimeoutError> {
         self.writer.jobs.recv_timeout(REST_AFTER).or_else(|_| {
-            if let Err(error) = self.views.read().index.rest() {
+            if let Err(error) = self.views().index.rest() {
                 tracing::error!(%error, "the keyword index did not finish merging");
             }
             Ok(self.writer.jobs.recv()?)
         })
     }
 
-    fn write(&self, group: Vec<Job>) {
-        let _gate = self.gate.lock();
+    fn write(&self, group: Vec<Job>, follower: &dyn Follower) {
         let is_late = |job: &Job| job.call.deadline.is_some_and(|deadline| deadline <= Instant::now());
         let (late, group): (Vec<Job>, Vec<Job>) = group.into_iter().partition(is_late);
         let group = self.with_room(group);
-        let answers = self.commit_in_turn(&group);
-        if answers.as_ref().is_err_and(Error::is_of_a_view) {
-            self.heal_views();
+        let answers = self.commit_in_turn(&group, follower);
+        if matches!(answers, Err(Error::Store(_) | Error::Index(_) | Error::ViewAhead)) {
+            self.heal(follower);
         }
         // A caller that has gone needs no answer, so these sends may fail.
         late.iter().for_each(|job| drop(job.reply.send(Err(Error::Deadline))));
@@ -182,7 +196,7 @@ impl Engine {
             Ok(answers) => group.iter().zip(answers).for_each(|(job, answers)| drop(job.reply.send(Ok(answers)))),
             Err(error) => {
                 tracing::error!(%error, "a write failed");
-                group.iter().for_each(|job| drop(job.reply.send(Err(error.for_each_caller()))));
+                group.iter().for_each(|job| drop(job.reply.send(Err(for_each_caller(&error)))));
             }
         }
     }
@@ -194,25 +208,25 @@ impl Engine {
             jobs.extract_if(.., can_wait).for_each(|job| drop(job.reply.send(Err(Error::DiskFull))));
         }
         // Given up any sooner, it would go to whatever is filling the disk.
-        if !self.is_server && jobs.iter().any(|job| !job.submissions.is_empty()) {
+        if self.owner != Owner::Organisation && jobs.iter().any(|job| !job.submissions.is_empty()) {
             self.room.keep_reserve();
         }
         jobs
     }
 
     /// A conflict means that the views are behind the log: another node has appended, or a projection has failed.
-    fn commit_in_turn(&self, jobs: &[Job]) -> Result<Vec<Answers>> {
+    fn commit_in_turn(&self, jobs: &[Job], follower: &dyn Follower) -> Result<Vec<Answers>> {
+        let is_shared = self.owner == Owner::Organisation;
         // A refusal appends nothing, so no conflict would show that it was decided on an old state.
-        if self.is_server || jobs.iter().any(|job| job.submissions.is_empty()) {
-            self.catch_up()?;
+        if is_shared || jobs.iter().any(|job| job.submissions.is_empty()) {
+            self.catch_up_or_rebuild(follower)?;
         }
         for _ in 0..ATTEMPTS {
-            let committed = self.commit(&self.views.read(), jobs);
-            match committed {
-                Err(Error::Log(tacit_log::Error::Conflict(_))) => self.catch_up()?,
+            match self.paused(|| self.commit(jobs, follower)) {
+                Err(Error::Log(tacit_log::Error::Conflict(_))) => self.catch_up_or_rebuild(follower)?,
                 // The first attempt may have been made on another node, a moment ago.
-                Ok(answers) if self.is_server && answers.iter().flatten().flatten().any(|one| one.is_retry) => {
-                    return self.catch_up().map(|()| answers);
+                Ok(answers) if is_shared && answers.iter().flatten().flatten().any(|one| one.is_retry) => {
+                    return self.catch_up_or_rebuild(follower).map(|()| answers);
                 }
                 answers => return answers,
             }
@@ -220,56 +234,58 @@ impl Engine {
         Err(Error::Busy)
     }
 
-    /// Call it holding the gate.
-    pub(crate) fn catch_up(&self) -> Result<()> {
-        let caught_up = {
-            let views = self.views.read();
-            views::catch_up(&views.store, &self.log, |changes| self.publish(&views, changes))
-        };
-        match caught_up {
-            // The log was restored, or another node has removed a pack.
-            Err(Error::ViewAhead) => self.replace_views(),
+    pub(crate) fn catch_up_or_rebuild(&self, follower: &dyn Follower) -> Result<()> {
+        match self.paused(|| self.catch_up(follower)) {
+            // The log was restored, or a stream has been removed.
+            Err(Error::ViewAhead) => self.rebuild(follower),
             other => other,
         }
     }
 
-    fn commit(&self, views: &Views, jobs: &[Job]) -> Result<Vec<Answers>> {
-        let mut group = Group::new(self, views);
-        let mut answers = Vec::new();
+    /// Call it holding the gate.
+    pub(crate) fn catch_up(&self, follower: &dyn Follower) -> Result<()> {
+        self.views().catch_up(&self.log, |changes| {
+            follower.committed(changes);
+            self.notify();
+        })
+    }
+
+    fn commit(&self, jobs: &[Job], follower: &dyn Follower) -> Result<Vec<Answers>> {
+        let views = self.views();
+        let (mut group, mut answers) = (Group::new(&self.log, &views), Vec::new());
         for job in jobs {
-            answers.push(
-                job.submissions
-                    .iter()
-                    .map(|submission| group.add(&job.call.caller, submission))
-                    .collect::<Result<_>>()?,
-            );
-        }
-        if !group.letters.is_empty() {
-            self.relay.post(group.letters)?;
-            self.commits.send_replace(());
+            let decided = job.submissions.iter().map(|submission| group.add(&job.call.caller, submission));
+            answers.push(decided.collect::<Result<_>>()?);
         }
         if !group.events.is_empty() {
-            self.log.append(&group.events)?;
+            self.append(&group.events, &views)?;
             fail_point("appended");
             let changes = group.draft.commit()?;
             fail_point("projected");
-            self.publish(views, changes)?;
+            let indexed = views.index.update(&changes.learnings, views.store.cursors()?);
+            follower.committed(&changes);
+            self.notify();
+            indexed?;
         }
         Ok(answers)
     }
 
-    /// Passes a commit on to everything that follows the knowledge view.
-    fn publish(&self, views: &Views, changes: Changes) -> Result<()> {
-        let indexed = views.index.update(&changes.learnings, views.store.cursors()?);
-        self.meaning.note(&changes);
-        if changes.learnings.values().flatten().any(|learning| learning.lesson.is_some()) {
-            self.lesson_changes.fetch_add(1, Ordering::SeqCst);
+    /// Call it holding the gate.
+    fn append(&self, events: &[Recorded], views: &Views) -> Result<()> {
+        let erases = |event: &&Recorded| event.body.as_ref().is_some_and(|body| body.erasure().is_some());
+        if events.iter().filter(erases).any(|event| views.is_exported(event.envelope.cursor.stream)) {
+            self.outdate_backups()?;
         }
-        if changes.sources {
-            self.watcher.refresh();
-            self.document_watcher.refresh();
-        }
-        self.commits.send_replace(());
-        Ok(indexed?)
+        Ok(self.log.append(events)?)
+    }
+}
+
+/// What each caller of a group hears when the whole group has failed.
+fn for_each_caller(error: &Error) -> Error {
+    match error {
+        Error::Log(tacit_log::Error::Unavailable(why)) => tacit_log::Error::Unavailable(why.clone()).into(),
+        Error::Log(error) if error.is_disk_full() => Error::DiskFull,
+        Error::Busy => Error::Busy,
+        other => Error::WriteFailed(other.to_string()),
     }
 }

@@ -47,5 +47,11 @@ impl Room {
 
 /// Whether a command may use the last of the disk. These can only make Tacit do less.
 pub fn is_vital(command: &Command) -> bool {
-    matches!(command, Command::Start(_) | Command::Revoke(_) | Command::SetPrivacy(_, Privacy::Private | Privacy::Off))
+    matches!(
+        command,
+        Command::Start(_)
+            | Command::Revoke(_)
+            | Command::SetPrivacy(_, Privacy::Private | Privacy::Off)
+            | Command::SetPattern(_, Privacy::Private | Privacy::Off)
+    )
 }

@@ -1,7 +1,7 @@
 //! Where events and commands name projects. Two homes, or a laptop and its team, each have an id of their own for one,
 //! so these are exchanged on the way between them.
 
-use crate::{Citation, Command, Event, Id, LearningEvent, MachineEvent, Reach, Review, Revision, Wish};
+use crate::{Citation, Command, Event, Id, Learning, LearningEvent, MachineEvent, Reach, Review, Revision, Wish};
 
 impl Event {
     pub fn projects_mut(&mut self) -> Vec<&mut Id> {
@@ -17,9 +17,20 @@ impl Event {
                 Vec::from_iter(in_review(review))
             }
             Self::Learning(_, LearningEvent::Sighted(all)) => all.iter_mut().flat_map(|one| &mut one.project).collect(),
+            Self::Learning(_, LearningEvent::Moved { from, into }) => vec![from, into],
             Self::Observed(seen) => seen.project.iter_mut().collect(),
             _ => Vec::new(),
         }
+    }
+}
+
+impl Learning {
+    pub fn projects_mut(&mut self) -> Vec<&mut Id> {
+        (in_reach(&mut self.reach).into_iter().chain(&mut self.origin.project))
+            .chain(self.anchors.iter_mut().map(|anchor| &mut anchor.project))
+            .chain(self.occurrences.projects.iter_mut().flatten())
+            .chain(self.reviews.iter_mut().filter_map(in_review))
+            .collect()
     }
 }
 
@@ -29,6 +40,7 @@ impl MachineEvent {
             Self::ProjectNamed(project) => vec![&mut project.id],
             Self::Watched(checkout) => vec![&mut checkout.project],
             Self::PrivacySet(project, _) => vec![project],
+            Self::ProjectsMerged { from, into } => vec![from, into],
             Self::StudyStarted(study) | Self::StudyStopped(study) => vec![&mut study.project],
             Self::BankSet(_, choice) => choice.projects.iter_mut().collect(),
             _ => Vec::new(),

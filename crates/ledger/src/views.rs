@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tacit_index::Index;
 use tacit_knowledge::{Cursor, Event, Recorded};
@@ -29,13 +30,14 @@ pub struct Site {
 
 pub struct Views {
     pub store: Store,
-    pub index: Index,
-    pub folder: PathBuf,
+    /// A compaction replaces only the store.
+    pub index: Arc<Index>,
+    pub(crate) folder: PathBuf,
 }
 
 impl Views {
     /// Opens the newest build, or makes one if that cannot be used.
-    pub fn open(site: &Site, log: &Log) -> Result<Self> {
+    pub(crate) fn open(site: &Site, log: &Log) -> Result<Self> {
         let root = &site.root;
         fs::create_dir_all(root)?;
         let views = match newest(root)?.map(|number| Self::reopen(site, root.join(number.to_string()), log)) {
@@ -52,7 +54,7 @@ impl Views {
     }
 
     /// Replays the whole log into a new folder.
-    pub fn build(site: &Site, log: &Log) -> Result<Self> {
+    pub(crate) fn build(site: &Site, log: &Log) -> Result<Self> {
         let folder = site.root.join((newest(&site.root)?.unwrap_or(0) + 1).to_string());
         // Left there, an unfinished build would be taken for the newest.
         Self::load(site, folder.clone(), log).inspect_err(|_| drop(fs::remove_dir_all(folder)))
@@ -84,7 +86,7 @@ impl Views {
             check.join().unwrap_or(Err(tacit_store::Error::WrongSum))?;
             index
         })?;
-        let views = Self { store, index, folder };
+        let views = Self { store, index: Arc::new(index), folder };
         views.remove_other_stores()?;
         views.save()?;
         views.index.check()?;
@@ -92,27 +94,37 @@ impl Views {
     }
 
     /// Writes out what is held in memory, so that the next start has little to catch up on.
-    pub fn save(&self) -> Result<()> {
+    pub(crate) fn save(&self) -> Result<()> {
         self.index.commit()?;
         fail_point("saving");
         Ok(self.store.flush()?)
     }
 
-    /// A smaller copy of the knowledge view, to take its place. Nothing may be committed until it has.
-    pub fn compacted_store(&self, site: &Site) -> Result<Store> {
+    /// With a smaller copy of the knowledge view. Nothing may be committed until they have taken these views' place.
+    pub(crate) fn compacted(&self, site: &Site) -> Result<Self> {
         let copies = self.folder.join(KNOWLEDGE);
         let next = copies.join((newest(&copies)?.unwrap_or(0) + 1).to_string());
-        Ok(self.store.compacted(&copies.join("unfinished"), &next, site.cache_bytes)?)
+        let store = self.store.compacted(&copies.join("unfinished"), &next, site.cache_bytes)?;
+        Ok(Self { store, index: self.index.clone(), folder: self.folder.clone() })
+    }
+
+    /// Projects what the log has gained. `then` is told what each commit changed.
+    pub(crate) fn catch_up(&self, log: &Log, then: impl Fn(&Changes)) -> Result<()> {
+        catch_up(&self.store, log, |changes| {
+            let indexed = self.index.update(&changes.learnings, self.store.cursors()?);
+            then(&changes);
+            Ok(indexed?)
+        })
     }
 
     /// Removes the copies of the knowledge view that are not in use.
-    pub fn remove_other_stores(&self) -> Result<()> {
+    pub(crate) fn remove_other_stores(&self) -> Result<()> {
         remove_all_but(&self.folder.join(KNOWLEDGE), &[self.store.folder()])
     }
 
     /// Stops everything that could still write to the folder.
-    pub fn close(self) {
-        if let Err(error) = self.index.close() {
+    pub(crate) fn close(self) {
+        if let Some(Err(error)) = Arc::into_inner(self.index).map(Index::close) {
             tracing::warn!(%error, "the replaced keyword index did not close cleanly");
         }
     }

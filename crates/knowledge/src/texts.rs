@@ -1,0 +1,55 @@
+//! Every text that a person, an agent or a tool has put into an event.
+
+use crate::{CurationEvent, Event, LearningEvent, Lesson, Observation, Wish};
+
+impl Event {
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Learning(_, event) => event.texts_mut(),
+            Self::Observed(seen) => {
+                let Observation { tool, call, conversation, subagent, folder, input, error, note, attributes, .. } =
+                    &mut **seen;
+                let details = [call, conversation, subagent, folder, input, error, note].into_iter().flatten();
+                details.chain([tool]).chain(attributes.values_mut()).collect()
+            }
+            Self::Curation(CurationEvent::Sent(sent)) => vec![&mut sent.assessor, &mut sent.destination],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl LearningEvent {
+    fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Remembered(new) => new.key.iter_mut().chain([&mut new.text]).collect(),
+            Self::Revised(revision) => revision.text.iter_mut().collect(),
+            Self::Supersedes(supersession) => vec![&mut supersession.because],
+            Self::Cited { added, .. } => added.iter_mut().map(|citation| &mut citation.text).collect(),
+            Self::Described(lesson) => lesson.texts_mut(),
+            Self::Raised(review) | Self::Settled(review) => {
+                let wished =
+                    if let Some(Wish::Revise(revision)) = &mut review.wish { revision.text.as_mut() } else { None };
+                wished.into_iter().chain([&mut review.reason]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Lesson {
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let lists = [
+            &mut self.signature,
+            &mut self.steps,
+            &mut self.own_steps,
+            &mut self.other_order,
+            &mut self.jobs,
+            &mut self.blamed,
+        ];
+        ([&mut self.tool, &mut self.error, &mut self.cause, &mut self.mechanism].into_iter())
+            .chain(&mut self.version)
+            .chain(lists.into_iter().chain(&mut self.other_signatures).flatten())
+            .chain(self.when.values_mut().chain(self.other_when.values_mut()))
+            .collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! A compressed export for each day on which the log grew, of which the last few are kept.
+//!
+//! Invariant: a backup is removed only once the one that replaces it is on the disk.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use tacit_knowledge::Time;
+use tacit_log::fail_point;
+
+use crate::{Error, Follower, Ledger, Owner, Result, now};
+
+const FOLDER: &str = "backups";
+const SUFFIX: &str = ".jsonl.gz";
+const UNFINISHED: &str = "unfinished";
+/// A file that is there while the backups may hold something that has been erased.
+const OUTDATED: &str = "outdated";
+
+pub fn newest_backup(data: &Path) -> Option<PathBuf> {
+    backups(data).pop()
+}
+
+/// Oldest first. Each is named `DAY-EVENTS.jsonl.gz`.
+pub fn backups(data: &Path) -> Vec<PathBuf> {
+    let files = fs::read_dir(data.join(FOLDER)).into_iter().flatten().flatten();
+    let mut files: Vec<_> = files.map(|file| file.path()).filter(|file| name_of(file).ends_with(SUFFIX)).collect();
+    files.sort();
+    files
+}
+
+fn name_of(file: &Path) -> String {
+    file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Writes a backup under another name, and gives it this one when it is whole. Without `write`'s yes, nothing changes.
+pub fn write_durably(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<bool>) -> Result<bool> {
+    let unfinished = path.with_file_name(UNFINISHED);
+    let written = File::create(&unfinished).map_err(Error::from).and_then(|file| {
+        let mut out = BufWriter::with_capacity(1 << 16, GzEncoder::new(file, Compression::new(3)));
+        let is_wanted = write(&mut out)?;
+        out.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?.sync_all()?;
+        Ok(is_wanted)
+    });
+    if !matches!(written, Ok(true)) {
+        let _ = fs::remove_file(unfinished);
+        return written;
+    }
+    fail_point("backing-up");
+    fs::rename(unfinished, path)?;
+    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())?;
+    Ok(true)
+}
+
+/// Call it before the erasure is in the log, so that a crash cannot come between the two.
+pub fn mark_outdated(data: &Path) -> io::Result<()> {
+    let folder = data.join(FOLDER);
+    if folder.exists() {
+        File::create(folder.join(OUTDATED))?.set_modified(std::time::SystemTime::now())?;
+        File::open(folder)?.sync_all()?;
+    }
+    Ok(())
+}
+
+impl Ledger {
+    /// Makes the day's backup, if it is due.
+    pub fn back_up(&self, now: Time, follower: &dyn Follower) -> Result<()> {
+        self.replace_outdated_backups(follower)?;
+        let Owner::Home { backups_kept: kept @ 1.. } = self.owner else { return Ok(()) };
+        let _backups = self.backups.lock();
+        let (day, ending) = self.name_for(now)?;
+        let is_made = |name: String| name.starts_with(&day) || name.ends_with(&ending);
+        if newest_backup(&self.data).as_deref().map(name_of).is_some_and(is_made) {
+            return Ok(());
+        }
+        // An empty home, as after its log was lost, does not push out the backups that have something.
+        let Some(new) = self.write_backup(now, follower)? else { return Ok(()) };
+        let others = backups(&self.data).into_iter().rev().filter(|file| *file != new);
+        Ok(others.skip(kept - 1).try_for_each(fs::remove_file)?)
+    }
+
+    /// The backups that still hold something erased, because no new one could be made.
+    pub fn outdated_backups(&self) -> Vec<PathBuf> {
+        if self.data.join(FOLDER).join(OUTDATED).exists() { backups(&self.data) } else { Vec::new() }
+    }
+
+    pub(crate) fn outdate_backups(&self) -> Result<()> {
+        Ok(mark_outdated(&self.data)?)
+    }
+
+    /// The log has all else that they had, but for what has expired, so one new backup does for them.
+    pub(crate) fn replace_outdated_backups(&self, follower: &dyn Follower) -> Result<()> {
+        let (_backups, folder) = (self.backups.lock(), self.data.join(FOLDER));
+        let marked = || self.paused(|| folder.join(OUTDATED).metadata().and_then(|mark| mark.modified()).ok());
+        let Some(mark) = marked() else { return Ok(()) };
+        let is_wanted = matches!(self.owner, Owner::Home { backups_kept: 1.. }) && newest_backup(&self.data).is_some();
+        let new = if is_wanted { self.write_backup(now(), follower)? } else { None };
+        let unfinished = Some(folder.join(UNFINISHED)).filter(|file| file.exists());
+        backups(&self.data)
+            .into_iter()
+            .filter(|file| Some(file) != new.as_ref())
+            .chain(unfinished)
+            .try_for_each(fs::remove_file)?;
+        File::open(&folder)?.sync_all()?;
+        // Another erasure may have come while the new one was written.
+        self.paused(|| match folder.join(OUTDATED).metadata()?.modified()? == mark {
+            true => Ok(fs::remove_file(folder.join(OUTDATED))?),
+            false => Ok(()),
+        })
+    }
+
+    /// `None` if it would hold nothing.
+    fn write_backup(&self, now: Time, follower: &dyn Follower) -> Result<Option<PathBuf>> {
+        // It must not be what fills the disk.
+        if self.room.has_less_than(self.log.bytes()? / 2) || self.room.is_short() {
+            return Err(Error::DiskFull);
+        }
+        let (folder, (day, ending)) = (self.data.join(FOLDER), self.name_for(now)?);
+        fs::create_dir_all(&folder)?;
+        let path = folder.join(day + &ending);
+        let write = |out: &mut dyn Write| self.export(out, follower).map(|held| held.learnings + held.observations > 0);
+        Ok(write_durably(&path, write)?.then_some(path))
+    }
+
+    fn name_for(&self, now: Time) -> Result<(String, String)> {
+        let day = jiff::Timestamp::from_microsecond(now.0).unwrap_or_default().strftime("%F").to_string();
+        Ok((day, format!("-{}{SUFFIX}", self.event_count()?)))
+    }
+}

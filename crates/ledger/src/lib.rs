@@ -1,0 +1,200 @@
+//! The only writer: it appends to the log, projects the views, and rebuilds, erases and backs up.
+//!
+//! Invariant: reads never wait for it. Slow work, such as a rebuild or a backup, runs beside the writer, and holds it up
+//! only to catch up at the end. Locks are taken in one order: maintenance, the backups, then the gate.
+#![allow(clippy::disallowed_methods)]
+
+mod backups;
+mod export;
+mod group;
+mod maintenance;
+mod masking;
+mod room;
+mod roster;
+mod views;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
+
+use parking_lot::{Mutex, RwLock};
+use tacit_knowledge::{Caller, Id, Refusal, Time};
+use tacit_log::Log;
+use tacit_store::Changes;
+use tokio::sync::watch;
+
+pub use backups::newest_backup;
+pub use export::ExportSummary;
+pub use maintenance::Verification;
+pub use masking::{Masking, mask_event};
+pub use room::Room;
+pub use roster::RosterLedger;
+pub use views::{Views, remove_all_but};
+pub use writer::{Answers, Decided, Queued, Submission};
+
+use crate::views::Site;
+use crate::writer::Writer;
+
+/// For the knowledge view. sled's own default is a gigabyte, and a server has a view for each organisation.
+const HOME_CACHE: u64 = 32 << 20;
+const ORGANISATION_CACHE: u64 = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("the deadline passed before the write was made")]
+    Deadline,
+    #[error("too many writes are waiting")]
+    Busy,
+    #[error("the daemon is stopping")]
+    Stopping,
+    #[error("the disk is full, so nothing was written")]
+    DiskFull,
+    #[error("the write failed: {0}")]
+    WriteFailed(String),
+    #[error(transparent)]
+    Log(#[from] tacit_log::Error),
+    #[error(transparent)]
+    Store(tacit_store::Error),
+    #[error(transparent)]
+    Index(#[from] tacit_index::Error),
+    #[error("a view is not of this log, or is ahead of it")]
+    ViewAhead,
+    #[error("cannot use the data folder: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl From<tacit_store::Error> for Error {
+    fn from(error: tacit_store::Error) -> Self {
+        match error {
+            tacit_store::Error::Refused(refusal) => Self::Refused(refusal),
+            other => Self::Store(other),
+        }
+    }
+}
+
+/// Who is asking, and until when they will wait.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub caller: Caller,
+    pub deadline: Option<Instant>,
+}
+
+/// What follows the views: the vectors and the watchers.
+pub trait Follower {
+    /// No other commit is made meanwhile.
+    fn committed(&self, changes: &Changes);
+
+    /// The views were made anew, and something may have been erased from them.
+    fn rebuilt(&self) -> Result<()>;
+
+    fn is_stopping(&self) -> bool;
+}
+
+/// Whose log it is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Home {
+        backups_kept: usize,
+    },
+    /// On a server, where other nodes may append too.
+    Organisation,
+}
+
+/// One log with its views.
+pub struct Ledger {
+    log: Arc<Log>,
+    owner: Owner,
+    data: PathBuf,
+    site: Site,
+    room: Room,
+    /// Locked only to take or to replace the pointer, so a reader keeps the views that it began with.
+    views: RwLock<Arc<Views>>,
+    writer: Writer,
+    /// Held while a group commits, and for the moments in which the log has to stand still.
+    gate: Mutex<()>,
+    /// Held for a rebuild, a compaction or a verification. It has the time of the last rebuild that nobody asked for.
+    maintenance: Mutex<Option<Instant>>,
+    backups: Mutex<()>,
+    masking: Result<Masking>,
+    commits: watch::Sender<()>,
+}
+
+impl Ledger {
+    /// Returns once the views have caught up. Run [`Self::write_until_stopped`] on a thread of its own.
+    pub fn open(log: Arc<Log>, data: &Path, owner: Owner) -> Result<Self> {
+        let cache_bytes = if owner == Owner::Organisation { ORGANISATION_CACHE } else { HOME_CACHE };
+        let site = Site { root: data.join("views"), cache_bytes };
+        // A full disk or a damaged event must not keep the daemon from starting. The next start tries again.
+        let masking = masking::bring_up_to_date(&log, data);
+        let (gate, maintenance, backups) = Default::default();
+        Ok(Self {
+            views: RwLock::new(Arc::new(Views::open(&site, &log)?)),
+            log,
+            owner,
+            data: data.into(),
+            site,
+            room: Room::at(data),
+            writer: Writer::new(),
+            gate,
+            maintenance,
+            backups,
+            masking,
+            commits: watch::Sender::new(()),
+        })
+    }
+
+    /// For reading.
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// Let go of them before asking for a rebuild, which waits for their readers.
+    pub fn views(&self) -> Arc<Views> {
+        self.views.read().clone()
+    }
+
+    /// Changes after each commit, once reads can see it.
+    pub fn commits(&self) -> watch::Receiver<()> {
+        self.commits.subscribe()
+    }
+
+    /// Wakes whoever waits for a commit.
+    pub fn notify(&self) {
+        self.commits.send_replace(());
+    }
+
+    /// What was found when stored texts were last masked again.
+    pub fn masking(&self) -> Option<&Masking> {
+        self.masking.as_ref().ok()
+    }
+
+    /// What is wrong with the files, for a person to read.
+    pub fn problems(&self) -> Result<Vec<String>> {
+        let unmasked =
+            self.masking.as_ref().err().map(|error| format!("stored secrets could not all be masked: {error}"));
+        let is_erasing = self.maintenance.is_locked();
+        let is_unfinished = !is_erasing && self.log.unfinished_erasure()?.is_some();
+        let unfinished =
+            is_unfinished.then_some("an erased text may still be on the disk; `tacit rebuild` finishes removing it");
+        let full = self.room.is_short().then_some("the disk is full, so writes are refused until it has room");
+        Ok(unfinished.into_iter().chain(full).map(String::from).chain(unmasked).collect())
+    }
+
+    pub fn event_count(&self) -> Result<u64> {
+        Ok(self.log.heads()?.iter().map(|head| head.position).sum())
+    }
+}
+
+pub fn new_id() -> Id {
+    // A UUID has six fixed bits, which the hash spreads out.
+    Id::derive(&[uuid::Uuid::new_v4().as_bytes()])
+}
+
+pub fn now() -> Time {
+    Time(SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_micros() as i64))
+}
