@@ -8,17 +8,26 @@ use tacit_api::v1::*;
 use tacit_api::{Identity, Reason};
 use tacit_assessors::scripted::{Reply, ScriptedModel};
 
-use crate::database::Database;
+use crate::database::{Database, Pooler};
 use crate::support::cable::Cable;
 use crate::support::episodes::episode;
 use crate::support::probing::probe_every_rpc;
-use crate::support::teams::{Node, connect, enrol, through};
+use crate::support::teams::{Node, connect, enrol, free_port, through};
 use crate::support::{Tacit, eventually, field};
 
 const NO_ZOD: &str = "Error: Cannot find module 'zod'";
 
 fn node_on(database: &Database, more: &str) -> Node {
-    Node::start(&format!("database = '{}'\n{more}", database.url()))
+    node_at(&database.url(), more)
+}
+
+fn node_at(url: &str, more: &str) -> Node {
+    Node::start(&format!("database = '{url}'\n{more}"))
+}
+
+/// Few connections, each used in turn, so that whatever relies on a session fails.
+fn transaction_pooler(database: &Database) -> Pooler {
+    database.pooler("transaction", "default_pool_size = 4\nserver_round_robin = 1")
 }
 
 /// Ada tries the first node first. Bo reaches only the second, over a cable.
@@ -33,7 +42,11 @@ struct Team {
 impl Team {
     fn start() -> Self {
         let database = Database::start();
-        let nodes = [node_on(&database, ""), node_on(&database, "")];
+        Self::at(&database.url(), database)
+    }
+
+    fn at(url: &str, database: Database) -> Self {
+        let nodes = [node_at(url, ""), node_at(url, "")];
         let cable = Cable::to(nodes[1].port);
         let invitation = through(nodes[0].add("acme", "ada"), &[&nodes[0].url(), &nodes[1].url()]);
         let ada = Tacit::joined(&invitation, &["--everything"]);
@@ -200,8 +213,8 @@ async fn while_the_database_is_down_a_node_says_so() {
 fn a_small_team_moves_to_postgresql_with_one_command() {
     let (database, node) = (Database::start(), Node::start(""));
     let (ada, bo) = node.pair();
-    ada.remember("This was embedded.", &["--scope", "org"]);
-    let unreachable = format!("postgres://tacit:hunter2@127.0.0.1:{}/none", crate::support::teams::free_port());
+    let embedded = ada.remember("This was embedded.", &["--scope", "org"]);
+    let unreachable = format!("postgres://tacit:hunter2@127.0.0.1:{}/none", free_port());
     let said = String::from_utf8(node.run_with(&["server", "move-to", &unreachable], "").stderr).unwrap();
     assert!(said.contains("database") && !said.contains("hunter2"), "{said}");
 
@@ -215,6 +228,9 @@ fn a_small_team_moves_to_postgresql_with_one_command() {
     for laptop in [&bo, &cy] {
         eventually("it has both", || laptop.teams_texts() == ["This came after the move.", "This was embedded."]);
     }
+    assert!(!node.files_holding("was embedded").is_empty());
+    ada.text(&["forget", &embedded, "--erase", "--yes"]);
+    eventually("the old log has gone too", || node.files_holding("was embedded").is_empty());
 }
 
 #[test]
@@ -236,6 +252,23 @@ fn a_dump_of_the_database_is_a_whole_backup() {
 
 #[tokio::test]
 async fn one_node_curates_at_a_time() {
+    let database = Database::start();
+    curates_in_turn(&database.url()).await;
+}
+
+#[tokio::test]
+async fn one_node_curates_at_a_time_through_pgbouncer() {
+    for mode in ["session", "transaction"] {
+        let database = Database::start();
+        let pooler = database.pooler(mode, "server_round_robin = 1");
+        curates_in_turn(&pooler.url).await;
+        eventually("no lock is left", || {
+            database.ask("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'") == "0"
+        });
+    }
+}
+
+async fn curates_in_turn(url: &str) {
     let overlap = Arc::new((AtomicUsize::new(0), AtomicUsize::new(0)));
     let counted = overlap.clone();
     let model = ScriptedModel::start(move |_| {
@@ -244,9 +277,8 @@ async fn one_node_curates_at_a_time() {
         counted.0.fetch_sub(1, SeqCst);
         Reply::Text(r#"{"learnings": []}"#.into())
     });
-    let (database, curation) =
-        (Database::start(), format!("[curation]\nassessor = 'openai'\nurl = '{}'\nmodel = 'm'", model.url()));
-    let nodes = [node_on(&database, &curation), node_on(&database, &curation)];
+    let curation = format!("[curation]\nassessor = 'openai'\nurl = '{}'\nmodel = 'm'", model.url());
+    let nodes = [node_at(url, &curation), node_at(url, &curation)];
     let invitation = nodes[0].add("acme", "ada");
     let ada = Tacit::joined(&invitation, &[]);
     ada.text(&["team", "policy", "--curate", "on", "--yes"]);
@@ -265,4 +297,152 @@ async fn one_node_curates_at_a_time() {
 async fn no_marker_crosses_a_boundary_through_any_rpc() {
     let database = Database::start();
     probe_every_rpc(&node_on(&database, "calls_a_second = 100000")).await;
+}
+
+/// A write, a restore and an erasure reach the other node, and leave nothing in the pool's sessions.
+fn works_through(pooler: &Pooler, database: Database) {
+    // Each write notes the settings that it was made with, which the database's own default would make unsafe.
+    database.ask("ALTER DATABASE postgres SET synchronous_commit = off");
+    let team = Team::at(&pooler.url, database);
+    team.database.ask(
+        "CREATE TABLE seen (settings text);
+         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+             INSERT INTO seen VALUES (current_setting('synchronous_commit') || current_setting('statement_timeout'));
+             RETURN NULL;
+         END $$;
+         CREATE TRIGGER noted AFTER UPDATE ON tacit_organisations EXECUTE FUNCTION note()",
+    );
+    let id = team.ada.remember("The code word is wombat.", &["--scope", "org"]);
+    eventually("it has reached the other node's laptop", || team.bo.teams_texts().len() == 1);
+    team.nodes[1].text(&["server", "restored"]);
+    team.ada.await_link(true);
+    team.bo.catch_up();
+    eventually("the copy is back", || team.ada.listed(&[]).contains(&id));
+    team.ada.text(&["forget", &id, "--erase", "--yes"]);
+    eventually("no node has it", || team.nodes.iter().all(|node| node.files_holding("wombat").is_empty()));
+    assert_eq!(team.database.ask("SELECT DISTINCT settings FROM seen"), "on1min");
+    let left = team
+        .database
+        .run("psql", &[&pooler.url, "-XAtc", "SHOW statement_timeout", "-c", "TABLE pg_prepared_statements"]);
+    assert_eq!(left.trim(), "0", "another client of the pool gets nothing of Tacit's");
+}
+
+#[test]
+fn a_team_works_through_pgbouncer_in_session_mode() {
+    let database = Database::start();
+    works_through(&database.pooler("session", ""), database);
+}
+
+#[test]
+fn a_team_works_through_pgbouncer_in_transaction_mode() {
+    let database = Database::start();
+    works_through(&transaction_pooler(&database), database);
+}
+
+#[test]
+fn nothing_is_lost_or_doubled_behind_pgbouncer_when_a_node_is_killed_and_the_database_crashes() {
+    let database = Database::start();
+    let pooler = transaction_pooler(&database);
+    let team = Team::at(&pooler.url, database);
+    team.survives(|more_writes| {
+        team.nodes[0].kill();
+        more_writes();
+        team.nodes[0].text(&["start"]);
+        team.database.crash();
+        more_writes();
+        team.database.start_again();
+        eventually("it is ready again", || team.nodes.iter().all(|node| node.get("/ready").0 == 200));
+    });
+}
+
+/// Starts a node on this URL, and returns why it would not start, if so.
+fn refusal_of(url: &str) -> Option<String> {
+    let node = Tacit::unstarted();
+    node.configure(&format!("[server]\nlisten = '127.0.0.1:{}'\ndatabase = \"{url}\"", free_port()));
+    let output = node.run_with(&["start"], "");
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(!said.contains("hunter2"), "{said}");
+    (!output.status.success()).then_some(said)
+}
+
+#[track_caller]
+fn check_urls<const N: usize>(cases: [(String, Option<&str>); N]) {
+    for (url, expected) in cases {
+        let said = refusal_of(&url);
+        assert!(
+            said.as_ref().zip(expected).map_or(said.is_none() && expected.is_none(), |(said, why)| said.contains(why)),
+            "{url}: {said:?}"
+        );
+    }
+}
+
+#[test]
+fn the_databases_certificate_is_checked_as_sslmode_asks() {
+    let database = Database::start();
+    for (name, authority) in [("ca", None), ("other", None), ("server", Some("ca")), ("certified", Some("ca"))] {
+        database.certify(name, authority);
+    }
+    let [ca, other, own, key, saved] =
+        ["ca.crt", "other.crt", "certified.crt", "certified.key", "saved.crt"].map(|name| database.path(name));
+    let port = database.port;
+    check_urls([(format!("{}?sslmode=verify-full&sslrootcert={ca}", database.url()), Some("does not support TLS"))]);
+
+    database.require_tls("server");
+    let bundle = [&other, &ca].map(|file| std::fs::read_to_string(file).unwrap()).concat();
+    std::fs::write(&saved, format!("\u{feff}{}", bundle.replace('\n', "\r\n"))).unwrap();
+    // Whoever makes the tables owns them.
+    check_urls([(database.url(), None)]);
+    let url = |host: &str, query: String| format!("postgres://hosted:hunter2@{host}:{port}/postgres?{query}");
+    let refused = Some("certificate was refused");
+    check_urls([
+        (url("localhost", format!("sslmode=verify-full&sslrootcert={ca}&channel_binding=require")), None),
+        (url("localhost", format!("sslmode=verify-full&sslrootcert={saved}&sslnegotiation=direct")), None),
+        (url("localhost", format!("sslmode=verify-full&sslrootcert={other}")), refused),
+        (url("127.0.0.1", format!("sslmode=verify-full&sslrootcert={ca}")), Some("not valid for name")),
+        (url("127.0.0.1", format!("sslrootcert={ca}")), refused),
+        (url("127.0.0.1", format!("sslmode=verify-ca&sslrootcert={ca}")), None),
+        (url("localhost", format!("sslmode=verify-ca&sslrootcert={other}")), refused),
+        (url("localhost", format!("sslmode=require&sslrootcert={other}")), refused),
+        (url("localhost", "sslmode=require".into()), refused),
+        (url("localhost", "sslmode=verify-full&sslrootcert=system".into()), refused),
+        (url("localhost", format!("sslmode=verify-full&sslrootcert={key}")), Some("no certificate in PEM")),
+        (url("localhost", String::new()), None),
+        (url("localhost", "sslmode=disable".into()), Some("no encryption")),
+        (
+            format!(
+                "host=localhost port={port} dbname=postgres user=certified sslrootcert={ca} sslcert={own} sslkey={key}"
+            ),
+            None,
+        ),
+    ]);
+
+    let node = Node::start("");
+    let (ada, bo) = node.pair();
+    database.ask("CREATE DATABASE moved");
+    let verified = url("localhost", format!("sslmode=verify-full&sslrootcert={ca}")).replace("/postgres?", "/moved?");
+    node.text(&["server", "move-to", &verified]);
+    ada.remember("This went over TLS.", &["--scope", "org"]);
+    eventually("it has arrived", || bo.teams_texts() == ["This went over TLS."]);
+
+    let tls = "client_tls_sslmode = require\nclient_tls_cert_file = server.crt\nclient_tls_key_file = server.key";
+    let pooler = database.pooler("transaction", tls);
+    check_urls([
+        (format!("{}?sslmode=verify-full&sslrootcert={ca}", pooler.url), None),
+        (format!("{}?sslmode=verify-full&sslrootcert={other}", pooler.url), refused),
+    ]);
+}
+
+#[test]
+fn a_self_signed_certificate_is_its_own_authority() {
+    let database = Database::start();
+    ["ca", "other"].iter().for_each(|name| database.certify(name, None));
+    database.require_tls("ca");
+    let url = |host, root| {
+        format!("postgres://hosted:hunter2@{host}:{}/postgres?sslrootcert={}", database.port, database.path(root))
+    };
+    check_urls([
+        (url("localhost", "ca.crt"), None),
+        (url("127.0.0.1", "ca.crt"), Some("not valid for name")),
+        (url("localhost", "other.crt"), Some("certificate was refused")),
+    ]);
 }

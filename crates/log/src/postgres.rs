@@ -1,26 +1,36 @@
-//! A PostgreSQL database that any number of nodes share: its connections, its schema and its notices.
+//! A PostgreSQL database that any number of nodes share: its connections and its schema.
+//!
+//! Invariant: nothing outlasts its transaction, be it a setting, a lock or a prepared statement, since a pooler may give
+//! the next transaction another session. `clippy.toml` forbids the driver's methods that prepare statements.
+//! Tested by `a_team_works_through_pgbouncer_in_transaction_mode`.
 
+mod notices;
 mod shelf;
+mod tls;
+mod url;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use postgres::config::SslMode;
-use postgres::fallible_iterator::FallibleIterator;
-use postgres::{Client, Config};
+use postgres::types::Type;
+use postgres::{Client, Config, IsolationLevel, Transaction};
 use r2d2_postgres::PostgresConnectionManager;
-use rustls_platform_verifier::BuilderVerifierExt;
 use tacit_knowledge::Id;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 pub use self::shelf::Postgres;
+use self::url::Mode;
+use crate::shelf::Turn;
 use crate::{Error, Result};
 
 const CONNECTIONS: u32 = 16;
 /// How long a call waits for a connection, which is how long it takes to fail while the database is down.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// An acknowledged write is on the disk whatever the database's default, and a node that hangs holds no lock for long.
-const OPTIONS: &str = "-c synchronous_commit=on -c statement_timeout=60s -c idle_in_transaction_session_timeout=30s";
+const WRITE_SETTINGS: &str = "SET LOCAL synchronous_commit = on; SET LOCAL statement_timeout = '60s';
+    SET LOCAL idle_in_transaction_session_timeout = '30s'";
+/// In session mode, a pooler can give a connection to another node only once this one has closed it.
+const IDLE: Duration = Duration::from_secs(30);
 /// The first half of the keys of Tacit's advisory locks.
 const LOCKS: i32 = i32::from_be_bytes(*b"tcit");
 
@@ -76,43 +86,51 @@ pub struct Database {
 impl Database {
     /// Also brings the schema up to date.
     pub fn connect(url: &str) -> Result<Self> {
-        // The parser's message could quote the password.
-        let mut config: Config = url.parse().map_err(|_| Error::BadDatabase)?;
-        let options = format!("{OPTIONS} {}", config.get_options().unwrap_or_default());
-        config.options(&options).application_name("tacitd").connect_timeout(PATIENCE);
+        let (mut config, settings) = url::parse(url)?;
+        config.application_name("tacitd").connect_timeout(PATIENCE);
         config.tcp_user_timeout(Duration::from_secs(10)).keepalives_idle(Duration::from_secs(10));
-        // A certificate is always checked, so TLS is used when it is asked for, and not merely because it is offered.
-        if config.get_ssl_mode() == SslMode::Prefer {
-            config.ssl_mode(SslMode::Disable);
-        }
-        let tls =
-            MakeRustlsConnect::new(tls(config.get_ssl_mode()).map_err(|error| Error::Unavailable(error.to_string()))?);
-        migrate(&mut config.connect(tls.clone())?)?;
+        config.ssl_mode(match settings.mode {
+            Mode::Disable => SslMode::Disable,
+            Mode::Prefer => SslMode::Prefer,
+            Mode::VerifyCa | Mode::VerifyFull => SslMode::Require,
+        });
+        let tls = tls::connector(&settings)?;
+        let first = config.connect(tls.clone()).or_else(|error| match settings.mode {
+            // As libpq does, for a server that offers TLS which cannot be used.
+            Mode::Prefer => config.ssl_mode(SslMode::Disable).connect(tls.clone()).map_err(|_| error),
+            _ => Err(error),
+        });
+        migrate(&mut first.map_err(first_refusal)?)?;
         let pool = r2d2::Pool::builder().max_size(CONNECTIONS).min_idle(Some(1)).connection_timeout(PATIENCE);
-        let pool = pool.error_handler(Box::new(r2d2::NopErrorHandler));
+        let pool = pool.idle_timeout(Some(IDLE)).error_handler(Box::new(r2d2::NopErrorHandler));
         Ok(Self { pool: pool.build_unchecked(Manager::new(config.clone(), tls.clone())), config, tls })
     }
 
     pub fn organisations(&self) -> Result<Vec<Id>> {
-        let rows = self.connection()?.query("SELECT name FROM tacit_organisations ORDER BY id", &[])?;
+        let rows = self.connection()?.query_typed("SELECT name FROM tacit_organisations ORDER BY id", &[])?;
         Ok(rows.iter().filter_map(|row| Id::parse(row.try_get(0).ok()?)).collect())
     }
 
     pub fn add_organisation(&self, org: Id, erasure_key: &[u8; 32]) -> Result<()> {
         let add = "INSERT INTO tacit_organisations (name, erasure_key) VALUES ($1, $2)";
-        Ok(self.connection()?.execute(add, &[&org.to_string(), &&erasure_key[..]]).map(drop)?)
+        self.write(|transaction| {
+            transaction.execute_typed(add, &[(&org.to_string(), Type::TEXT), (&&erasure_key[..], Type::BYTEA)])?;
+            Ok(())
+        })
     }
 
     pub fn remove_organisation(&self, org: Id) -> Result<()> {
-        let mut connection = self.connection()?;
-        Ok(connection.execute("DELETE FROM tacit_organisations WHERE name = $1", &[&org.to_string()]).map(drop)?)
+        let remove = "DELETE FROM tacit_organisations WHERE name = $1";
+        self.write(|transaction| Ok(transaction.execute_typed(remove, &[(&org.to_string(), Type::TEXT)]).map(drop)?))
     }
 
     /// The secret of this name, which is `first` unless another node came before.
     pub fn secret(&self, name: &str, first: &str) -> Result<String> {
         let keep =
             "INSERT INTO tacit_secrets VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING value";
-        Ok(self.connection()?.query_one(keep, &[&name, &first])?.try_get(0)?)
+        self.write(|transaction| {
+            Ok(transaction.query_typed_one(keep, &[(&name, Type::TEXT), (&first, Type::TEXT)])?.try_get(0)?)
+        })
     }
 
     /// Fails unless the database takes writes.
@@ -123,18 +141,25 @@ impl Database {
         if row.try_get(0)? { Err(Error::Unavailable("it is read-only".into())) } else { Ok(()) }
     }
 
-    /// Reports each organisation whose log grows, until the connection breaks or `goes_on` is false. `None` comes
-    /// first, since anything may have happened while nobody listened.
-    pub fn listen(&self, notice: &dyn Fn(Option<Id>), goes_on: &dyn Fn() -> bool) -> Result<()> {
-        let mut client = self.own_connection()?;
-        client.batch_execute("LISTEN tacit")?;
-        notice(None);
-        while goes_on() && !client.is_closed() {
-            if let Some(heard) = client.notifications().timeout_iter(Duration::from_secs(1)).next()? {
-                notice(Id::parse(heard.payload()));
-            }
-        }
-        Ok(())
+    /// Every write goes through this. It is committed unless `work` fails.
+    fn write<T>(&self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        let mut connection = self.connection()?;
+        let mut transaction = begin(&mut connection)?;
+        let done = work(&mut transaction)?;
+        transaction.commit()?;
+        Ok(done)
+    }
+
+    /// `None` while another holds this lock. It belongs to an open transaction, so it ends with a node that dies. That
+    /// transaction writes nothing and keeps no snapshot, so it does not hold back a vacuum.
+    fn try_lock(&self, number: i32) -> Result<Option<Turn>> {
+        let mut lock = OpenTransaction(self.own_connection()?);
+        let answers = lock.0.simple_query(&format!(
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;
+             SELECT WHERE pg_try_advisory_xact_lock({LOCKS}, {number})"
+        ))?;
+        let is_ours = answers.iter().any(|answer| matches!(answer, postgres::SimpleQueryMessage::Row(_)));
+        Ok(is_ours.then(|| Box::new(lock) as Turn))
     }
 
     fn connection(&self) -> Result<r2d2::PooledConnection<Manager>> {
@@ -146,30 +171,46 @@ impl Database {
     }
 }
 
-fn tls(mode: SslMode) -> std::result::Result<rustls::ClientConfig, rustls::Error> {
-    #[allow(deprecated, reason = "ring is the one provider that Tacit builds")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-    // A machine without root certificates can still use a database without TLS.
-    let builder = match mode {
-        SslMode::Disable => builder.with_root_certificates(rustls::RootCertStore::empty()),
-        _ => builder.with_platform_verifier()?,
-    };
-    Ok(builder.with_no_client_auth())
+/// A pooler throws a connection away if its client leaves in a transaction.
+struct OpenTransaction(Client);
+
+impl Drop for OpenTransaction {
+    fn drop(&mut self) {
+        // If this fails the connection is gone, and its transaction with it.
+        let _ = self.0.batch_execute("ROLLBACK");
+    }
+}
+
+fn begin(client: &mut Client) -> Result<Transaction<'_>> {
+    let mut transaction = client.build_transaction().isolation_level(IsolationLevel::ReadCommitted).start()?;
+    transaction.batch_execute(WRITE_SETTINGS)?;
+    Ok(transaction)
 }
 
 /// Nodes that start together take turns.
 fn migrate(client: &mut Client) -> Result<()> {
-    let mut transaction = client.transaction()?;
-    transaction.execute("SELECT pg_advisory_xact_lock($1, 0)", &[&LOCKS])?;
+    let mut transaction = begin(client)?;
+    transaction.batch_execute(&format!("SELECT pg_advisory_xact_lock({LOCKS}, 0)"))?;
     transaction.batch_execute("CREATE TABLE IF NOT EXISTS tacit_schema AS SELECT 0 AS version")?;
-    let found: i32 = transaction.query_one("SELECT version FROM tacit_schema", &[])?.try_get(0)?;
+    let found: i32 = transaction.query_typed_one("SELECT version FROM tacit_schema", &[])?.try_get(0)?;
     refuse_newer(found)?;
     for migration in MIGRATIONS.iter().skip(found as usize) {
         transaction.batch_execute(migration)?;
         transaction.batch_execute("UPDATE tacit_schema SET version = version + 1")?;
     }
     Ok(transaction.commit()?)
+}
+
+/// Waiting does not mend a certificate that is not trusted.
+fn first_refusal(error: postgres::Error) -> Error {
+    let cause = std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
+    match cause.and_then(|cause| cause.get_ref()?.downcast_ref()) {
+        Some(rustls::Error::InvalidCertificate(why)) => Error::BadDatabase(format!(
+            "the server's certificate was refused ({why}); the host has to be one that it names, and `sslrootcert` \
+             the file of the authority that signed it"
+        )),
+        _ => error.into(),
+    }
 }
 
 fn refuse_newer(found: i32) -> Result<()> {
