@@ -83,7 +83,7 @@ impl Error {
             Self::Engine(tacit_engine::Error::Log(LogError::Newer { .. } | LogError::NewerEvent { .. })) => {
                 "nothing was changed; upgrade Tacit, or set TACIT_HOME to another folder"
             }
-            Self::Engine(tacit_engine::Error::Log(LogError::Unavailable(_) | LogError::BadDatabase)) => {
+            Self::Engine(tacit_engine::Error::Log(LogError::Unavailable(_) | LogError::BadDatabase(_))) => {
                 "check server.database in the configuration, and that PostgreSQL is running"
             }
             Self::Engine(tacit_engine::Error::Log(LogError::NotMoved)) => {

@@ -37,8 +37,8 @@ pub fn run(session: &Session, action: Option<ServerAction>) -> Result<Report> {
             let events =
                 session.call(patient.move_logs(MoveLogsRequest { database: input::secret(database)? }))?.events;
             let said = format!(
-                "Moved {} to PostgreSQL, which this node now uses. The embedded logs stay as log.moved.db, beyond the \
-                 reach of erasure: delete them once the database is backed up.",
+                "Moved {} to PostgreSQL, which this node now uses. The embedded logs stay as log.moved.db, until an \
+                 erasure deletes them.",
                 count(events, "event")
             );
             Ok(Report::new(json!({"events": events}), said))

@@ -55,8 +55,8 @@ pub enum Error {
     /// A write that fails so may still have been made.
     #[error("the server's database is unavailable: {0}")]
     Unavailable(String),
-    #[error("the database is not named by a URL such as postgres://USER:PASSWORD@HOST/NAME")]
-    BadDatabase,
+    #[error("the database cannot be used with this URL: {0}")]
+    BadDatabase(String),
     #[error("this node has organisations in its embedded logs that the database lacks")]
     NotMoved,
     #[error("the logs are in PostgreSQL already")]

@@ -17,6 +17,7 @@ use crate::sqlite::Sqlite;
 use crate::{Error, Log, Result};
 
 const FILE: &str = "log.db";
+pub const MOVED_FILE: &str = "log.moved.db";
 const AUTHORITY: &str = "authority.pem";
 const RECONNECT: Duration = Duration::from_millis(250);
 
@@ -179,7 +180,7 @@ impl Logs {
     fn set_files_aside(&self) -> Result<()> {
         for folder in self.in_files()?.into_iter().map(|org| self.folder_of(org)) {
             crate::database::checkpoint(&crate::database::connect(&folder.join(FILE))?)?;
-            fs::rename(folder.join(FILE), folder.join("log.moved.db"))?;
+            fs::rename(folder.join(FILE), folder.join(MOVED_FILE))?;
         }
         Ok(())
     }

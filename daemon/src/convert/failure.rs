@@ -109,7 +109,9 @@ impl From<Error> for Failure {
             Error::RiskyPack(_) => Reason::BadPack,
             Error::UnknownPack(_) => Reason::UnknownPack,
             Error::Log(LogError::Unavailable(_)) => Reason::DatabaseUnavailable,
-            Error::Log(LogError::BadDatabase | LogError::AlreadyMoved | LogError::DatabaseInUse) => Reason::BadDatabase,
+            Error::Log(LogError::BadDatabase(_) | LogError::AlreadyMoved | LogError::DatabaseInUse) => {
+                Reason::BadDatabase
+            }
             Error::Deadline => Reason::Deadline,
             Error::Busy => Reason::Busy,
             Error::Stopping => Reason::Stopping,

@@ -9,7 +9,7 @@ use postgres::Transaction;
 use postgres::types::{ToSql, Type};
 use tacit_knowledge::{Cursor, Id, StreamId};
 
-use super::{Database, LOCKS};
+use super::Database;
 use crate::shelf::{NewRow, Row, Selection, Shelf, Turn};
 use crate::{Error, Result};
 
@@ -85,20 +85,20 @@ impl Shelf for Postgres {
         let size = |new: &NewRow| (new.row.envelope.len() + new.row.body.as_ref().map_or(0, Vec::len)) as i64;
         let (org, bytes): (Value, i64) = ((&self.number, Type::INT4), rows.iter().map(size).sum());
 
-        let mut connection = self.database.connection()?;
-        let mut transaction = connection.transaction()?;
+        self.database.write(|transaction| {
         // This row's lock puts an organisation's appends in a line, so they cannot deadlock.
         let count =
             "UPDATE tacit_organisations SET bytes = bytes + $2 WHERE id = $1 RETURNING pg_notify('tacit', name)::text";
         transaction.query_typed(count, &[org.clone(), (&bytes, Type::INT8)])?;
         for rows in streams.values() {
-            let stream = self.advance(&mut transaction, rows)?;
-            insert(&mut transaction, stream, rows)?;
+            let stream = self.advance(transaction, rows)?;
+            insert(transaction, stream, rows)?;
         }
         if rows.iter().any(|new| !new.erases.is_empty()) {
             transaction.execute_typed(COUNT_ERASURE, &[org])?;
         }
-        Ok(transaction.commit()?)
+        Ok(())
+        })
     }
 
     fn heads(&self, users: Option<&[StreamId]>) -> Result<Vec<Cursor>> {
@@ -147,21 +147,24 @@ impl Shelf for Postgres {
     }
 
     fn remove(&self, stream: StreamId) -> Result<()> {
-        let mut connection = self.database.connection()?;
-        let mut transaction = connection.transaction()?;
-        transaction.execute("SELECT FROM tacit_organisations WHERE id = $1 FOR UPDATE", &[&self.number])?;
-        let remove = "DELETE FROM tacit_streams WHERE organisation = $1 AND name = $2";
-        if transaction.execute(remove, &[&self.number, &stream.to_string()])? > 0 {
-            transaction.execute(COUNT_ERASURE, &[&self.number])?;
-            transaction.execute("SELECT pg_notify('tacit', $1)", &[&self.org.to_string()])?;
-        }
-        Ok(transaction.commit()?)
+        let org: [Value; 1] = [(&self.number, Type::INT4)];
+        self.database.write(|transaction| {
+            transaction.execute_typed("SELECT FROM tacit_organisations WHERE id = $1 FOR UPDATE", &org)?;
+            let remove = "DELETE FROM tacit_streams WHERE organisation = $1 AND name = $2";
+            if transaction.execute_typed(remove, &[org[0].clone(), (&stream.to_string(), Type::TEXT)])? > 0 {
+                transaction.execute_typed(COUNT_ERASURE, &org)?;
+                transaction.execute_typed("SELECT pg_notify('tacit', $1)", &[(&self.org.to_string(), Type::TEXT)])?;
+            }
+            Ok(())
+        })
     }
 
     fn renew_epochs(&self, epoch: u64) -> Result<()> {
+        // Nodes that poll see a change by the organisation's row.
         let renew = "WITH renewed AS (UPDATE tacit_streams SET epoch = $2 WHERE organisation = $1)
-            SELECT pg_notify('tacit', name)::text FROM tacit_organisations WHERE id = $1";
-        self.query(renew, &[(&(epoch as i64), Type::INT8)]).map(drop)
+            UPDATE tacit_organisations SET bytes = bytes WHERE id = $1 RETURNING pg_notify('tacit', name)::text";
+        let values: [Value; 2] = [(&self.number, Type::INT4), (&(epoch as i64), Type::INT8)];
+        self.database.write(|transaction| Ok(transaction.execute_typed(renew, &values).map(drop)?))
     }
 
     fn bytes(&self) -> Result<u64> {
@@ -179,15 +182,16 @@ impl Shelf for Postgres {
     }
 
     fn finish_erasure(&self, erasure: u64) -> Result<()> {
+        // The embedded log from before a move still has the text.
+        match std::fs::remove_file(self.finished.with_file_name(crate::logs::MOVED_FILE)) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error.into()),
+            _ => {}
+        }
         Ok(std::fs::write(&self.finished, erasure.to_string())?)
     }
 
-    /// The lock is the connection's, so it ends with a node that dies.
     fn curators_turn(&self) -> Result<Option<Turn>> {
-        let mut client = self.database.own_connection()?;
-        let is_ours: bool =
-            client.query_one("SELECT pg_try_advisory_lock($1, $2)", &[&LOCKS, &self.number])?.try_get(0)?;
-        Ok(is_ours.then(|| Box::new(client) as Turn))
+        self.database.try_lock(self.number)
     }
 }
 
@@ -216,20 +220,20 @@ fn insert(transaction: &mut Transaction, stream: i32, rows: &[&NewRow]) -> Resul
     )?;
     let expired: Vec<i64> = rows.iter().flat_map(|new| &new.expires).map(|position| *position as i64).collect();
     if !expired.is_empty() {
-        transaction.execute(
+        transaction.execute_typed(
             "WITH freed AS (SELECT sum(length(body)) AS size FROM tacit_events WHERE stream = $1 AND position = ANY ($2)),
              dropped AS (UPDATE tacit_events SET body = NULL, body_sum = NULL WHERE stream = $1 AND position = ANY ($2))
              UPDATE tacit_organisations SET bytes = bytes - coalesce(size, 0) FROM freed
              WHERE id = (SELECT organisation FROM tacit_streams WHERE id = $1)",
-            &[&stream, &expired],
+            &[(&stream, Type::INT4), (&expired, Type::INT8_ARRAY)],
         )?;
     }
     for new in rows.iter().filter(|new| !new.erases.is_empty()) {
         let erased: Vec<&[u8]> = new.erases.iter().map(|subject| &subject.0[..]).collect();
-        transaction.execute(
+        transaction.execute_typed(
             "UPDATE tacit_events SET body = NULL, body_sum = NULL WHERE stream = $1 AND position IN (
                 SELECT position FROM tacit_subjects WHERE subject = ANY ($2) AND stream = $1 AND position < $3)",
-            &[&stream, &erased, &position(new)],
+            &[(&stream, Type::INT4), (&erased, Type::BYTEA_ARRAY), (&position(new), Type::INT8)],
         )?;
     }
     Ok(())
