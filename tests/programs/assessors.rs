@@ -116,8 +116,8 @@ fn one_poisonous_episode_does_not_block_the_rest() {
 
 #[test]
 fn a_days_limits_hold_across_a_restart() {
-    for limit in ["runs_a_day = 2", "tokens_a_day = 4000"] {
-        let model = ScriptedModel::start(|_| says(&[]));
+    for limit in ["runs_a_day = 2", "tokens_a_day = 4500"] {
+        let model = ScriptedModel::start(|_| completion("{\"learnings\": []}", "stop", 1_000));
         let tacit = assessed_by(&model, &format!("batch_episodes = 1\n{limit}"));
         (0..3).for_each(|n| tacit.observe(&n.to_string(), episode("node a.js", NO_ZOD, "npm i zod")));
         for _ in 0..2 {
@@ -127,6 +127,60 @@ fn a_days_limits_hold_across_a_restart() {
         }
         assert_eq!(model.requests().len(), 2);
     }
+}
+
+/// With a prompt of 600 tokens.
+fn completion(content: &str, reason: &str, written: u64) -> Reply {
+    let usage = json!({"prompt_tokens": 600, "completion_tokens": written, "total_tokens": 600 + written});
+    let body = json!({"choices": [{"message": {"content": content}, "finish_reason": reason}], "usage": usage});
+    Reply::Status { code: 200, retry_after: None, body: body.to_string() }
+}
+
+#[test]
+fn a_reasoning_model_gets_the_tokens_that_it_needs_within_the_days_limit() {
+    for (limit, queued) in [(50_000, 0), (20_000, 4), (4_000, 6)] {
+        let billed = Arc::new(Mutex::new(Vec::new()));
+        let bill = billed.clone();
+        let model = ScriptedModel::start(move |request| {
+            let Some(allowed) = request["max_completion_tokens"].as_u64().filter(|_| request["max_tokens"].is_null())
+            else {
+                let body = json!({"error": {"param": "max_tokens", "message": "Use 'max_completion_tokens' instead."}});
+                return Reply::Status { code: 400, retry_after: None, body: body.to_string() };
+            };
+            bill.lock().unwrap().push(600 + allowed.min(5_000));
+            if allowed < 5_000 {
+                completion("", "length", allowed)
+            } else {
+                completion("{\"learnings\": []}", "stop", 5_000)
+            }
+        });
+        let tacit = assessed_by(&model, &format!("batch_episodes = 1\ntokens_a_day = {limit}"));
+        (0..6).for_each(|n| tacit.observe(&n.to_string(), episode("node a.js", NO_ZOD, "npm i zod")));
+        let said = String::from_utf8(tacit.run_with(&["curate"], "").stderr).unwrap();
+        assert_eq!(
+            (&tacit.json(&["status"])["queued"], said.contains("today's limit")),
+            (&json!(queued), queued > 0),
+            "{said}"
+        );
+        let billed = billed.lock().unwrap();
+        assert!(billed.iter().sum::<u64>() <= limit, "{billed:?}");
+        assert_eq!(tacit.json(&["digest"])["sendings"].as_array().unwrap().len(), billed.len());
+        tacit.text(&["verify"]);
+    }
+}
+
+#[test]
+fn what_a_program_reports_counts_against_the_day_even_without_an_answer() {
+    let tacit = Tacit::by_keyword();
+    let (program, runs) = (tacit.cwd.join("claude"), tacit.cwd.join("runs"));
+    let result =
+        json!({"type": "result", "result": "Prose.", "usage": {"input_tokens": 9_000, "output_tokens": 3_000}});
+    tacit.write("claude", format!("#!/bin/sh\necho >> {}\necho '{result}'\n", runs.display()));
+    std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+    tacit.curate_with(&format!("assessor = 'claude'\nprogram = '{}'\ntokens_a_day = 30000", program.display()));
+    tacit.observe("c", episode("node a.js", NO_ZOD, "npm i zod"));
+    tacit.refuses(&["curate"], "today's limit is reached (2 runs, up to 24000 tokens)", "again");
+    assert_eq!(std::fs::read_to_string(runs).unwrap(), "\n\n");
 }
 
 #[test]

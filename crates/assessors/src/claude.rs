@@ -5,24 +5,30 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use crate::answer::total;
-use crate::{Answer, Fault, Question, child, complaint};
+use crate::answer::{parse_answer, total};
+use crate::{Attempt, Fault, Question, child, complaint};
 
 /// Claude Code refuses more than this on its standard input.
 const MOST_PROMPT_BYTES: usize = 10_000_000;
 
-pub fn ask(program: &Path, model: Option<&str>, question: &Question) -> Result<Answer, Fault> {
+pub fn ask(program: &Path, model: Option<&str>, question: &Question) -> Result<Attempt, Fault> {
     if question.prompt.len() > MOST_PROMPT_BYTES {
         return Err(Fault::TooLarge);
     }
     let mut command = child::command(program);
-    // `--bare` would also turn hooks off, but it ignores a subscription's login.
-    command.args(["-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]);
+    // `--bare` would also turn hooks off, but it ignores a subscription's login. `--strict-mcp-config` is refused
+    // where an administrator manages the MCP servers.
+    command.args(["-p", "--safe-mode", "--tools", "", "--disallowedTools", "mcp__*", "--no-session-persistence"]);
     command.args(["--output-format", "json", "--json-schema", &question.schema.to_string()]);
     command.args(model.map(|model| format!("--model={model}")));
     let output = child::run(command, question, Instant::now())?;
 
     let result = result(&output.stdout).ok_or_else(|| output.fault(None, question.prompt))?;
+    let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+    Ok(Attempt { answer: answer(&result, &output, question), tokens: total(&result["usage"], &counts) })
+}
+
+fn answer(result: &Value, output: &child::Output, question: &Question) -> Result<Value, Fault> {
     let text = result["result"].as_str();
     if result["subtype"] == "error_max_structured_output_retries" {
         return Err(Fault::NotJson);
@@ -32,11 +38,9 @@ pub fn ask(program: &Path, model: Option<&str>, question: &Question) -> Result<A
         let status = result["api_error_status"].as_u64().and_then(complaint::from_status);
         return Err(said.or(status).unwrap_or_else(|| output.fault(None, question.prompt)));
     }
-    let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
-    let tokens = total(&result["usage"], &counts);
     match &result["structured_output"] {
-        value @ Value::Object(_) => Ok(Answer { value: value.clone(), tokens }),
-        _ => Answer::parse(text.unwrap_or_default(), tokens),
+        value @ Value::Object(_) => Ok(value.clone()),
+        _ => parse_answer(text.unwrap_or_default()),
     }
 }
 

@@ -12,8 +12,8 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::answer::total;
-use crate::{Answer, Fault, Question, child};
+use crate::answer::{parse_answer, total};
+use crate::{Attempt, Fault, Question, child};
 
 /// Replaces some 18 KB about how to write code, which would be paid for with every question.
 const INSTRUCTIONS: &str = "Answer with one JSON object that fits the given schema. You have no tools.";
@@ -68,7 +68,7 @@ const SETTINGS: &[&str] = &[
     "history.persistence=\"none\"",
 ];
 
-pub fn ask(program: &Path, model: Option<&str>, url: Option<&str>, question: &Question) -> Result<Answer, Fault> {
+pub fn ask(program: &Path, model: Option<&str>, url: Option<&str>, question: &Question) -> Result<Attempt, Fault> {
     let started = Instant::now();
     let catalogue = file(&catalogue_without_tools(program, question, started)?.to_string())?;
     let (schema, instructions) = (file(&question.schema.to_string())?, file(INSTRUCTIONS)?);
@@ -94,7 +94,7 @@ pub fn ask(program: &Path, model: Option<&str>, url: Option<&str>, question: &Qu
     };
     let message = events.iter().map(|event| &event["item"]).rfind(|item| item["type"] == "agent_message");
     let text = message.and_then(|item| item["text"].as_str()).unwrap_or_default();
-    Answer::parse(text, total(&completed["usage"], &["input_tokens", "output_tokens"]))
+    Ok(Attempt { answer: parse_answer(text), tokens: total(&completed["usage"], &["input_tokens", "output_tokens"]) })
 }
 
 /// A model's entry in Codex's catalogue brings tools that no flag removes, such as `apply_patch` and JavaScript.

@@ -6,8 +6,18 @@ pub fn recognise(complaint: &str, prompt: &str) -> Option<Fault> {
     // Prompts are about failures, so an echo of one would match.
     let complaint = complaint.replace(prompt.trim(), "").to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.contains(phrase));
-    // A spent quota comes with the status of a rate limit, so it is looked for first.
-    if says(&["insufficient_quota", "quota exceeded", "current quota", "usage limit", "your limit", "credit balance"]) {
+    // A plan's limits have many names, as in "You've hit your weekly limit" and "5-hour limit reached".
+    let is_plans_limit =
+        says(&["limit"]) && says(&["hit your", "limit reached"]) && !says(&["rate limit", "rate_limit"]);
+    if says(&["temporarily limiting requests"]) {
+        // Claude Code adds "not your usage limit" to this.
+        Some(Fault::RateLimited { retry_after: None })
+    } else if says(&["context limit reached"]) {
+        Some(Fault::TooLarge)
+    } else if is_plans_limit
+        // A spent quota comes with the status of a rate limit, so it is looked for first.
+        || says(&["insufficient_quota", "quota exceeded", "current quota", "usage limit", "credit balance"])
+    {
         Some(Fault::OutOfQuota)
     } else if says(&["context_length", "context length", "context size", "context_size", "context window"])
         || says(&["prompt is too long", "exceeds the maximum length"])
@@ -19,6 +29,7 @@ pub fn recognise(complaint: &str, prompt: &str) -> Option<Fault> {
         "rate limit",
         "rate_limit",
         "too many requests",
+        "rejected (429)",
         "overloaded",
         "service unavailable",
         "high demand",

@@ -20,6 +20,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+pub use crate::answer::parse_answer;
+
 /// How often a wait looks at the clock and asks whether it is cancelled.
 const POLL: Duration = Duration::from_millis(50);
 /// The most that is read from a server, or from each of a program's outputs.
@@ -48,17 +50,17 @@ pub enum Assessor {
 pub struct Question<'a> {
     pub prompt: &'a str,
     pub schema: &'a Value,
-    /// Limits the answer of [`Assessor::OpenAi`]. The two programs have no flag for it.
+    /// For the answer and the reasoning before it. See [`Assessor::takes_a_limit`].
     pub most_tokens: u32,
     pub timeout: Duration,
     pub cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 #[derive(Debug)]
-pub struct Answer {
+pub struct Attempt {
     /// Always an object.
-    pub value: Value,
-    /// Read and written together, if the assessor said.
+    pub answer: Result<Value, Fault>,
+    /// Read and written together, if the assessor said. An answer that is of no use costs them too.
     pub tokens: Option<u64>,
 }
 
@@ -72,7 +74,10 @@ pub enum Fault {
     RateLimited { retry_after: Option<Duration> },
     #[error("its quota is used up")]
     OutOfQuota,
-    /// The prompt does not fit the model, or the answer was cut off. A smaller question may work.
+    /// A higher [`Question::most_tokens`] may work.
+    #[error("it used up its tokens before it had answered")]
+    CutOff,
+    /// The prompt and the answer do not fit the model's context. A smaller question may work.
     #[error("the question or its answer is too long for the model")]
     TooLarge,
     #[error("it did not answer within {0:?}")]
@@ -89,13 +94,18 @@ pub enum Fault {
 
 impl Assessor {
     /// Makes one attempt, and blocks until it ends.
-    pub fn ask(&self, question: &Question) -> Result<Answer, Fault> {
-        question.may_continue(Instant::now())?;
-        match self {
+    pub fn ask(&self, question: &Question) -> Attempt {
+        let attempt = question.may_continue(Instant::now()).and_then(|()| match self {
             Self::Codex { program, model, url } => codex::ask(program, model.as_deref(), url.as_deref(), question),
             Self::Claude { program, model } => claude::ask(program, model.as_deref(), question),
             Self::OpenAi { url, model, api_key } => openai::ask(url, model, api_key.as_deref(), question),
-        }
+        });
+        attempt.unwrap_or_else(|fault| Attempt { answer: Err(fault), tokens: None })
+    }
+
+    /// Whether it keeps to [`Question::most_tokens`]. The two programs have no flag for that.
+    pub fn takes_a_limit(&self) -> bool {
+        matches!(self, Self::OpenAi { .. })
     }
 
     /// Whether it is there to be asked. No program is run, and a server is only asked for its list of models.

@@ -9,23 +9,45 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use ureq::http::{Response, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Proxy, SendBody, Timeout};
+use ureq::{Agent, Proxy, RequestBuilder, SendBody, Timeout};
 
-use crate::{Answer, Fault, MOST_BYTES, POLL, Question, complaint};
+use crate::answer::{parse_answer, total};
+use crate::{Attempt, Fault, MOST_BYTES, POLL, Question, complaint};
 
 const CONNECT_TIME: Duration = Duration::from_secs(15);
 const PROBE_TIME: Duration = Duration::from_secs(3);
+/// Reasoning models refuse the old name of the limit. Ollama ignores the new one, and would then have no limit.
+const OLD_LIMIT: &str = "max_tokens";
+const NEW_LIMIT: &str = "max_completion_tokens";
 
-pub fn ask(url: &str, model: &str, api_key: Option<&str>, question: &Question) -> Result<Answer, Fault> {
+pub fn ask(url: &str, model: &str, api_key: Option<&str>, question: &Question) -> Result<Attempt, Fault> {
     let started = Instant::now();
     let uri = address(url, "chat/completions")?;
-    let host = uri.host().unwrap_or_default();
-    let body = body(host, model, question).to_string();
-    let mut request =
-        agent(host, question.timeout).post(&uri).content_type("application/json").header("Content-Length", body.len());
-    if let Some(key) = api_key {
-        request = request.header("Authorization", format!("Bearer {}", key.trim()));
+    let is_openais = uri.host().is_some_and(|host| host == "api.openai.com" || host.ends_with(".openai.azure.com"));
+    let [likely, other] = if is_openais { [NEW_LIMIT, OLD_LIMIT] } else { [OLD_LIMIT, NEW_LIMIT] };
+    let send = |limit| post(&uri, api_key, body(model, limit, question).to_string(), question, started);
+    let mut response = send(likely)?;
+    // A server that wants either name speaks of the new one. A request that it refuses costs nothing.
+    if matches!(response.status().as_u16(), 400 | 422)
+        && String::from_utf8_lossy(response.body()).contains(NEW_LIMIT)
+        && refusal(&response, question) != Fault::TooLarge
+    {
+        question.may_continue(started)?;
+        response = send(other)?;
     }
+    read(&response, question)
+}
+
+/// The question's timeout counts from `started`.
+fn post(
+    uri: &Uri,
+    api_key: Option<&str>,
+    body: String,
+    question: &Question,
+    started: Instant,
+) -> Result<Response<Vec<u8>>, Fault> {
+    let request = with_key(agent(uri.host().unwrap_or_default(), question.timeout).post(uri), uri, api_key);
+    let request = request.content_type("application/json").header("Content-Length", body.len());
 
     // ureq cannot be interrupted. A request that is given up on ends by itself, at its timeout at the latest.
     let waiting = Arc::new(());
@@ -41,7 +63,7 @@ pub fn ask(url: &str, model: &str, api_key: Option<&str>, question: &Question) -
         .map_err(Fault::cannot("start a thread"))?;
     loop {
         match receiver.recv_timeout(POLL) {
-            Ok(Ok(response)) => return read(&response, question),
+            Ok(Ok(response)) => return Ok(response),
             Ok(Err(error)) => return Err(broken(error, question)),
             Err(RecvTimeoutError::Timeout) => question.may_continue(started)?,
             Err(RecvTimeoutError::Disconnected) => return Err(Fault::Failed("the request crashed".into())),
@@ -62,9 +84,14 @@ impl Read for Upload {
     }
 }
 
-fn body(host: &str, model: &str, question: &Question) -> Value {
-    // OpenAI's newer models refuse the old name, and Ollama ignores the new one.
-    let limit = if host == "api.openai.com" { "max_completion_tokens" } else { "max_tokens" };
+fn with_key<Body>(request: RequestBuilder<Body>, uri: &Uri, api_key: Option<&str>) -> RequestBuilder<Body> {
+    let Some(key) = api_key.map(str::trim) else { return request };
+    // Azure's versioned addresses take a key only in a header of their own.
+    let is_azures = uri.query().is_some_and(|query| query.contains("api-version="));
+    if is_azures { request.header("api-key", key) } else { request }.header("Authorization", format!("Bearer {key}"))
+}
+
+fn body(model: &str, limit: &str, question: &Question) -> Value {
     json!({
         "model": model,
         "messages": [{ "role": "user", "content": question.prompt }],
@@ -76,7 +103,7 @@ fn body(host: &str, model: &str, question: &Question) -> Value {
     })
 }
 
-fn read(response: &Response<Vec<u8>>, question: &Question) -> Result<Answer, Fault> {
+fn read(response: &Response<Vec<u8>>, question: &Question) -> Result<Attempt, Fault> {
     if !response.status().is_success() {
         return Err(refusal(response, question));
     }
@@ -88,8 +115,17 @@ fn read(response: &Response<Vec<u8>>, question: &Question) -> Result<Answer, Fau
         return Err(said.unwrap_or_else(|| Fault::Failed("its reply was not a chat completion".into())));
     }
     let text = choice["message"]["content"].as_str().unwrap_or_default();
-    Answer::parse(text, body["usage"]["total_tokens"].as_u64())
-        .map_err(|fault| if choice["finish_reason"] == "length" { Fault::TooLarge } else { fault })
+    // A full context also stops an answer for its length, but short of the limit. Not every server counts the
+    // reasoning as completion.
+    let (usage, limit) = (&body["usage"], u64::from(question.most_tokens));
+    let tokens = total(usage, &["total_tokens"]).or(total(usage, &["prompt_tokens", "completion_tokens"]));
+    let written = tokens.zip(usage["prompt_tokens"].as_u64()).map(|(all, read)| all.saturating_sub(read));
+    let answer = parse_answer(text).map_err(|fault| match choice["finish_reason"].as_str() {
+        Some("length") if written.is_some_and(|written| written < limit * 9 / 10) => Fault::TooLarge,
+        Some("length") => Fault::CutOff,
+        _ => fault,
+    });
+    Ok(Attempt { answer, tokens })
 }
 
 fn refusal(response: &Response<Vec<u8>>, question: &Question) -> Fault {
@@ -130,10 +166,7 @@ fn broken(error: ureq::Error, question: &Question) -> Fault {
 
 pub fn probe(url: &str, api_key: Option<&str>) -> Result<(), Fault> {
     let uri = address(url, "models")?;
-    let mut request = agent(uri.host().unwrap_or_default(), PROBE_TIME).get(&uri);
-    if let Some(key) = api_key {
-        request = request.header("Authorization", format!("Bearer {}", key.trim()));
-    }
+    let request = with_key(agent(uri.host().unwrap_or_default(), PROBE_TIME).get(&uri), &uri, api_key);
     match request.call().map(|response| response.status().as_u16()) {
         Ok(401 | 403) => Err(Fault::LoggedOut),
         // Not every server lists its models. Any other answer shows that it is there.
@@ -142,8 +175,11 @@ pub fn probe(url: &str, api_key: Option<&str>) -> Result<(), Fault> {
     }
 }
 
+/// Azure hands out the whole address of a deployment's completions, with a query.
 fn address(url: &str, path: &str) -> Result<Uri, Fault> {
-    let uri = format!("{}/{path}", url.trim_end_matches('/')).parse::<Uri>().ok();
+    let (base, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+    let base = base.trim_end_matches('/').trim_end_matches("/chat/completions");
+    let uri = format!("{base}/{path}{query}").parse::<Uri>().ok();
     uri.filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")))
         .ok_or_else(|| Fault::Failed("its address is not an http:// or https:// URL".into()))
 }

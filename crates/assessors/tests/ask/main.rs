@@ -8,11 +8,17 @@ mod servers;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tacit_assessors::{Answer, Assessor, Fault, Question};
+use tacit_assessors::{Assessor, Attempt, Fault, Question};
 
 /// It reads like a complaint, as real prompts do.
 const PROMPT: &str = "PRIVATE: why did \"deploy\" say\nUnauthorized?";
 const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug)]
+struct Answer {
+    value: Value,
+    tokens: Option<u64>,
+}
 
 fn schema() -> Value {
     json!({ "type": "object", "properties": { "n": { "type": "integer" } }, "required": ["n"] })
@@ -28,7 +34,9 @@ fn ask_with(
     timeout: Duration,
     cancelled: &(dyn Fn() -> bool + Sync),
 ) -> Result<Answer, Fault> {
-    let result = assessor.ask(&Question { prompt, schema: &schema(), most_tokens: 64, timeout, cancelled });
+    let Attempt { answer, tokens } =
+        assessor.ask(&Question { prompt, schema: &schema(), most_tokens: 64, timeout, cancelled });
+    let result = answer.map(|value| Answer { value, tokens });
     if let Err(fault) = &result {
         assert!(!format!("{fault} {fault:?}").contains("PRIVATE"), "{fault:?} quotes what it should not");
     }

@@ -80,8 +80,15 @@ fn claude_answers_without_tools() {
     let claude = StandIn::claude(&format!(r#"printf '%s|' "$@" >"$0.args"; {}"#, claude_answer()));
     let answer = ask(&claude.assessor).unwrap();
     assert_eq!((answer.value, answer.tokens), (json!({ "n": 1 }), Some(321)));
-    let flags = "-p|--safe-mode|--tools||--strict-mcp-config|--no-session-persistence|--output-format|json";
+    let flags = "-p|--safe-mode|--tools||--disallowedTools|mcp__*|--no-session-persistence|--output-format|json";
     assert_eq!(claude.note("args"), format!("{flags}|--json-schema|{}|--model=small|", schema()));
+}
+
+#[test]
+fn claude_answers_where_an_administrator_manages_its_mcp_servers() {
+    let refuses = r#"case "$*" in *-mcp-config*) echo 'an enterprise MCP config is present' >&2; exit 1 ;; esac;"#;
+    let claude = StandIn::claude(&(refuses.to_owned() + &claude_answer()));
+    assert_eq!(ask(&claude.assessor).unwrap().value, json!({ "n": 1 }));
 }
 
 #[test]
@@ -100,6 +107,17 @@ fn claude_says_why_it_failed() {
     let error = |text| json!({ "is_error": true, "result": text });
     check(error("Not logged in · Please run /login"), Fault::LoggedOut);
     check(error("Credit balance is too low"), Fault::OutOfQuota);
+    for spent in ["You've hit your session limit · resets 3pm", "You've hit your weekly limit", "5-hour limit reached"]
+    {
+        check(error(spent), Fault::OutOfQuota);
+    }
+    for busy in [
+        "API Error: Server is temporarily limiting requests (not your usage limit) · Rate limited",
+        "API Error: Request rejected (429) · this may be a temporary capacity issue",
+        "API Error: Rate limit reached",
+    ] {
+        check(error(busy), Fault::RateLimited { retry_after: None });
+    }
     check(error("Prompt is too long"), Fault::TooLarge);
     check(error(PROMPT), failed("it ended without an answer (exit status: 0)"));
     check(json!({ "is_error": true, "api_error_status": 529 }), Fault::RateLimited { retry_after: None });

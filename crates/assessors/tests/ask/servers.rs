@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tacit_assessors::scripted::{Reply, ScriptedModel};
-use tacit_assessors::{Answer, Assessor, Fault};
+use tacit_assessors::{Assessor, Fault};
 
-use crate::{PATIENCE, PROMPT, ask, ask_with, failed, schema};
+use crate::{Answer, PATIENCE, PROMPT, ask, ask_with, failed, schema};
 
 fn at(url: String) -> Assessor {
     Assessor::OpenAi { url, model: "small".into(), api_key: Some("PRIVATE-key".into()) }
@@ -27,9 +27,9 @@ fn status(code: u16, body: impl ToString) -> Fault {
 }
 
 /// For what the scripted model cannot say or see. Returns the request's head too.
-fn given_bytes(reply: &str) -> (Fault, String) {
+fn given_bytes(path: &str, reply: &str) -> (Fault, String) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let assessor = at(format!("http://{}/v1", listener.local_addr().unwrap()));
+    let assessor = at(format!("http://{}{path}", listener.local_addr().unwrap()));
     std::thread::scope(|scope| {
         let call = scope.spawn(|| ask(&assessor).unwrap_err());
         let (mut stream, _) = listener.accept().unwrap();
@@ -57,7 +57,7 @@ fn the_server_gets_the_prompt_and_the_schema() {
 
 #[test]
 fn the_key_is_sent_and_never_shown() {
-    let (fault, head) = given_bytes("PRIVATE nonsense\r\n\r\n");
+    let (fault, head) = given_bytes("/v1", "PRIVATE nonsense\r\n\r\n");
     assert_eq!(fault, failed("its reply was not HTTP"));
     assert!(head.contains("authorization: Bearer PRIVATE-key"), "{head}");
     assert!(!format!("{:?}", at(String::new())).contains("PRIVATE"));
@@ -65,7 +65,7 @@ fn the_key_is_sent_and_never_shown() {
 
 #[test]
 fn only_an_object_is_an_answer() {
-    for text in [" {\"n\":1}\n", "```json\n{\"n\":1}\n```\n", "```\r\n{\"n\":1}```"] {
+    for text in [" {\"n\":1}\n", "```json\n{\"n\":1}\n```\n", "```\r\n{\"n\":1}```", "<think>{}</think>\n{\"n\":1}"] {
         assert_eq!(given(Reply::Text(text.into())).unwrap().value, json!({ "n": 1 }));
     }
     for text in ["", "PRIVATE", "[1]", "```", "Here: {}", "```\n{}\n```\nDone.", "```\n{}\n```\n```\n{}\n```"] {
@@ -85,8 +85,19 @@ fn the_server_says_why_it_failed() {
     assert_eq!(status(400, json!({ "error": PROMPT })), failed("it answered 400 Bad Request"));
     assert_eq!(status(200, "<html>PRIVATE"), failed("its reply was not a chat completion"));
     assert_eq!(status(200, " ".repeat(5 << 20)), failed("it sent more than 4 MiB"));
-    let cut = json!({ "choices": [{ "message": { "content": "{\"PRIVATE" }, "finish_reason": "length" }] });
-    assert_eq!(status(200, cut), Fault::TooLarge);
+    let mut cut = json!({ "choices": [{ "message": { "content": "{\"PRIVATE" }, "finish_reason": "length" }] });
+    assert_eq!(status(200, &cut), Fault::CutOff);
+    cut["usage"] = json!({ "prompt_tokens": 4090, "total_tokens": 4096 });
+    assert_eq!(status(200, &cut), Fault::TooLarge);
+}
+
+#[test]
+fn azures_address_of_a_deployment_is_used_as_it_is_handed_out() {
+    let whole = "/openai/deployments/d/chat/completions?api-version=2025-01-01-preview";
+    for path in [whole, &whole.replace("/chat/completions", "")] {
+        let (_, head) = given_bytes(path, "nonsense\r\n\r\n");
+        assert!(head.starts_with(&format!("POST {whole} ")) && head.contains("api-key: PRIVATE-key"), "{head}");
+    }
 }
 
 #[test]
@@ -99,7 +110,8 @@ fn a_rate_limit_says_how_long_to_wait() {
 fn a_redirect_is_not_followed() {
     let elsewhere = ScriptedModel::start(|_| Reply::Text("{}".into()));
     let location = elsewhere.url() + "/chat/completions";
-    let (fault, _) = given_bytes(&format!("HTTP/1.1 307 Moved\r\nLocation: {location}\r\nContent-Length: 0\r\n\r\n"));
+    let (fault, _) =
+        given_bytes("/v1", &format!("HTTP/1.1 307 Moved\r\nLocation: {location}\r\nContent-Length: 0\r\n\r\n"));
     assert_eq!(fault, failed("it answered 307 Temporary Redirect, and Tacit follows no redirect"));
     assert!(elsewhere.requests().is_empty());
 }

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tacit_assessors::{Fault, Question};
+use tacit_assessors::{Attempt, Fault, Question};
 use tacit_curation::outside;
 use tacit_knowledge::{
     Batch, Command, CurationEvent, Episode, Id, Objection, Observation, Privacy, Progress, Proposal, Refused, Sending,
@@ -23,7 +23,9 @@ const ATTEMPTS: u32 = 3;
 /// Failed passes in a row after which only the nightly pass and `tacit curate` try again.
 const RETRIES: u32 = 5;
 const FIRST_RETRY: Duration = Duration::from_secs(60);
-const ANSWER_TOKENS: u32 = 1_000;
+/// An answer gets this many tokens at first. A model that reasons needs more, and gets more each time that it runs out.
+const FIRST_ANSWER_TOKENS: u32 = 1_000;
+const MOST_ANSWER_TOKENS: u32 = 32_000;
 /// Leaves room for the answer in a context of 4,096 tokens, which is what small local servers have.
 const PROMPT_BYTES: usize = 8_000;
 
@@ -46,7 +48,7 @@ impl Setback {
 
 impl From<Fault> for Setback {
     fn from(fault: Fault) -> Self {
-        let is_of_batch = matches!(fault, Fault::NotJson | Fault::TooLarge | Fault::Failed(_));
+        let is_of_batch = matches!(fault, Fault::NotJson | Fault::CutOff | Fault::TooLarge | Fault::Failed(_));
         let retry_after = if let Fault::RateLimited { retry_after } = fault { retry_after } else { None };
         Self { why: fault.to_string(), is_of_batch, retry_after }
     }
@@ -237,7 +239,8 @@ impl Engine {
         Ok((episodes, observations))
     }
 
-    /// One run of the outside assessor, within the day's limits and on record.
+    /// Asks the outside assessor, within the day's limits. Each run is on record with the most that it can cost before
+    /// it is made, and afterwards with what it did cost.
     pub(super) fn send(
         &self,
         prompt: &str,
@@ -249,29 +252,56 @@ impl Engine {
         let Some((outside, destination)) = settings.outside.as_ref().zip(assessor.destination()) else {
             return Ok(Err(Setback::of_batch("none is set up")));
         };
-        // Three bytes to a token errs on the side of spending less.
-        let tokens = prompt.len() as u64 / 3 + u64::from(ANSWER_TOKENS);
-        let (runs, spent) = self.curation()?.spent_on(now());
-        if runs >= settings.limits.runs_a_day || spent + tokens > settings.limits.tokens_a_day {
-            let why = format!("today's limit is reached ({runs} runs, up to {spent} tokens)");
-            return Ok(Err(Setback { why, is_of_batch: false, retry_after: Some(Duration::from_hours(6)) }));
-        }
-        let _consulting = self.curator.consulting.read();
-        let sending = Sending { assessor: assessor.name().into(), destination, observations, learnings, tokens };
-        self.submit(
-            &self.assessor_call(),
-            Submission::new(Command::RecordCuration(assessor, CurationEvent::Sent(sending))),
-        )?;
+        let record = |event| {
+            self.submit(&self.assessor_call(), Submission::new(Command::RecordCuration(assessor.clone(), event)))
+        };
         let cancelled = || self.curator.is_interrupted() || !self.may_curate();
-        match outside.ask(&Question {
-            prompt,
-            schema,
-            most_tokens: ANSWER_TOKENS,
-            timeout: settings.limits.run_time,
-            cancelled: &cancelled,
-        }) {
-            Err(Fault::Cancelled) if self.curator.is_interrupted() => Err(Error::Stopping),
-            answer => Ok(answer.map(|answer| answer.value).map_err(Setback::from)),
+        // Three bytes to a token errs on the side of spending less.
+        let prompt_tokens = (prompt.len() + schema.to_string().len()) as u64 / 3;
+        let _consulting = self.curator.consulting.read();
+        let mut wanted = FIRST_ANSWER_TOKENS.max(*self.curator.answer_tokens.lock());
+        loop {
+            // Held until the run is on record, so that two runs cannot both take the last of the day's tokens.
+            let reserving = self.curator.answer_tokens.lock();
+            let (began, (runs, spent)) = (now(), self.curation()?.spent_on(now()));
+            let left = settings.limits.tokens_a_day.saturating_sub(spent).saturating_sub(prompt_tokens);
+            // A program cannot be held to what is left, so there has to be room for what it has cost before.
+            let least = if outside.takes_a_limit() || runs == 0 { FIRST_ANSWER_TOKENS } else { wanted };
+            if runs >= settings.limits.runs_a_day || left < least.into() {
+                let why = format!("today's limit is reached ({runs} runs, up to {spent} tokens)");
+                return Ok(Err(Setback { why, is_of_batch: false, retry_after: Some(Duration::from_hours(6)) }));
+            }
+            let most_tokens = left.min(wanted.into()) as u32;
+            let reserved = prompt_tokens + u64::from(most_tokens);
+            record(CurationEvent::Sent(Sending {
+                assessor: assessor.name().into(),
+                destination: destination.clone(),
+                observations: observations.clone(),
+                learnings: learnings.clone(),
+                tokens: reserved,
+            }))?;
+            drop(reserving);
+
+            let timeout = settings.limits.run_time;
+            let Attempt { answer, tokens } =
+                outside.ask(&Question { prompt, schema, most_tokens, timeout, cancelled: &cancelled });
+            // What was reserved yesterday cannot be given back today.
+            if let Some(used) = tokens.filter(|_| now().day() == began.day()) {
+                record(CurationEvent::Charged { reserved, used })?;
+            }
+            match tokens {
+                Some(used) if !outside.takes_a_limit() => {
+                    *self.curator.answer_tokens.lock() =
+                        used.saturating_sub(prompt_tokens).try_into().unwrap_or(u32::MAX)
+                }
+                _ if answer.is_ok() => *self.curator.answer_tokens.lock() = wanted,
+                _ => {}
+            }
+            match answer {
+                Err(Fault::Cancelled) if self.curator.is_interrupted() => return Err(Error::Stopping),
+                Err(Fault::CutOff) if wanted < MOST_ANSWER_TOKENS => wanted = MOST_ANSWER_TOKENS.min(wanted * 4),
+                answer => return Ok(answer.map_err(Setback::from)),
+            }
         }
     }
 }
