@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use tacit_assessors::Answer;
+use tacit_assessors::parse_answer;
 use tacit_classify::{Position, Shape, Taxonomy};
 use tacit_curation::ending::{Reported, settle};
 use tacit_curation::{Failure, Likeness, Mistake, likeness};
@@ -94,10 +94,10 @@ fn reply(text: &str) {
             .take(3)
             .collect()]
     });
-    let Ok(answer) = Answer::parse(text, None) else { return };
+    let Ok(answer) = parse_answer(text) else { return };
     let setting =
         Setting { taxonomy: &Taxonomy::default(), machine: &Machine::default(), zone: jiff::tz::TimeZone::UTC };
-    for draft in outside::drafts(&setting, answer.value, &*EPISODE, &[]).unwrap_or_default() {
+    for draft in outside::drafts(&setting, answer, &*EPISODE, &[]).unwrap_or_default() {
         assert!(draft.lesson.steps.iter().all(|step| EPISODE[0].iter().any(|seen| seen.input.as_ref() == Some(step))));
     }
 }

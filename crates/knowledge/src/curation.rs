@@ -192,6 +192,11 @@ pub enum CurationEvent {
     Progressed(Progress),
     Refused(Vec<Refused>),
     Sent(Sending),
+    /// What the assessor said that a sending cost, in place of the tokens that were reserved for it.
+    Charged {
+        reserved: u64,
+        used: u64,
+    },
 }
 
 impl CurationEvent {
@@ -223,7 +228,10 @@ impl Curation {
                 let (runs, tokens) = self.spent_on(time);
                 self.spent = (time.day(), runs + 1, tokens + sending.tokens);
             }
-            CurationEvent::Refused(_) => {}
+            CurationEvent::Charged { reserved, used } if self.spent.0 == time.day() => {
+                self.spent.2 = self.spent.2.saturating_sub(*reserved).saturating_add(*used)
+            }
+            CurationEvent::Refused(_) | CurationEvent::Charged { .. } => {}
         }
     }
 

@@ -56,6 +56,9 @@ pub fn body(stored: stored::Body) -> Option<Event> {
         Stored::Settled(settled) => learning(LearningEvent::Settled(review(settled)?)),
         Stored::Progressed(progressed) => Some(Event::Curation(CurationEvent::Progressed(progress(progressed)?))),
         Stored::Refused(refused) => Some(Event::Curation(CurationEvent::Refused(each(refused.items, refusal)?))),
+        Stored::Charged(stored::Charged { reserved, used }) => {
+            Some(Event::Curation(CurationEvent::Charged { reserved, used }))
+        }
         Stored::Sent(sent) => Some(Event::Curation(CurationEvent::Sent(sending(sent)?))),
         Stored::PrivacySet(set) => machine(MachineEvent::PrivacySet(id(set.project)?, word(set.privacy)?)),
         Stored::CaptureSet(stored::CaptureSet { tool, input, attributes, errors, bank: name }) => {

@@ -197,6 +197,7 @@ fn curation_event(event: CurationEvent) -> Stored {
             });
             Stored::Refused(stored::Refused { items: items.collect() })
         }
+        CurationEvent::Charged { reserved, used } => Stored::Charged(stored::Charged { reserved, used }),
         CurationEvent::Sent(sent) => Stored::Sent(stored::Sent {
             assessor: sent.assessor,
             destination: sent.destination,

@@ -199,6 +199,7 @@ fn of_curation(event: &CurationEvent) -> (EventType, String) {
         CurationEvent::Refused(refused) => {
             (EventType::Refused, format!("left out {} thing(s); `tacit digest` says why", refused.len()))
         }
+        CurationEvent::Charged { used, .. } => (EventType::Curated, format!("the assessor used {used} token(s)")),
         CurationEvent::Sent(sent) => {
             let (observations, learnings) = (sent.observations.len(), sent.learnings.len());
             (

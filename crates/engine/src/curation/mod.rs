@@ -66,6 +66,8 @@ pub struct Curator {
     interrupted: Arc<AtomicBool>,
     activity: Mutex<Activity>,
     trouble: Mutex<Trouble>,
+    /// What the outside assessor last needed for an answer, beyond its prompt.
+    answer_tokens: Mutex<u32>,
 }
 
 /// What has been observed since the last pass began.
