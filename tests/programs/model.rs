@@ -1,4 +1,6 @@
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -55,6 +57,40 @@ fn a_download_goes_through_the_proxy_and_copes_with_ignored_ranges() {
     tacit.env.insert("no_proxy", "example.test".into());
     tacit.text(INIT);
     assert_eq!(proxy.requests(), [&["tokenizer.json from 1000", "model.safetensors from 0"], &RERANKER[..]].concat());
+}
+
+/// Gives these answers in turn, and then sends each request on to `hub`.
+fn busy_before(hub: &Hub, answers: &'static [&str]) -> String {
+    let (listener, hub) = (TcpListener::bind("127.0.0.1:0").unwrap(), hub.url.clone());
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for (n, mut stream) in listener.incoming().flatten().enumerate() {
+            let head =
+                Vec::from_iter(BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
+            let onwards = format!("302 Found\r\nLocation: {hub}{}", head[0].split(' ').nth(1).unwrap());
+            let answer = answers.get(n).copied().unwrap_or(&onwards);
+            write!(stream, "HTTP/1.1 {answer}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n").unwrap();
+        }
+    });
+    url
+}
+
+#[test]
+fn a_busy_hub_is_waited_out_unless_that_takes_too_long() {
+    let hub = Hub::new(Manner::Honest);
+    let mut tacit = downloading_from(&hub);
+    let answers = &[
+        "429 Busy\r\nRateLimit: \"resolvers\";r=0;t=86400",
+        "429 Busy",
+        "429 Busy\r\nRateLimit: \"resolvers\";r=0;t=2",
+        "429 Busy\r\nRetry-After: 1",
+        "503 Busy\r\nRetry-After: 1",
+    ];
+    tacit.env.insert("HF_ENDPOINT", busy_before(&hub, answers));
+    tacit.refuses(INIT, "try again in 86400 seconds", "it resumes");
+    let said = String::from_utf8(tacit.run_with(INIT, "").stderr).unwrap();
+    assert!(said.contains("the hub is busy; waiting 2 seconds"), "{said}");
+    assert_eq!(tacit.json(&["model"])["model"], "sentence-transformers/all-MiniLM-L6-v2");
 }
 
 #[test]

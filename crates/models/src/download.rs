@@ -10,9 +10,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use ureq::http::StatusCode;
+use ureq::http::{Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Proxy};
+use ureq::{Agent, Body, Proxy};
 
 use crate::catalogue::{PinnedFile, Repository};
 use crate::files::Hashed;
@@ -22,6 +22,8 @@ use crate::{Error, Model, Result};
 const ATTEMPTS: u32 = 3;
 /// ureq can limit a whole body but not a silence in it, so a stall is caught by starting a new request this often.
 const REQUEST_TIME: Duration = Duration::from_secs(60);
+/// The longest that one file waits for a busy hub, in all. Hugging Face counts requests in windows of five minutes.
+const MOST_WAITING: Duration = Duration::from_mins(11);
 
 /// Where to download from. The caller reads these from the environment of the person who asked.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +39,8 @@ pub struct Hub {
 pub struct Progress {
     pub done: u64,
     pub total: u64,
+    /// How long it still waits, because the hub has asked for that.
+    pub wait: Duration,
 }
 
 impl Model {
@@ -55,7 +59,7 @@ impl Model {
         let (mut earlier, total) = (0, needed.iter().map(|(_, file)| file.size).sum());
         for (repository, file) in needed {
             let url = format!("{endpoint}/{}/resolve/{}/{}", repository.name, repository.commit, file.name);
-            let mut report = |done| report(Progress { done: earlier + done, total });
+            let mut report = |done, wait| report(Progress { done: earlier + done, total, wait });
             fetch(&agent(hub, &url)?, &url, file, &repository.folder().join(file.name), &mut report)?;
             earlier += file.size;
         }
@@ -70,22 +74,40 @@ fn lock(repository: &Repository) -> Result<File> {
     File::create(&path).and_then(|lock| lock.lock().map(|()| lock)).map_err(Error::file(&path))
 }
 
-type Report<'a> = &'a mut dyn FnMut(u64) -> ControlFlow<()>;
+type Report<'a> = &'a mut dyn FnMut(u64, Duration) -> ControlFlow<()>;
 
 fn fetch(agent: &Agent, url: &str, pinned: &PinnedFile, path: &Path, report: Report) -> Result<()> {
     let partial = path.with_added_extension("partial");
     let mut file = File::options().create(true).append(true).open(&partial).map_err(Error::file(&partial))?;
     let length = |file: &File| file.metadata().map(|metadata| metadata.len()).map_err(Error::file(&partial));
 
-    let (mut furthest, mut fruitless) = (length(&file)?, 0);
+    let (mut furthest, mut fruitless, mut waited) = (length(&file)?, 0, Duration::ZERO);
     while length(&file)? < pinned.size {
         let from = length(&file)?;
         let why = match request(agent, url, from) {
-            Ok((start, body)) => {
+            Ok(response) if let Some(wait) = wait_asked_by(&response, waited) => {
+                waited = waited.saturating_add(wait);
+                if waited > MOST_WAITING {
+                    let (status, seconds) = (response.status(), wait.as_secs());
+                    return Err(failure(url, format!("the hub answers {status}; try again in {seconds} seconds")));
+                }
+                pause(wait, from, report)?;
+                continue;
+            }
+            Ok(response) if !response.status().is_success() => {
+                let why = format!("the hub answers {}", response.status());
+                if response.status().is_client_error() && response.status() != StatusCode::REQUEST_TIMEOUT {
+                    return Err(failure(url, why));
+                }
+                why
+            }
+            Ok(response) => {
+                // A server may ignore the range and send everything.
+                let start = if response.status() == StatusCode::PARTIAL_CONTENT { from } else { 0 };
+                let body = response.into_body().into_reader();
                 file.set_len(start).map_err(Error::file(&partial))?;
                 copy(body.take(pinned.size - start), &mut file, &partial, start, report)?
             }
-            Err(error @ ureq::Error::StatusCode(400..500)) => return Err(failure(url, error)),
             Err(error) => error.to_string(),
         };
         fruitless = if length(&file)? > furthest { 0 } else { fruitless + 1 };
@@ -103,19 +125,42 @@ fn fetch(agent: &Agent, url: &str, pinned: &PinnedFile, path: &Path, report: Rep
     file.sync_all().and_then(|()| fs::rename(&partial, path)).map_err(Error::file(path))
 }
 
-/// The body, and the offset that it starts at: a server may ignore the range and send everything.
-fn request(agent: &Agent, url: &str, from: u64) -> std::result::Result<(u64, impl Read + use<>), ureq::Error> {
+fn request(agent: &Agent, url: &str, from: u64) -> std::result::Result<Response<Body>, ureq::Error> {
     let request = agent.get(url);
-    let response = if from > 0 { request.header("Range", format!("bytes={from}-")) } else { request }.call()?;
-    let start = if response.status() == StatusCode::PARTIAL_CONTENT { from } else { 0 };
-    Ok((start, response.into_body().into_reader()))
+    if from > 0 { request.header("Range", format!("bytes={from}-")) } else { request }.call()
+}
+
+/// Hugging Face gives the seconds as in `RateLimit: "resolvers";r=0;t=55`, and other servers in `Retry-After`.
+/// Without either, the wait doubles.
+fn wait_asked_by(response: &Response<Body>, waited: Duration) -> Option<Duration> {
+    let header = |name| response.headers().get(name)?.to_str().ok();
+    let reset = || header("ratelimit")?.split([';', ',']).find_map(|part| part.trim().strip_prefix("t=")?.parse().ok());
+    let asked = header("retry-after").and_then(|seconds| seconds.trim().parse().ok()).or_else(reset);
+    let wait = match response.status() {
+        StatusCode::TOO_MANY_REQUESTS => asked.map_or(waited, Duration::from_secs),
+        StatusCode::SERVICE_UNAVAILABLE => Duration::from_secs(asked?),
+        _ => return None,
+    };
+    Some(wait.max(Duration::from_secs(1)))
+}
+
+fn pause(mut wait: Duration, done: u64, report: Report) -> Result<()> {
+    while !wait.is_zero() {
+        if report(done, wait).is_break() {
+            return Err(Error::Cancelled);
+        }
+        let step = wait.min(Duration::from_millis(250));
+        std::thread::sleep(step);
+        wait -= step;
+    }
+    Ok(())
 }
 
 /// Copies until the body ends or breaks, and says which it was.
 fn copy(mut body: impl Read, file: &mut File, path: &Path, mut done: u64, report: Report) -> Result<String> {
     let mut buffer = vec![0; 256 << 10];
     loop {
-        if report(done).is_break() {
+        if report(done, Duration::ZERO).is_break() {
             return Err(Error::Cancelled);
         }
         match body.read(&mut buffer) {
@@ -145,6 +190,7 @@ fn agent(hub: &Hub, url: &str) -> Result<Agent> {
         .proxy(proxy)
         .tls_config(tls.build())
         .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
+        .http_status_as_error(false)
         .timeout_connect(Some(Duration::from_secs(15)))
         .timeout_recv_response(Some(REQUEST_TIME))
         .timeout_recv_body(Some(REQUEST_TIME));
