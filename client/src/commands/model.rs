@@ -8,7 +8,7 @@ use tacit_api::v1::{ChooseModelRequest, DescribeModelRequest, DescribeModelRespo
 
 use crate::ask;
 use crate::failure::Result;
-use crate::output::{Report, aside, count, inert};
+use crate::output::{Report, aside, count, inert, note};
 use crate::session::Session;
 
 pub fn run(session: &Session, name: Option<String>, yes: bool) -> Result<Report> {
@@ -68,7 +68,12 @@ impl Choice {
         let mut progress = session.call(session.client.daemon().choose_model(self.request))?;
         let style = ProgressStyle::with_template("{bar:36} {decimal_bytes} of {decimal_total_bytes}, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let mut was_waiting = false;
         while let Some(now) = session.next(&mut progress)? {
+            if now.wait_seconds > 0 && !was_waiting {
+                bar.suspend(|| note(&format!("the hub is busy; waiting {}", count(now.wait_seconds, "second"))));
+            }
+            was_waiting = now.wait_seconds > 0;
             bar.set_length(now.total_bytes);
             bar.set_position(now.done_bytes);
         }

@@ -154,7 +154,11 @@ impl DaemonService for Services {
             if let Some(model) = &model {
                 model.download(&Hub { endpoint, proxy, no_proxy }, |now| {
                     // A client that is behind needs only the later figures.
-                    let _ = progress.try_send(Ok(ChooseModelResponse { done_bytes: now.done, total_bytes: now.total }));
+                    let _ = progress.try_send(Ok(ChooseModelResponse {
+                        done_bytes: now.done,
+                        total_bytes: now.total,
+                        wait_seconds: now.wait.as_secs(),
+                    }));
                     if progress.is_closed() || stopping.is_cancelled() {
                         ControlFlow::Break(())
                     } else {
