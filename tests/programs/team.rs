@@ -113,7 +113,7 @@ fn a_laptop_drops_its_copy_when_its_member_is_removed_or_it_leaves() {
     eventually("the copy is gone", || bo.files_holding("wombat").is_empty());
     bo.await_link(false);
     assert_eq!(bo.listed(&[]), [own]);
-    assert!(bo.text(&["status"]).contains("refuses this laptop's token"));
+    assert!(bo.text(&["status"]).contains("removed from acme"));
 
     bo.join(&ada.invite("bo"), &[]);
     assert_eq!(bo.teams_texts(), [STANDARD]);
@@ -121,6 +121,44 @@ fn a_laptop_drops_its_copy_when_its_member_is_removed_or_it_leaves() {
     assert!(bo.files_holding("wombat").is_empty() && bo.team().is_null());
     assert_eq!(field(&ada.json(&["team", "token"])["tokens"], "member"), ["ada"]);
     bo.text(&["verify"]);
+}
+
+#[test]
+fn a_member_who_is_removed_is_told_and_nothing_more_is_queued() {
+    let node = Node::start("");
+    let (ada, cable) = (Tacit::joined(&node.add("acme", "ada"), &[]), Cable::to(node.port));
+    let bo = Tacit::joined(&through(ada.invite("bo"), &[&cable.url]), &["--everything"]).patient();
+    ada.text(&["team", "policy", "--approval", "off"]);
+    let write = ["remember", "The lift is slow.", "--scope", "org"];
+    cable.cut();
+    bo.await_link(false);
+    assert_eq!(bo.json(&["remember", "Staging is reset on Sundays.", "--scope", "org"])["queued"], true);
+    bo.text(&["stop"]);
+    ada.text(&["team", "remove", "bo", "--yes"]);
+    cable.mend();
+    bo.text(&["start"]);
+    bo.refuses(&write, "removed from acme", "new invitation");
+
+    // It still knows when it cannot ask.
+    cable.cut();
+    bo.kill();
+    bo.text(&["start"]);
+    let (team, shown) = (bo.team(), bo.text(&["team"]));
+    assert!(team["removed"] == true && team["outbox_size"] == 1, "{team}");
+    assert!(shown.contains("removed from acme") && !shown.contains("offline"), "{shown}");
+    bo.refuses(&write, "removed from acme", "new invitation");
+    bo.refuses(&["team", "members"], "removed from acme", "new invitation");
+    let said = bo.run_with(&["hook", "claude"], prompt(&bo, "We always squash our commits.").to_string()).stdout;
+    assert!(String::from_utf8(said).unwrap().contains("removed from acme"));
+    assert_eq!(field(&bo.json(&["list", "--rules"])["learnings"], "scope"), ["user"]);
+
+    bo.join(&ada.invite("bo"), &[]);
+    assert_eq!(bo.team()["removed"], false);
+    eventually("what was queued has arrived", || ada.teams_texts() == ["Staging is reset on Sundays."]);
+}
+
+fn prompt(tacit: &Tacit, text: &str) -> serde_json::Value {
+    json!({"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": tacit.cwd, "prompt": text})
 }
 
 #[test]

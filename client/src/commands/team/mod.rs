@@ -118,19 +118,27 @@ fn standing(team: &Team, before: &str) -> Report {
     let chosen = team.contribution.clone().unwrap_or_default();
     let link = match (&team.following, &team.trouble) {
         (Some(server), _) => format!("{} {}", paint(GOOD, "following"), inert(server)),
+        (_, Some(why)) if team.removed => paint(BAD, inert(why)),
         (_, trouble) => format!("{}: {}", paint(WARN, "offline"), inert(trouble.as_deref().unwrap_or("connecting"))),
     };
     let mut rows = vec![
         ("team", inert(&format!("{}, as {} ({})", team.organisation, team.member, team.role().word()))),
         ("server", link),
-        ("lease", format!("until {}", text::time(team.lease_end_time))),
+        ("lease", format!("{} {}", if team.removed { "ended" } else { "until" }, text::time(team.lease_end_time))),
         ("shares", inert(&contribution::in_words(&chosen))),
         ("standards", roster::approval(team.approval).into()),
         ("outbox", if team.outbox_size == 0 { "empty".into() } else { count(team.outbox_size, "command") }),
     ];
     rows.extend(team.outbox.iter().map(|queued| ("", queued_line(queued))));
     let is_refused = team.outbox.iter().any(|queued| queued.refusal.is_some());
-    let next = is_refused.then(|| paint(DIM, "`tacit team discard` clears those that were turned down."));
+    let next = if team.removed {
+        Some(paint(
+            DIM,
+            "Nothing goes to the team or comes from it. Join with a new invitation, or run `tacit team leave`.",
+        ))
+    } else {
+        is_refused.then(|| paint(DIM, "`tacit team discard` clears those that were turned down."))
+    };
     let fields = json!({
         "organisation": team.organisation,
         "member": team.member,
@@ -138,6 +146,7 @@ fn standing(team: &Team, before: &str) -> Report {
         "servers": team.servers,
         "following": team.following,
         "trouble": team.trouble,
+        "removed": team.removed,
         "lease_ends": json::time(team.lease_end_time),
         "shares": contribution::as_json(&chosen),
         "approval": team.approval,

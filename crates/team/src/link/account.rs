@@ -25,6 +25,8 @@ pub struct Account {
     pub lease_until: Time,
     /// Whether the server has heard the latest choice of what is contributed.
     pub is_told: bool,
+    /// Whether the server's last word was to refuse the token.
+    pub is_refused: bool,
 }
 
 impl Account {
@@ -55,6 +57,7 @@ impl Account {
         }
         (self.is_admin, self.approval) = (standing.role() == v1::Role::Admin, policy.approval());
         (self.member, self.token_id) = (standing.member.clone(), standing.token_id.clone());
+        self.is_refused = false;
     }
 
     pub fn seat(&self, user: User) -> Seat {

@@ -46,6 +46,7 @@ pub struct LinkState {
     pub lease_until: Time,
     pub following: Option<String>,
     pub trouble: Option<String>,
+    pub is_refused: bool,
 }
 
 impl Link {
@@ -71,9 +72,10 @@ impl Link {
     /// Blocks. `None` outside a team.
     pub fn state(&self) -> Option<LinkState> {
         let (account, membership) = (self.account.lock().clone()?, self.engine.machine().membership.clone()?);
-        let (Connection { following, trouble }, Account { member, is_admin, approval, servers, lease_until, .. }) =
-            (self.connection.borrow().clone(), account);
-        Some(LinkState { membership, member, is_admin, approval, servers, lease_until, following, trouble })
+        let Connection { following, trouble } = self.connection.borrow().clone();
+        let Account { member, is_admin, approval, servers, lease_until, is_refused, .. } = account;
+        let trouble = if is_refused { Some(removal(&membership)) } else { trouble };
+        Some(LinkState { membership, member, is_admin, approval, servers, lease_until, following, trouble, is_refused })
     }
 
     /// A connection of its own, for a call that is passed on to the server.
@@ -81,6 +83,9 @@ impl Link {
         let mut account = self.blocking(Self::account).await?;
         let following = self.connection.borrow().following.clone();
         account.servers.sort_by_key(|server| Some(server) != following.as_ref());
+        if let Some(membership) = self.engine.machine().membership.as_ref().filter(|_| account.is_refused) {
+            return Err(Reason::BadToken.status(removal(membership)).into());
+        }
         Ok(account.connect().await?.with_timeout(Some(PATIENCE)))
     }
 
@@ -147,6 +152,7 @@ impl Link {
             link.engine.remove_outbox()?;
             link.engine.set_membership(&call, None)?;
             link.engine.set_online(false, None);
+            link.engine.set_shut_out(None);
             link.connection.send_replace(Connection::default());
             Ok(std::fs::remove_file(&link.file)
                 .or_else(|error| if link.file.exists() { Err(error) } else { Ok(()) })?)
@@ -195,9 +201,13 @@ impl Link {
     }
 
     fn seat(&self, account: &Account) {
-        self.engine.set_team(self.engine.machine().membership.clone().map(|membership| Team {
+        let membership = self.engine.machine().membership.clone();
+        let refused = membership.as_ref().filter(|_| account.is_refused);
+        self.engine.set_shut_out(refused.map(|membership| (Reason::BadToken.to_string(), removal(membership))));
+        self.engine.set_team(membership.map(|membership| Team {
             seat: account.seat(membership.user),
-            contribution: membership.contribution,
+            // What would have gone to the team is then kept for its speaker.
+            contribution: if account.is_refused { Contribution::default() } else { membership.contribution },
             lease_until: Some(account.lease_until),
         }));
     }
@@ -222,4 +232,9 @@ impl Link {
         let link = self.clone();
         tokio::task::spawn_blocking(move || work(&link)).await.unwrap_or(Err(tacit_engine::Error::Stopping.into()))
     }
+}
+
+/// The server gives one answer to every token that it refuses, so the laptop cannot tell which of these it was.
+fn removal(membership: &Membership) -> String {
+    format!("you were removed from {}, or this laptop's token was revoked or has expired", membership.organisation)
 }

@@ -60,16 +60,20 @@ impl Link {
     /// After every server has failed. Returns what is left of the lease.
     fn take_stock(&self, error: Error) -> Result<Option<Duration>> {
         if is_refusal(&error) {
-            self.update(|account| account.lease_until = account.lease_until.min(now()))?;
+            self.update(|account| (account.is_refused, account.lease_until) = (true, account.lease_until.min(now())))?;
+            self.engine.refuse_awaited()?;
         }
         if has_reason(&error, Reason::ForeignCursor) {
             self.drop_copy()?;
         }
         let left = u64::try_from(self.account()?.lease_until.0 - now().0).ok().map(Duration::from_micros);
         let problem = match &error {
-            _ if is_refusal(&error) => Some("the team's server refuses this laptop's token, so its copy was dropped; join again with a new invitation, or run `tacit team leave`".into()),
+            // The engine reports that itself.
+            _ if self.account()?.is_refused => None,
             Error::Engine(error) => Some(format!("the team's knowledge is not being kept up to date: {error}")),
-            _ => left.is_none().then(|| "the team's lease has ended, so its copy was dropped until the server is reached".into()),
+            _ => left
+                .is_none()
+                .then(|| "the team's lease has ended, so its copy was dropped until the server is reached".into()),
         };
         let dropped = self.drop_if_lapsed();
         self.engine.set_online(false, problem);
