@@ -33,6 +33,7 @@ pub fn team(state: LinkState, engine: &Engine) -> Result<v1::Team, Failure> {
         servers: state.servers,
         following: state.following,
         trouble: state.trouble,
+        removed: state.is_refused,
         lease_end_time: time(state.lease_until),
         contribution: Some(v1::Contribution { everything: chosen.everything, projects, banks: strings(&chosen.banks) }),
         approval: state.approval,

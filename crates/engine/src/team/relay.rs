@@ -35,12 +35,17 @@ pub struct Relay {
 struct State {
     is_online: bool,
     problem: Option<String>,
+    /// Why the server takes nothing from this laptop: the API's word for the reason, and the message.
+    shut_out: Option<(String, String)>,
     /// The commands whose callers are waiting.
     awaited: HashMap<Id, Option<Reply>>,
 }
 
 impl Relay {
     pub fn has_room(&self, besides: usize) -> Result<()> {
+        if let Some((reason, message)) = self.state.lock().shut_out.clone() {
+            return Err(Error::TurnedDown { reason, message });
+        }
         let waiting = self.with(|outbox| outbox.counts())?.0 + besides;
         if waiting >= MOST_WAITING { Err(Error::OutboxFull(waiting)) } else { Ok(()) }
     }
@@ -89,7 +94,9 @@ impl Relay {
     pub fn problems(&self) -> Result<Vec<String>> {
         let refused = self.with(|outbox| outbox.counts())?.1;
         let refusals = format!("the team's server turned down {refused} queued command(s); `tacit team` shows them");
-        Ok(self.state.lock().problem.clone().into_iter().chain((refused > 0).then_some(refusals)).collect())
+        let state = self.state.lock();
+        let shut_out = state.shut_out.iter().map(|(_, why)| format!("{why}; join again, or run `tacit team leave`"));
+        Ok(shut_out.chain(state.problem.clone()).chain((refused > 0).then_some(refusals)).collect())
     }
 
     /// Consent has changed, so the outcomes that were to go to the team under the old terms stay here.
@@ -178,6 +185,20 @@ impl Engine {
         }
         self.relay.changed.notify_all();
         Ok(())
+    }
+
+    /// While this is set, a command for the team is refused with it instead of being queued.
+    pub fn set_shut_out(&self, refusal: Option<(String, String)>) {
+        self.relay.state.lock().shut_out = refusal;
+    }
+
+    /// Gives that refusal to the callers who still wait. What was queued earlier stays, for joining again.
+    pub fn refuse_awaited(&self) -> Result<()> {
+        let (letters, state) = (self.next_letters(MOST_WAITING)?, self.relay.state.lock());
+        let awaited = letters.into_iter().filter(|letter| state.awaited.contains_key(&letter.request));
+        let replies = awaited.filter_map(|letter| Some((letter, Err(state.shut_out.clone()?)))).collect();
+        drop(state);
+        self.deliver_replies(replies)
     }
 
     /// A `problem` is one that the person has to act on. Being offline is none.
