@@ -7,8 +7,8 @@ use std::process::Stdio;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::support::Tacit;
 use crate::support::terminal::Terminal;
+use crate::support::{Tacit, eventually};
 
 fn kept(tacit: &Tacit, observation: Value) -> Value {
     tacit.observe("c", [observation]);
@@ -107,6 +107,28 @@ fn run_changes_nothing_about_a_command_with_or_without_a_daemon() {
         kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(42));
     }
+}
+
+#[test]
+fn a_background_job_outlives_run() {
+    let tacit = Tacit::by_keyword();
+    // Each job goes on only once `tacit` has ended. The second is never quiet until then.
+    for (n, meanwhile) in ["sleep 0.02", "echo busy; sleep 0.02"].into_iter().enumerate() {
+        let script =
+            format!("(until [ -e go{n} ]; do {meanwhile}; done; echo out; echo err >&2; touch f{n}) & echo up");
+        let mut run = tacit.command(&["run", "--", "sh", "-c", &script]);
+        let mut child = run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        eventually("it has ended", || child.try_wait().unwrap().is_some());
+        tacit.write(&format!("go{n}"), "");
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(String::from_utf8(output.stdout).unwrap().replace("busy\n", ""), "up\nout\n");
+        assert!(output.status.success() && output.stderr == b"err\n" && tacit.cwd.join(format!("f{n}")).exists());
+    }
+
+    let job = "(until [ -e go ]; do sleep 0.02; done; test -t 1 && echo late) &";
+    let mut shell = tacit.program("sh");
+    shell.args(["-c", "\"$0\" run -- sh -c \"$1\"; echo ended; touch go", env!("CARGO_BIN_EXE_tacit"), job]);
+    assert_eq!(Terminal::run(shell).finish(), (true, "ended\r\nlate\r\n".into()));
 }
 
 #[test]
