@@ -1,4 +1,7 @@
-//! Reads JSON Lines as people save them: with a byte-order mark, CRLF, blank lines, in UTF-16, or as one array.
+//! Reads JSON Lines as people save them: with a byte-order mark, CRLF, blank lines, in UTF-16, indented, or as arrays.
+
+mod items;
+mod rejections;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -7,40 +10,45 @@ use encoding_rs::{Encoding, UTF_8};
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
-use crate::failure::Result;
+use self::items::Items;
+pub use self::rejections::Rejections;
+use crate::failure::{Failure, Result};
+
+/// A file in which none of so many first lines is an object is of another kind.
+const LOOKED_AT: usize = 1_000;
+/// In one item. As a tree, each takes about a hundred bytes.
+const MOST_VALUES: usize = 3_000_000;
 
 /// A line's number, and its object or what is wrong with it.
 pub type Line = (usize, Parsed<Object>);
 pub type Parsed<T> = std::result::Result<T, String>;
 
 /// `-` is standard input.
-pub fn read(path: &Path) -> Result<Vec<Line>> {
-    Ok(parse(&crate::input::bytes(path)?))
-}
-
-fn parse(bytes: &[u8]) -> Vec<Line> {
-    let decoded;
-    let bytes = match Encoding::for_bom(bytes) {
-        Some((encoding, _)) if encoding != UTF_8 => {
-            decoded = encoding.decode(bytes).0.into_owned();
-            decoded.as_bytes()
+pub fn read(path: &Path) -> Result<impl Iterator<Item = Line> + use<>> {
+    let (mut lines, mut first) = (parse(crate::input::bytes(path)?), Vec::new());
+    for line in lines.by_ref().take(LOOKED_AT) {
+        first.push(line);
+        if first.last().is_some_and(|(_, object)| object.is_ok()) {
+            break;
         }
-        _ => bytes,
-    };
-    // A whole file of JSON has no lines to speak of, so its items are numbered instead.
-    match serde_json::from_slice(without_mark(bytes)) {
-        Ok(Value::Array(items)) => return (1..).zip(items.into_iter().map(Object::new)).collect(),
-        Ok(object) if bytes.trim_ascii().contains(&b'\n') => return vec![(1, Object::new(object))],
-        _ => {}
     }
-    let end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
-    let lines = (1..).zip(bytes.split(|byte| *byte == end).map(without_mark));
-    lines.filter(|(_, line)| !line.trim_ascii().is_empty()).map(|(number, line)| (number, object(line))).collect()
+    if let [(number, Err(why)), .., (_, Err(_))] = &first[..]
+        && first.len() > rejections::MOST_SHOWN
+    {
+        let name = if path == "-" { "the input".into() } else { path.display().to_string() };
+        return Err(Failure::new(
+            format!("{name} is not JSON Lines, so nothing was kept (line {number}: {why})"),
+            "convert it to one JSON object a line; `--help` shows what a line holds",
+        ));
+    }
+    Ok(first.into_iter().chain(lines))
 }
 
-/// Joining files leaves marks at the start of other lines than the first.
-fn without_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+fn parse(mut bytes: Vec<u8>) -> impl Iterator<Item = Line> {
+    if let Some((encoding, _)) = Encoding::for_bom(&bytes).filter(|(encoding, _)| *encoding != UTF_8) {
+        bytes = encoding.decode(&bytes).0.into_owned().into();
+    }
+    Items::new(bytes).map(|(number, item)| (number, object(&item)))
 }
 
 fn object(line: &[u8]) -> Parsed<Object> {
@@ -48,6 +56,12 @@ fn object(line: &[u8]) -> Parsed<Object> {
         .ok()
         .filter(|line| !line.contains('\0'))
         .ok_or("it is not UTF-8; save the file as UTF-8")?;
+    if !line.trim_start().starts_with('{') {
+        return Err("it is not a JSON object".into());
+    }
+    if line.len() > MOST_VALUES && line.bytes().filter(|byte| b",[{".contains(byte)).count() > MOST_VALUES {
+        return Err(format!("it has more than {MOST_VALUES} values; split it"));
+    }
     let describe = |error: serde_json::Error| {
         format!("it is not JSON: {}", error.to_string().replace(" at line 1 column", " at column"))
     };
@@ -133,10 +147,17 @@ impl Object {
         })
     }
 
-    /// The list under `name`, if this is only a wrapping of one.
+    pub fn has(&self, name: &str) -> bool {
+        self.fields.contains_key(name)
+    }
+
+    /// The list under `name`. Anything else there is a list of one.
     pub fn items(&mut self, name: &'static str) -> Option<Vec<Parsed<Self>>> {
-        let Value::Array(items) = self.fields.remove(name)? else { return None };
-        Some(items.into_iter().map(Self::new).collect())
+        match self.fields.remove(name)? {
+            Value::Array(items) => Some(items.into_iter().map(Self::new).collect()),
+            Value::Null => None,
+            item => Some(vec![Self::new(item)]),
+        }
     }
 
     /// A field that is nearly a known one is a slip that would lose data. Other unknown ones are added to `ignored`.
@@ -167,7 +188,7 @@ mod tests {
     use super::*;
 
     fn texts(bytes: &[u8]) -> Vec<Option<String>> {
-        parse(bytes).into_iter().map(|(_, object)| object.ok()?.text("text").ok()?).collect()
+        parse(bytes.into()).map(|(_, object)| object.ok()?.text("text").ok()?).collect()
     }
 
     proptest! {
@@ -178,8 +199,9 @@ mod tests {
             let objects: Vec<Value> = expected.iter().map(|text| json!({"text": text})).collect();
             let joined = |end: &str| objects.iter().map(|object| format!("{object}{end}")).collect::<String>();
             let utf16 = format!("\u{feff}{}", joined("\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+            let indented: String = objects.iter().map(|object| format!("[{object:#}]\n")).collect();
             let expected: Vec<_> = expected.into_iter().map(Some).collect();
-            for file in [joined("\n").into(), joined("\r").into(), joined("\n \n\u{feff}").into(), utf16, serde_json::to_vec_pretty(&objects).unwrap()] {
+            for file in [joined("\n").into(), joined("\r").into(), joined("\n \n\u{feff}").into(), utf16, serde_json::to_vec_pretty(&objects).unwrap(), joined("").into(), indented.into()] {
                 prop_assert_eq!(&texts(&file), &expected);
             }
         }

@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::{Value, json};
 
 use crate::support::history::NO_ZOD;
+use crate::support::terminal::Terminal;
 use crate::support::{NONE, Tacit};
 
 #[test]
@@ -112,6 +113,38 @@ fn what_is_wrong_with_an_export_is_named_and_the_rest_is_kept() {
     other.refuses(&["import", "bad.jsonl"], "cut short", "whole copy");
     assert_eq!(other.texts(), ["First.", "It is [masked]."]);
     other.refuses(&["export", "missing/all.jsonl"], "cannot write", "a folder of yours");
+}
+
+#[test]
+fn an_export_asks_before_it_overwrites_anything_but_its_own_earlier_self() {
+    let (tacit, other) = (Tacit::by_keyword(), Tacit::by_keyword());
+    let read = |name: &str| fs::read_to_string(tacit.cwd.join(name)).unwrap();
+    for text in ["The office is cold.", "The lift is slow."] {
+        for name in ["all.jsonl", "all.jsonl.gz", "memory.md"] {
+            tacit.text(&["export", name]);
+        }
+        tacit.remember(text, &[]);
+    }
+    tacit.text(&["export", "all.jsonl"]);
+    assert!(read("all.jsonl").contains("lift") && read("memory.md").contains("office"));
+
+    other.remember("This is another memory.", &[]);
+    tacit.write("theirs.jsonl", other.text(&["export", "-"]));
+    tacit.write("README.md", "# Shop\n");
+    tacit.write("memory.md", read("memory.md") + "- A note of my own.\n");
+    std::os::unix::fs::symlink("README.md", tacit.cwd.join("link")).unwrap();
+    for arguments in [&["README.md"][..], &["link"], &["theirs.jsonl"], &["memory.md"], &["all.jsonl", "--markdown"]] {
+        let before = read(arguments[0]);
+        tacit.refuses(&[&["export"], arguments].concat(), "exists", "--yes");
+        assert_eq!(read(arguments[0]), before);
+    }
+    for (keys, agrees) in [("\n", false), ("y\n", true)] {
+        let mut terminal = Terminal::run(tacit.command(&["export", "README.md"]));
+        terminal.answer("README.md exists. Overwrite it?", keys);
+        assert_eq!((terminal.finish().0, read("README.md") != "# Shop\n"), (agrees, agrees));
+    }
+    tacit.text(&["export", "theirs.jsonl", "--yes"]);
+    assert!(read("theirs.jsonl").contains("lift"));
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_bad_line_is_reported_by_number_and_the_good_ones_are_kept() {
         b"[1]",
         br#"{"text": "Last.", "colour": "red"}"#,
     ];
-    let report = tacit.json_with(&["remember", "--jsonl", "-"], lines.join(&b"\r\n"[..]));
+    let report = tacit.json_of_failure_with(&["remember", "--jsonl", "-"], lines.join(&b"\r\n"[..]));
     let expected = [
         (2, "not JSON"),
         (4, "empty"),
@@ -97,6 +97,36 @@ fn a_bad_line_is_reported_by_number_and_the_good_ones_are_kept() {
     }
     assert_eq!(field(&tacit.json(&["list"])["learnings"], "text"), ["First.", "Last."]);
     assert!(!tacit.run_with(&["remember", "--jsonl", "-"], "nonsense").status.success());
+}
+
+#[test]
+fn a_large_file_of_another_kind_gets_one_refusal_in_little_memory() {
+    let tacit = Tacit::by_keyword();
+    let capped = |arguments: &str| {
+        let script = format!("ulimit -v 1500000; exec \"$0\" {arguments}");
+        let output = tacit.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_tacit")]).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1), "{arguments}: {said}");
+        (said, output.stdout)
+    };
+    let row = "17,2026-03-07,a note about the shop,4.50\n";
+    tacit.write("big.csv", row.repeat(100_000_000 / row.len()));
+    tacit.write("big.json", format!("[{}0]", "[0],".repeat(5_000_000)));
+    for file in ["big.csv", "big.json"] {
+        for command in ["remember --jsonl", "observe <", "import", "import --from mem0", "import --from mcp"] {
+            let (said, _) = capped(&format!("{command} {file}"));
+            assert!(said.starts_with("error: ") && said.lines().count() == 2, "{command} {file}: {said}");
+        }
+    }
+    tacit.write("map.json", format!("{{\"points\": [{}0]}}", "[0],".repeat(5_000_000)));
+    assert!(capped("remember --jsonl map.json").0.contains("values; split it"));
+    assert_eq!(tacit.texts(), [""; 0]);
+
+    tacit.write("mixed", format!("{{\"text\": \"First.\"}}\n{}{{\"text\": \"Last.\"}}\n", row.repeat(50_000)));
+    let (said, summary) = capped("remember --json --jsonl mixed");
+    let summary: serde_json::Value = serde_json::from_slice(&summary).unwrap();
+    assert_eq!([&summary["added"], &summary["rejected_unlisted"]], [2, 40_000]);
+    assert!(said.lines().count() == 23 && said.contains("50000 lines"), "{said}");
 }
 
 #[test]

@@ -11,6 +11,9 @@ pub struct Export {
     /// Write the active learnings for a person to read, as a name that ends in .md does. That cannot be imported
     #[arg(long)]
     pub markdown: bool,
+    /// Overwrite the file without asking. An earlier export of this same memory is always replaced
+    #[arg(long, short)]
+    pub yes: bool,
 }
 
 #[derive(Args)]
@@ -30,7 +33,7 @@ pub struct Import {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum OtherMemory {
-    /// The JSON that Mem0's get_all returns
+    /// The JSON that Mem0's get_all returns, with all its pages one after another
     Mem0,
     /// The memory.jsonl of the MCP reference memory server
     #[value(alias = "mcp-memory")]

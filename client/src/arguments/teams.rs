@@ -208,6 +208,9 @@ pub struct PackContents {
     /// Where to write it [default: NAME-VERSION.json]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Overwrite the file without asking
+    #[arg(long, short)]
+    pub yes: bool,
 }
 
 fn on_or_off() -> impl TypedValueParser<Value = bool> {

@@ -1,4 +1,5 @@
 //! `remember --jsonl` and `observe`: many lines, of which the good ones are kept and the bad ones reported by number.
+//! The command fails if any line was bad.
 
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
@@ -11,14 +12,16 @@ use tacit_api::{MOST_REQUEST_BYTES, Word};
 
 use crate::ends::Ends;
 use crate::failure::{Failure, Result};
-use crate::jsonl::{self, Object, Parsed};
-use crate::output::{Report, WARN, aside, count, inert, note, paint};
+use crate::jsonl::{self, Object, Parsed, Rejections};
+use crate::output::{Report, count, note};
 use crate::session::{Session, request_id};
 use crate::show::json;
 
 /// Each batch is one sync. Small ones let other callers' writes in between.
 const BATCH_ITEMS: usize = 250;
 const BATCH_BYTES: usize = 1 << 20;
+/// Of the fields that were not understood.
+const MOST_NAMED: usize = 20;
 /// Leaves room for the rest of the batch that a line ends.
 const LINE_BYTES: usize = MOST_REQUEST_BYTES - 2 * BATCH_BYTES;
 
@@ -85,10 +88,10 @@ pub struct Tally {
     updated: usize,
     /// Lines that said what was known already.
     known: usize,
-    /// In a team: those that wait for a review, and for the server.
+    /// Those that wait for a review, and for the team's server.
     proposed: usize,
     queued: usize,
-    rejected: Vec<(usize, String)>,
+    rejected: Rejections,
 }
 
 fn load<T: Message>(
@@ -98,10 +101,11 @@ fn load<T: Message>(
 ) -> Result<Tally> {
     let mut ignored = BTreeSet::new();
     let mut item = |mut object: Object| read(&mut object).and_then(|item| object.finish(&mut ignored).map(|()| item));
-    let tally =
-        send_all(jsonl::read(file)?.into_iter().map(|(number, object)| (number, object.and_then(&mut item))), send)?;
+    let tally = send_all(jsonl::read(file)?.map(|(number, object)| (number, object.and_then(&mut item))), send)?;
     if !ignored.is_empty() {
-        note(&format!("these fields mean nothing to Tacit, and were not kept: {}", Vec::from_iter(ignored).join(", ")));
+        let more = if ignored.len() > MOST_NAMED { ", and more" } else { "" };
+        let named = Vec::from_iter(ignored.into_iter().take(MOST_NAMED)).join(", ");
+        note(&format!("these fields mean nothing to Tacit, and were not kept: {named}{more}"));
     }
     Ok(tally)
 }
@@ -114,13 +118,13 @@ pub fn send_all<T: Message>(
     for (number, item) in items {
         match item {
             Ok(item) if item.encoded_len() > LINE_BYTES => {
-                tally.rejected.push((number, format!("it is longer than {} MB", LINE_BYTES >> 20)))
+                tally.rejected.add(number, format!("it is longer than {} MB", LINE_BYTES >> 20))
             }
             Ok(item) => {
                 bytes += item.encoded_len();
                 batch.push((number, item));
             }
-            Err(reason) => tally.rejected.push((number, reason)),
+            Err(reason) => tally.rejected.add(number, reason),
         }
         if batch.len() == BATCH_ITEMS || bytes >= BATCH_BYTES {
             tally.send(std::mem::take(&mut batch), &send)?;
@@ -147,7 +151,7 @@ impl Tally {
                 Outcome::Updated => self.updated += 1,
                 Outcome::Proposed => self.proposed += 1,
                 Outcome::Queued => self.queued += 1,
-                Outcome::Rejected => self.rejected.push((number, result.message)),
+                Outcome::Rejected => self.rejected.add(number, result.message),
                 _ => self.known += 1,
             }
         }
@@ -158,39 +162,33 @@ impl Tally {
         self.added + self.updated + self.known + self.proposed + self.queued
     }
 
-    pub fn report(mut self, noun: &str) -> Report {
-        self.rejected.sort();
-        for (number, reason) in &self.rejected {
-            aside(format_args!("{} {}", paint(WARN, format!("line {number}:")), inert(reason)));
-        }
+    pub fn report(self, noun: &str) -> Report {
         let others = [
             (self.updated, "updated"),
             (self.known, "already known"),
             (self.proposed, "proposed"),
             (self.queued, "in the outbox"),
-            (self.rejected.len(), "rejected"),
+            (self.rejected.count(), "rejected"),
         ];
         let others: String = others
             .iter()
             .filter(|(number, _)| *number > 0)
             .map(|(number, what)| format!(", {number} {what}"))
             .collect();
-        let rejected: Vec<_> =
-            self.rejected.iter().map(|(line, reason)| json!({"line": line, "reason": reason})).collect();
-        let nothing_kept = self.kept() == 0 && !rejected.is_empty();
-        let in_team =
+        let failure = (self.rejected.count() > 0).then(|| {
+            let lines = count(self.rejected.count(), "line");
+            match self.kept() {
+                0 => Failure::new("every line was rejected", "mend the lines above; `--help` shows what a line holds"),
+                _ => Failure::new(
+                    format!("{lines} could not be taken; the others were kept"),
+                    "mend the lines above, and send those again",
+                ),
+            }
+        });
+        let waiting =
             (self.proposed + self.queued > 0).then(|| json!({"proposed": self.proposed, "queued": self.queued}));
-        Report::new(
-            json::with(
-                json!({"added": self.added, "updated": self.updated, "known": self.known, "rejected": rejected}),
-                json!(in_team),
-            ),
-            format!("{} added{others}.", count(self.added, noun)),
-        )
-        .failing(
-            nothing_kept.then(|| {
-                Failure::new("every line was rejected", "mend the lines above; `--help` shows what a line holds")
-            }),
-        )
+        let counts = json!({"added": self.added, "updated": self.updated, "known": self.known});
+        let fields = json::with(json::with(counts, self.rejected.report()), json!(waiting));
+        Report::new(fields, format!("{} added{others}.", count(self.added, noun))).failing(failure)
     }
 }

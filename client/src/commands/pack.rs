@@ -8,10 +8,10 @@ use tacit_api::v1::{BuildPackRequest, InstallPackRequest, ListPacksRequest, Pack
 
 use crate::arguments::{PackAction, PackContents};
 use crate::failure::{Failure, Result};
-use crate::input;
 use crate::output::{Report, count, inert};
 use crate::session::Session;
 use crate::show::{json, text};
+use crate::{ask, input};
 
 pub fn run(session: &Session, action: Option<PackAction>) -> Result<Report> {
     match action {
@@ -42,7 +42,7 @@ fn list(session: &Session) -> Result<Report> {
 }
 
 fn build(session: &Session, contents: PackContents) -> Result<Report> {
-    let PackContents { name, version, about, bank, scope, output } = contents;
+    let PackContents { name, version, about, bank, scope, output, yes } = contents;
     let pack = Some(Pack { name, version, about, learnings: 0 });
     let request = BuildPackRequest { pack, scope: scope.into(), banks: bank };
     let built = session.call(session.patient.packs().build_pack(request))?;
@@ -53,6 +53,9 @@ fn build(session: &Session, contents: PackContents) -> Result<Report> {
         return Err(Failure::new("there is nothing to put in the pack", hint));
     }
     let file = output.unwrap_or_else(|| format!("{}-{}.json", pack.name, pack.version).into());
+    if !(file.is_file() && std::fs::read(&file).is_ok_and(|earlier| earlier == built.file.as_bytes())) {
+        ask::confirm_overwriting(&file, yes)?;
+    }
     std::fs::write(&file, built.file).map_err(|error| {
         Failure::new(format!("cannot write {}: {error}", file.display()), "name another file with --output")
     })?;

@@ -1,7 +1,8 @@
 //! Writes an export so that its file is whole, or as it was before.
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use flate2::Compression;
@@ -16,11 +17,16 @@ use crate::commands::read::all_learnings;
 use crate::failure::{Failure, Result};
 use crate::output::{Report, count, inert};
 use crate::session::Session;
+use crate::{ask, input};
 
-pub fn export(session: &Session, Export { file, markdown }: Export, options: Options) -> Result<Report> {
+/// How much of a file is read to tell whether it is an earlier export.
+const OPENING_BYTES: u64 = 4 << 20;
+
+pub fn export(session: &Session, Export { file, markdown, yes }: Export, options: Options) -> Result<Report> {
     let ends_in = |ending| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending));
+    let markdown = markdown || ends_in("md");
     let write = |out: &mut dyn Write| {
-        if markdown || ends_in("md") { write_markdown(session, out, &file) } else { write_lines(session, out, &file) }
+        if markdown { write_markdown(session, out, &file) } else { write_lines(session, out, &file) }
     };
     let failed = |error| unwritable(&file, error);
     if file == Path::new("-") {
@@ -28,6 +34,9 @@ pub fn export(session: &Session, Export { file, markdown }: Export, options: Opt
             return Err(Failure::new("the export and --json would both go to standard output", "leave out --json"));
         }
         return write(&mut io::stdout().lock()).map(|_| Report::new(Value::Null, ""));
+    }
+    if !yes && file.is_file() && !is_earlier_export(session, &file, markdown)? {
+        ask::confirm_overwriting(&file, false)?;
     }
     let fill = |out: &mut File| {
         if !ends_in("gz") {
@@ -48,6 +57,36 @@ pub fn export(session: &Session, Export { file, markdown }: Export, options: Opt
     };
     fields["file"] = file.to_string_lossy().into();
     Ok(Report::new(fields, inert(&format!("Exported {amount} to {}.", file.display()))))
+}
+
+/// A script may renew its own export. Another memory's could be the only copy of that.
+fn is_earlier_export(session: &Session, file: &Path, markdown: bool) -> Result<bool> {
+    let mut opening = Vec::new();
+    if !input::stream(file).is_ok_and(|reader| reader.take(OPENING_BYTES).read_to_end(&mut opening).is_ok()) {
+        return Ok(false);
+    }
+    if markdown {
+        return Ok(markdown::is_page(&String::from_utf8_lossy(&opening)));
+    }
+    if objects(&opening).next().is_none_or(|header| header["format"] != "tacit-export") {
+        return Ok(false);
+    }
+    let request = |line: Value| line["request"].as_str().map(String::from);
+    let earlier: HashSet<String> = objects(&opening).filter_map(request).collect();
+    if earlier.is_empty() {
+        return Ok(objects(&opening).any(|line| line["end"] == 0));
+    }
+    let mut parts = session.call(session.patient.archive().export(ExportRequest {}))?;
+    while let Some(part) = session.next(&mut parts)? {
+        if objects(&part.data).filter_map(request).any(|request| earlier.contains(&request)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn objects(lines: &[u8]) -> impl Iterator<Item = Value> {
+    lines.split(|byte| *byte == b'\n').map(|line| serde_json::from_slice(line).unwrap_or_default())
 }
 
 fn write_lines(session: &Session, out: &mut dyn Write, file: &Path) -> Result<(Value, String)> {

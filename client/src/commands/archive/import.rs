@@ -1,6 +1,5 @@
 //! Sends an export to the daemon in parts, without holding it in memory.
 
-use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -12,14 +11,15 @@ use super::other_memories;
 use crate::arguments::Import;
 use crate::failure::{Failure, Result};
 use crate::input;
-use crate::output::{Report, WARN, aside, count, inert, paint};
+use crate::jsonl::Rejections;
+use crate::output::{Report, count};
 use crate::session::Session;
 
 const BATCH_BYTES: usize = 1 << 20;
 /// Leaves room for the header, and for the rest of the batch that a line ends.
 const LINE_BYTES: usize = MOST_REQUEST_BYTES - 4 * BATCH_BYTES;
-/// A file that is mostly something else would otherwise bury the result.
-const MOST_SHOWN: usize = 20;
+/// An export names its format within so many bytes.
+const OPENING_BYTES: u64 = 4 << 10;
 const NOT_AN_EXPORT: &str =
     "`tacit export` writes one. For notes use `tacit remember --jsonl`, and for another program's memory `--from`";
 
@@ -41,7 +41,7 @@ pub fn import(session: &Session, import: Import) -> Result<Report> {
     for (number, line) in (1..).zip(lines(&import.file)?) {
         let Ok(line) = line.map_err(|error| trouble = Some(error)) else { break };
         let Ok(line) = String::from_utf8(line) else {
-            sender.total.rejected.insert(number, "it is not UTF-8; save the file as UTF-8".into());
+            sender.total.rejected.add(number, "it is not UTF-8; save the file as UTF-8".into());
             continue;
         };
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
@@ -72,7 +72,7 @@ pub fn import(session: &Session, import: Import) -> Result<Report> {
     let hint = "what came before was imported; import a whole copy for the rest";
     let cut_short = (!is_whole).then(|| Failure::new(format!("{file} is cut short{trouble}"), hint));
     // A line that could not be read has been reported as that.
-    let has_gaps = (missing > 0 && sender.total.rejected.is_empty()).then(|| {
+    let has_gaps = (missing > 0 && sender.total.rejected.count() == 0).then(|| {
         let cause = format!("{file} lacks {} of the export; the others were imported", count(missing, "line"));
         Failure::new(cause, "import a whole copy for the rest")
     });
@@ -94,6 +94,12 @@ fn lines(file: &Path) -> Result<Box<dyn Iterator<Item = io::Result<Vec<u8>>>>> {
     read.map_err(|error| input::unreadable(file, error))?;
     let is_by_line =
         first.trim_ascii().is_empty() || serde_json::from_slice(&first).is_ok_and(|first: Value| first.is_object());
+    reader.by_ref().take(OPENING_BYTES).read_to_end(&mut first).map_err(|error| input::unreadable(file, error))?;
+    // Another program's array would be read whole before it could be refused.
+    let opening = String::from_utf8_lossy(first.get(..OPENING_BYTES as usize).unwrap_or(&first));
+    if !is_by_line && !opening.contains("\"format\"") {
+        return Ok(Box::new(std::iter::empty()));
+    }
     let mut reader = io::Cursor::new(first).chain(reader);
     if is_by_line {
         return Ok(Box::new(std::iter::from_fn(move || line(&mut reader))));
@@ -135,7 +141,7 @@ impl Sender<'_> {
         counts.erased += taken.erased;
         counts.passed_over += taken.passed_over;
         let numbered = |(at, why): (u32, String)| Some((*self.numbers.get(at as usize)?, why));
-        self.total.rejected.extend(taken.rejected.into_iter().filter_map(numbered));
+        taken.rejected.into_iter().filter_map(numbered).for_each(|(line, why)| self.total.rejected.add(line, why));
         (self.numbers, self.bytes) = Default::default();
         Ok(())
     }
@@ -144,15 +150,12 @@ impl Sender<'_> {
 #[derive(Default)]
 struct Total {
     counts: ImportResponse,
-    rejected: BTreeMap<usize, String>,
+    rejected: Rejections,
 }
 
 impl Total {
     fn report(self, cut_short: Option<Failure>) -> Report {
         let ImportResponse { learnings, observations, changes, erased, passed_over, .. } = self.counts;
-        for (number, reason) in self.rejected.iter().take(MOST_SHOWN) {
-            aside(format_args!("{} {}", paint(WARN, format!("line {number}:")), inert(reason)));
-        }
         let [added, seen, changed] =
             [(learnings, "learning"), (observations, "observation"), (changes, "later change")]
                 .map(|(number, noun)| count(number, noun));
@@ -162,16 +165,14 @@ impl Total {
             (passed_over > 0)
                 .then(|| format!(" Passed over {}: known, overtaken or erased here.", count(passed_over, "line"))),
         );
-        let rejected =
-            Vec::from_iter(self.rejected.iter().map(|(line, reason)| json!({"line": line, "reason": reason})));
-        let unsound = (!rejected.is_empty()).then(|| {
-            let cause = format!("{} could not be read; the others were imported", count(rejected.len(), "line"));
+        let unsound = (self.rejected.count() > 0).then(|| {
+            let cause = format!("{} could not be read; the others were imported", count(self.rejected.count(), "line"));
             Failure::new(cause, "mend them, or find a sound copy, and import again: nothing is made twice")
         });
         let fields = json!({
             "learnings": learnings, "observations": observations, "changes": changes, "erased": erased,
-            "passed_over": passed_over, "rejected": rejected,
+            "passed_over": passed_over,
         });
-        Report::new(fields, said).failing(cut_short.or(unsound))
+        Report::new(crate::show::json::with(fields, self.rejected.report()), said).failing(cut_short.or(unsound))
     }
 }

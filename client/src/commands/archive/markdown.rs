@@ -8,6 +8,17 @@ use tacit_api::v1::{Freshness, Kind, Learning};
 use crate::output::inert;
 use crate::show::text;
 
+const TITLE: &str = "# What Tacit knows";
+
+/// Whether [`page`] could have written every line, so that nobody's own notes are among them.
+pub fn is_page(text: &str) -> bool {
+    let is_heading =
+        |line: &str| ["## Everywhere", "### Rules", "### Facts"].contains(&line) || line.starts_with("## In ");
+    let is_of_entry = |line: &str| line.ends_with("  ") || (line.starts_with("  *") && line.ends_with('*'));
+    let mut lines = text.lines();
+    lines.next() == Some(TITLE) && lines.all(|line| line.is_empty() || is_heading(line) || is_of_entry(line))
+}
+
 pub fn page(learnings: &[Learning]) -> String {
     let mut sections = BTreeMap::<_, BTreeMap<_, String>>::new();
     for learning in learnings {
@@ -15,7 +26,7 @@ pub fn page(learnings: &[Learning]) -> String {
         let is_fact = learning.kind() != Kind::Rule;
         *sections.entry(project).or_default().entry(is_fact).or_default() += &entry(learning);
     }
-    let mut page = "# What Tacit knows\n".to_owned();
+    let mut page = format!("{TITLE}\n");
     for (project, kinds) in sections {
         page += &format!("\n## {}\n", project.map_or("Everywhere".into(), |name| format!("In {}", escaped(&name))));
         for (is_fact, entries) in kinds {

@@ -1,135 +1,182 @@
 //! Reads other programs' memories. Models wrote those, so they come in as an agent's word, under keys that make a second
 //! import harmless.
 
+mod claude;
+mod earlier;
+mod mem0;
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use tacit_api::Identity;
-use tacit_api::v1::{Reach, ReachKind, RememberBatchRequest, Statement};
+use tacit_api::v1::{
+    ForgetRequest, ItemResult, Learning, ListLearningsRequest, Outcome, Reach, ReachKind, RememberBatchRequest,
+    RequestChangeRequest, Statement, Status, WatchRequest,
+};
+use tacit_api::{Identity, Reason};
 
+use self::earlier::Earlier;
 use crate::arguments::{Import, OtherMemory};
 use crate::commands::bulk;
+use crate::commands::read::all_learnings;
 use crate::failure::{Failure, Result};
-use crate::input;
-use crate::jsonl::{self, Object, Parsed};
+use crate::jsonl::{self, Line, Object, Parsed};
 use crate::output::{Report, note};
 use crate::session::{Session, request_id};
 
-/// Characters in a learning.
-const LONGEST: usize = 4_000;
+struct Memory {
+    text: String,
+    at: Option<prost_types::Timestamp>,
+    /// The other program's record or file that it is from.
+    source: String,
+    /// Whether it is all that its source holds, so that it is the same memory however its words change.
+    is_whole: bool,
+    /// For a memory in a file: the key that version 0.1 gave it.
+    key_by_words: Option<String>,
+}
 
 /// Each with its line, or its place among the items.
-type Memories = Vec<(usize, Parsed<Statement>)>;
+type Memories = Vec<(usize, Parsed<Memory>)>;
+
+impl Memory {
+    fn known_by_words(program: &str, text: String) -> Self {
+        Self { source: digest_key(program, &text), text, at: None, is_whole: true, key_by_words: None }
+    }
+
+    /// What tells a memory that one import has twice.
+    fn identity(&self) -> &str {
+        if self.key_by_words.is_some() { &self.text } else { &self.source }
+    }
+}
 
 pub fn import(session: &Session, from: OtherMemory, import: &Import) -> Result<Report> {
     if from == OtherMemory::Claude && !import.here && !import.everywhere {
         let hint = "go to that project and add --here, or add --everywhere";
         return Err(Failure::new("a memory folder of Claude Code's belongs to one project", hint));
     }
-    let memories = match from {
-        OtherMemory::Mem0 => each(&import.file, &["results", "memories"], mem0)?,
-        OtherMemory::Mcp => each(&import.file, &["entities", "relations"], mcp)?,
-        OtherMemory::Claude => claude(&import.file)?,
+    let watch = || session.call(session.client.knowledge().watch(WatchRequest { folder: session.folder.clone() }));
+    let project = import.here.then(watch).transpose()?.and_then(|watched| Some(watched.checkout?.project?.id));
+    let (memories, lack) = match from {
+        OtherMemory::Mem0 => mem0::read(&import.file)?,
+        OtherMemory::Mcp => (mcp(&import.file)?, None),
+        OtherMemory::Claude => (claude::read(&import.file, project.as_deref())?, None),
     };
     if memories.is_empty() {
         return Err(Failure::new(format!("{} has no memories", import.file.display()), "check the path and --from"));
     }
-    let reach = import.here.then(|| Reach { kind: ReachKind::Project.into(), ..Reach::default() });
-    let placed = memories.into_iter().map(|(at, one)| (at, one.map(|one| Statement { reach: reach.clone(), ..one })));
-    let agent = session.client.with_identity(Identity::AGENT);
-    let tally = bulk::send_all(placed, |statements| {
-        let request = RememberBatchRequest { folder: session.folder.clone(), request_id: request_id(), statements };
-        Ok(session.call(agent.knowledge().remember_batch(request))?.results)
+
+    let statuses = [Status::Proposed, Status::Active, Status::Paused, Status::Superseded, Status::Forgotten];
+    let every = ListLearningsRequest { statuses: statuses.map(Into::into).into(), ..Default::default() };
+    let (earlier, mut seen) = (Earlier::new(all_learnings(session, every)?), HashSet::new());
+    let sound = memories.iter().filter_map(|(_, one)| one.as_ref().ok());
+    let distinct: Vec<&Memory> = sound.filter(|one| seen.insert(one.identity())).collect();
+    let keys: HashMap<_, _> =
+        distinct.iter().map(|one| one.identity()).zip(earlier.keys(&distinct, project.as_deref())).collect();
+    let statement = |memory: &Memory| Statement {
+        text: memory.text.clone(),
+        key: keys.get(memory.identity()).cloned(),
+        at: memory.at,
+        reach: import.here.then(|| Reach { kind: ReachKind::Project.into(), ..Reach::default() }),
+        ..Statement::default()
+    };
+    let statements = memories.iter().map(|(at, one)| (*at, one.as_ref().map(statement).map_err(String::clone)));
+
+    let taken = RefCell::new(keys.values().cloned().collect::<HashSet<_>>());
+    let tally = bulk::send_all(statements, |statements| {
+        let settle = |(result, statement): (ItemResult, Statement)| match result.reason.parse() {
+            // What the person has put away since an earlier import stays so, which is no fault of the file.
+            Ok(Reason::Forgotten | Reason::Superseded | Reason::Erased) => Ok(with_outcome(Outcome::Unchanged)),
+            Ok(Reason::NeedsPerson) => match earlier.get(statement.key()) {
+                Some(known) if known.status() == Status::Active => ask_to_reword(session, known, statement),
+                Some(known) if known.status() == Status::Proposed => {
+                    let key = earlier.free_key(statement.key(), &taken.borrow());
+                    taken.borrow_mut().insert(key.clone());
+                    propose_anew(session, known, Statement { key: Some(key), ..statement })
+                }
+                _ => Ok(result),
+            },
+            _ => Ok(result),
+        };
+        remember(session, statements.clone())?.into_iter().zip(statements).map(settle).collect()
     })?;
     if session.status()?.reviews > 0 {
-        note("what reads as a rule is not used until you accept it in `tacit review`");
+        note("what reads as a rule, or changes one, is not used until you accept it in `tacit review`");
     }
-    Ok(tally.report("learning"))
+    let report = tally.report("learning");
+    Ok(if lack.is_some() { report.failing(lack) } else { report })
 }
 
-/// The file has one item a line, an array of them, or an object with arrays under `lists`.
-fn each(file: &Path, lists: &[&'static str], read: fn(Object) -> Parsed<Vec<Statement>>) -> Result<Memories> {
+fn remember(session: &Session, statements: Vec<Statement>) -> Result<Vec<ItemResult>> {
+    let request = RememberBatchRequest { folder: session.folder.clone(), request_id: request_id(), statements };
+    Ok(session.call(session.client.with_identity(Identity::AGENT).knowledge().remember_batch(request))?.results)
+}
+
+/// What the person has accepted holds until they accept the new words too.
+fn ask_to_reword(session: &Session, known: &Learning, Statement { text, reach, .. }: Statement) -> Result<ItemResult> {
+    let (folder, id) = (session.folder.clone(), known.id.clone());
+    let request = RequestChangeRequest { folder, id, text: Some(text), reach, ..Default::default() };
+    let asked = session.call(session.client.with_identity(Identity::AGENT).knowledge().request_change(request))?;
+    Ok(with_outcome(if asked.review.is_some() { Outcome::Proposed } else { Outcome::Unchanged }))
+}
+
+/// The new words get an id of their own, so that nobody accepts a proposal with other words than they have read.
+fn propose_anew(session: &Session, known: &Learning, statement: Statement) -> Result<ItemResult> {
+    let result = remember(session, vec![statement])?.pop().unwrap_or_default();
+    if result.outcome() != Outcome::Added {
+        return Ok(result);
+    }
+    let request = ForgetRequest { folder: session.folder.clone(), request_id: request_id(), id: known.id.clone() };
+    session.call(session.client.knowledge().forget(request))?;
+    Ok(with_outcome(Outcome::Updated))
+}
+
+fn with_outcome(outcome: Outcome) -> ItemResult {
+    ItemResult { outcome: outcome.into(), ..ItemResult::default() }
+}
+
+/// The file has one item a line, arrays of them, or objects with arrays under `lists`. `wrapping` is shown each of those.
+fn unwrapped(file: &Path, lists: &[&'static str], mut wrapping: impl FnMut(&mut Object)) -> Result<Vec<Line>> {
     let mut items = Vec::new();
-    for (line, mut object) in jsonl::read(file)? {
-        let wrapped: Vec<_> = lists.iter().filter_map(|list| object.as_mut().ok()?.items(list)).collect();
-        if wrapped.is_empty() {
-            items.push((line, object))
-        } else {
-            items.extend((1..).zip(wrapped.into_iter().flatten()))
+    for line in jsonl::read(file)? {
+        let mut open = vec![line];
+        while let Some((number, mut object)) = open.pop() {
+            // A memory may have lists of its own.
+            let is_wrapping =
+                object.as_ref().is_ok_and(|object| !object.has("memory") && lists.iter().any(|list| object.has(list)));
+            match &mut object {
+                Ok(object) if is_wrapping => {
+                    wrapping(object);
+                    let inner: Vec<_> = lists.iter().filter_map(|list| object.items(list)).flatten().collect();
+                    open.extend(inner.into_iter().enumerate().map(|(at, item)| (items.len() + at + 1, item)).rev());
+                }
+                _ => items.push((number, object)),
+            }
         }
     }
-    let statements = |(at, object): (usize, Parsed<Object>)| match object.and_then(read) {
-        Ok(statements) => statements.into_iter().map(|statement| (at, Ok(statement))).collect(),
+    Ok(items)
+}
+
+fn mcp(file: &Path) -> Result<Memories> {
+    let memories = |(at, item): Line| match item.and_then(mcp_texts) {
+        Ok(texts) => texts.into_iter().map(|text| (at, Ok(Memory::known_by_words("mcp", text)))).collect(),
         Err(why) => vec![(at, Err(why))],
     };
-    Ok(items.into_iter().flat_map(statements).collect())
+    Ok(unwrapped(file, &["entities", "relations"], |_| ())?.into_iter().flat_map(memories).collect())
 }
 
-fn mem0(mut item: Object) -> Parsed<Vec<Statement>> {
-    let text = item.text("memory")?.ok_or("it has no \"memory\"")?;
-    let (at, id) = (item.time("updated_at")?.or(item.time("created_at")?), item.name("id")?);
-    let statement = keyed("mem0", text);
-    Ok(vec![Statement { at, key: id.map(|id| format!("mem0:{id}")).or(statement.key.clone()), ..statement }])
-}
-
-fn mcp(mut item: Object) -> Parsed<Vec<Statement>> {
+fn mcp_texts(mut item: Object) -> Parsed<Vec<String>> {
     if let Some(name) = item.text("name")? {
         let sort = item.text("entityType")?.map(|sort| format!(" ({sort})")).unwrap_or_default();
-        let named = |observed| keyed("mcp", format!("{}{sort}: {observed}", name.replace('_', " ")));
+        let named = |observed| format!("{}{sort}: {observed}", name.replace('_', " "));
         return Ok(item.texts("observations")?.into_iter().map(named).collect());
     }
     let parts = [item.text("from")?, item.text("relationType")?, item.text("to")?];
     let parts: Option<Vec<String>> = parts.into_iter().collect();
     let parts = parts.ok_or("it is neither an entity with a \"name\" nor a relation")?;
-    Ok(vec![keyed("mcp", format!("{}.", parts.join(" ").replace('_', " ")))])
-}
-
-fn claude(folder: &Path) -> Result<Memories> {
-    let folder = Some(folder.join("memory")).filter(|inner| inner.is_dir()).unwrap_or_else(|| folder.into());
-    let listed = folder.read_dir().and_then(|files| files.map(|file| Ok(file?.path())).collect());
-    let mut files: Vec<std::path::PathBuf> = listed.map_err(|error| input::unreadable(&folder, error))?;
-    files.retain(|file| file.is_file() && file.extension().is_some_and(|extension| extension == "md"));
-    files.sort();
-    let mut memories = Vec::new();
-    for file in files {
-        match input::text(&file) {
-            Ok(text) => memories.extend(notes_in(&text).into_iter().map(|note| Ok(keyed("claude", note)))),
-            Err(failure) => memories.push(Err(failure.cause)),
-        }
-    }
-    Ok((1..).zip(memories).collect())
-}
-
-/// A file with front matter is one memory. Any other is a list of them, each under its heading.
-fn notes_in(text: &str) -> Vec<String> {
-    let text = text.lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>();
-    let body = text.trim_start().strip_prefix("---\n").and_then(|rest| Some(rest.split_once("\n---\n")?.1.trim()));
-    if let Some(body) = body.filter(|body| !body.is_empty() && body.chars().count() <= LONGEST) {
-        return vec![body.into()];
-    }
-    let (mut notes, mut heading, mut is_open, mut is_fenced) = (Vec::<String>::new(), "", false, false);
-    for line in body.unwrap_or(&text).lines() {
-        let is_fence = line.trim_start().starts_with("```");
-        let item = ["- ", "* ", "+ "].iter().find_map(|bullet| line.strip_prefix(bullet));
-        // The index's lines only point to the other files.
-        let is_pointer = item.is_some_and(|item| item.contains(".md)") && item.starts_with('['));
-        match notes.last_mut() {
-            Some(last) if is_fenced || is_fence => *last += &format!("\n{line}"),
-            _ if line.starts_with('#') => (heading, is_open) = (line.trim_start_matches(['#', ' ']), false),
-            _ if line.is_empty() || is_pointer => is_open = false,
-            Some(last) if is_open && item.is_none() => *last += &format!("\n{line}"),
-            _ => {
-                let joint = if heading.is_empty() { "" } else { ": " };
-                notes.push(format!("{heading}{joint}{}", item.unwrap_or(line)));
-                is_open = true;
-            }
-        }
-        is_fenced ^= is_fence;
-    }
-    notes
+    Ok(vec![format!("{}.", parts.join(" ").replace('_', " "))])
 }
 
 /// The key holds none of the text, which may have a secret.
-fn keyed(program: &str, text: String) -> Statement {
-    let key = format!("{program}:{}", &blake3::hash(text.as_bytes()).to_hex()[..16]);
-    Statement { key: Some(key), text, ..Statement::default() }
+fn digest_key(program: &str, text: &str) -> String {
+    format!("{program}:{}", &blake3::hash(text.as_bytes()).to_hex()[..16])
 }
