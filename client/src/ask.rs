@@ -1,10 +1,12 @@
 //! Questions for the person at the terminal.
 
 use std::io::IsTerminal;
+use std::path::Path;
 
 use dialoguer::Confirm;
 
 use crate::failure::{Failure, Result};
+use crate::output::inert;
 
 pub fn has_terminal() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
@@ -25,4 +27,17 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
     } else {
         Err(Failure::new("not confirmed, so nothing was changed", "run the command again if you change your mind"))
     }
+}
+
+/// Fails unless writing `file` would destroy nothing, or the person agrees. A pipe or a device holds nothing.
+pub fn confirm_overwriting(file: &Path, yes: bool) -> Result<()> {
+    if yes || !file.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
+        return Ok(());
+    }
+    let name = inert(&file.display().to_string());
+    if !has_terminal() {
+        let cause = format!("{name} exists, and there is no terminal to ask whether to overwrite it");
+        return Err(Failure::new(cause, "name another file, or add --yes to overwrite it"));
+    }
+    confirm(&format!("{name} exists. Overwrite it?"), false)
 }

@@ -64,7 +64,8 @@ fn erasing_removes_every_wording_and_citation_from_every_file() {
     tacit.text(&["verify"]);
     assert_eq!(tacit.listed(&[]).len(), 300);
 
-    let loaded = tacit.load([json!({"text": "the buyer is NUMBATCORP"}), json!({"text": "The seller is known."})]);
+    let lines = json!([{"text": "the buyer is NUMBATCORP"}, {"text": "The seller is known."}]);
+    let loaded = tacit.json_of_failure_with(&["remember", "--jsonl", "-"], lines.to_string());
     assert_eq!(loaded["rejected"], json!([{"line": 1, "reason": "this text was erased"}]));
     assert_ne!(tacit.remember("The buyer is numbatcorp.", &[]), id);
 }

@@ -131,8 +131,8 @@ fn loading_a_file_again_does_not_undo_a_forget_but_saying_it_does() {
     let tacit = Tacit::by_keyword();
     let id = tacit.remember("The old cluster is in Dublin.", &[]);
     tacit.text(&["forget", &id, "--yes"]);
-    let loaded =
-        tacit.load([json!({"text": "The old cluster is in Dublin."}), json!({"text": "The new one is in Oslo."})]);
+    let lines = json!([{"text": "The old cluster is in Dublin."}, {"text": "The new one is in Oslo."}]);
+    let loaded = tacit.json_of_failure_with(&["remember", "--jsonl", "-"], lines.to_string());
     assert_eq!(loaded["rejected"], json!([{"line": 1, "reason": format!("{} is forgotten", &id[..8])}]));
     let said = tacit.json(&["remember", "The old cluster is in Dublin."]);
     assert_eq!((&said["id"], &said["status"]), (&json!(id), &json!("active")));
@@ -162,7 +162,7 @@ fn observations_are_stored_once_and_are_not_learnings() {
     let long = format!("first{}last", "é".repeat(100_000));
     let line = json!({"tool": "shell", "ok": false, "id": "7", "conversation": "c", "note": long, "attributes": {"status": 2}});
     let input = format!("{line}\n{line}\n{{\"tool\": \"render\"}}\n{{\"ok\": true}}\n");
-    let report = tacit.json_with(&["observe"], input);
+    let report = tacit.json_of_failure_with(&["observe"], input);
     assert_eq!(
         report,
         json!({"added": 2, "updated": 0, "known": 1, "rejected": [{"line": 4, "reason": "it has no \"tool\""}]})

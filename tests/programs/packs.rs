@@ -79,7 +79,7 @@ fn the_git_pack_is_what_watching_those_failures_builds() {
     let shipped: Value = serde_json::from_str(tacit_team::pack::SHIPPED[0]).unwrap();
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("git.json").display().to_string();
     let [version, about] = ["version", "about"].map(|key| shipped[key].as_str().unwrap());
-    tacit.text(&["pack", "build", "git", "--version", version, "--about", about, "--output", &file]);
+    tacit.text(&["pack", "build", "git", "--version", version, "--about", about, "--output", &file, "--yes"]);
     let steps = |pack: &Value| -> BTreeSet<String> {
         pack["learnings"].as_array().unwrap().iter().map(|fix| fix["steps"].to_string()).collect()
     };
@@ -123,7 +123,10 @@ fn a_pack_is_installed_updated_and_removed_and_never_changed() {
     let (owner, tacit) = (Tacit::by_keyword(), Tacit::by_keyword());
     let [one, two] = ["one.json", "two.json"].map(|file| tacit.cwd.join(file).display().to_string());
     verify(&owner, NO_ZOD, "npm i zod");
-    owner.text(&["pack", "build", "node", "--version", "1.9", "-o", &one]);
+    std::fs::write(&one, "mine").unwrap();
+    owner.refuses(&["pack", "build", "node", "-o", &one], "exists", "--yes");
+    assert_eq!(std::fs::read_to_string(&one).unwrap(), "mine");
+    owner.text(&["pack", "build", "node", "--version", "1.9", "-o", &one, "--yes"]);
     owner.text(&["forget", &owner.listed(&[])[0], "--yes"]);
     verify(&owner, "sh: tsc: command not found", "npm i -g typescript");
     owner.text(&["pack", "build", "node", "--version", "1.10", "-o", &two]);

@@ -143,7 +143,12 @@ impl Tacit {
     /// The result of a command that must print one and fail.
     #[track_caller]
     pub fn json_of_failure(&self, arguments: &[&str]) -> Value {
-        let output = self.run_with(&[arguments, &["--json"]].concat(), "");
+        self.json_of_failure_with(arguments, "")
+    }
+
+    #[track_caller]
+    pub fn json_of_failure_with(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Value {
+        let output = self.run_with(&[arguments, &["--json"]].concat(), input);
         assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stdout));
         serde_json::from_slice(&output.stdout).unwrap()
     }
