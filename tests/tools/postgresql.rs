@@ -318,6 +318,9 @@ fn works_through(pooler: &Pooler, database: Database) {
     team.ada.await_link(true);
     team.bo.catch_up();
     eventually("the copy is back", || team.ada.listed(&[]).contains(&id));
+    // Nobody calls the second node any more, so only a notice makes it clear its views.
+    eventually("its views have it", || !team.nodes[1].files_holding("wombat").is_empty());
+    team.bo.text(&["stop"]);
     team.ada.text(&["forget", &id, "--erase", "--yes"]);
     eventually("no node has it", || team.nodes.iter().all(|node| node.files_holding("wombat").is_empty()));
     assert_eq!(team.database.ask("SELECT DISTINCT settings FROM seen"), "on1min");
@@ -350,6 +353,7 @@ fn nothing_is_lost_or_doubled_behind_pgbouncer_when_a_node_is_killed_and_the_dat
         team.nodes[0].text(&["start"]);
         team.database.crash();
         more_writes();
+        assert_eq!(team.nodes[1].get("/ready").0, 503);
         team.database.start_again();
         eventually("it is ready again", || team.nodes.iter().all(|node| node.get("/ready").0 == 200));
     });
