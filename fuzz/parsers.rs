@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use tacit_assessors::Answer;
+use tacit_assessors::parse_answer;
 use tacit_classify::{Position, Shape, Taxonomy};
 use tacit_curation::ending::{Reported, settle};
 use tacit_curation::{Failure, Likeness, Mistake, likeness};
@@ -86,6 +86,14 @@ fn record(bytes: &[u8], text: &str) {
     }
 }
 
+struct NoCheckouts;
+
+impl tacit_curation::Checkouts for NoCheckouts {
+    fn files(&self, _: Option<Id>) -> Box<dyn tacit_shell::Files> {
+        Box::new(NoFiles)
+    }
+}
+
 fn reply(text: &str) {
     static EPISODE: LazyLock<[Vec<Observation>; 1]> = LazyLock::new(|| {
         let events = EXPORT.lines().flat_map(export::read_command).flat_map(|command| command.events);
@@ -94,10 +102,14 @@ fn reply(text: &str) {
             .take(3)
             .collect()]
     });
-    let Ok(answer) = Answer::parse(text, None) else { return };
-    let setting =
-        Setting { taxonomy: &Taxonomy::default(), machine: &Machine::default(), zone: jiff::tz::TimeZone::UTC };
-    for draft in outside::drafts(&setting, answer.value, &*EPISODE, &[]).unwrap_or_default() {
+    let Ok(answer) = parse_answer(text) else { return };
+    let setting = Setting {
+        taxonomy: &Taxonomy::default(),
+        machine: &Machine::default(),
+        zone: jiff::tz::TimeZone::UTC,
+        checkouts: &NoCheckouts,
+    };
+    for draft in outside::drafts(&setting, answer, &*EPISODE, &[]).unwrap_or_default() {
         assert!(draft.lesson.steps.iter().all(|step| EPISODE[0].iter().any(|seen| seen.input.as_ref() == Some(step))));
     }
 }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use tacit_knowledge::{Capture, Command, Concern, Id, Outcome, Privacy, Refusal, Restating, Switch, Wish};
+use tacit_knowledge::{
+    Capture, Command, Concern, Id, Outcome, Privacy, Refusal, Restating, State, Switch, Wish, erasure_digest,
+};
 use tacit_ledger::{Decided, Submission};
 
 use crate::intake::Intake;
@@ -41,7 +43,16 @@ impl Engine {
     ) -> Result<Vec<Result<(Id, Outcome)>>> {
         let mut intake = self.intake(call, folder)?;
         let submissions = statements.into_iter().enumerate().map(|(n, statement)| {
-            let command = intake.statement(statement, Restating::IsRefused)?;
+            let mut said = intake.remember(statement, Restating::IsRefused)?;
+            // An erased text stays so with a paragraph added, as an imported memory has with its description.
+            let start =
+                said.text.rsplit_once("\n\n").map(|(start, _)| erasure_digest(self.ledger.log().erasure_key(), start));
+            if let Some(start) = start
+                && self.ledger.views().store.draft().erased_at(call.caller.stream(said.scope)?, start)?.is_some()
+            {
+                said.erasure_digest = start;
+            }
+            let command = Command::Remember(Box::new(said));
             Ok(Submission { command, request: request_id(call, &format!("remember {n}"), request) })
         });
         let answers = self.submit_good(call, submissions.collect());

@@ -2,7 +2,6 @@
 //!
 //! Invariant: when [`Log::append`] returns, its events are on the disk. Everything else in a home can be made again
 //! from them.
-#![allow(clippy::disallowed_methods)]
 
 mod database;
 mod decode;
@@ -15,6 +14,8 @@ mod outbox;
 mod postgres;
 mod receipts;
 mod roster;
+// A salvage writes a new log while no ledger has one open.
+#[allow(clippy::disallowed_methods)]
 mod salvage;
 mod shelf;
 mod spelling;
@@ -56,8 +57,8 @@ pub enum Error {
     /// A write that fails so may still have been made.
     #[error("the server's database is unavailable: {0}")]
     Unavailable(String),
-    #[error("the database is not named by a URL such as postgres://USER:PASSWORD@HOST/NAME")]
-    BadDatabase,
+    #[error("the database cannot be used with this URL: {0}")]
+    BadDatabase(String),
     #[error("this node has organisations in its embedded logs that the database lacks")]
     NotMoved,
     #[error("the logs are in PostgreSQL already")]
@@ -90,4 +91,5 @@ impl Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[cfg(test)]
+#[allow(clippy::disallowed_methods)]
 mod tests;

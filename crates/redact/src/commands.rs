@@ -172,8 +172,8 @@ fn by_name(earlier: &[&Word], words: &[&Word], places: &mut Vec<Place>) {
         }
         // "Add auth middleware" is no setting.
         [_, value, ..] if is_set && !value.is_option() => {
-            let is_setting =
-                (parts_of(name).len() > 1 && !name.contains('-')) || earlier.iter().any(|earlier| earlier.value.starts_with("config"));
+            let is_setting = (parts_of(name).len() > 1 && !name.contains('-'))
+                || earlier.iter().any(|earlier| earlier.value.starts_with("config"));
             let ends_here = words.len() == 2 || words[2].is_option() || looks_like_password(&value.value);
             Place::of(&word.written, value).filter(|place| is_setting && ends_here && is_plain(place))
         }
