@@ -192,11 +192,11 @@ fn a_clone_with_its_own_origin_is_its_own_project_unless_it_is_a_fork() {
     tacit.remember("Always keep the starter small.", &["--here"]);
     tacit.enter_clone("shop", "shop");
     let rule = tacit.remember("Always squash commits.", &["--here"]);
-    assert_eq!(tacit.rules_here(), [rule.clone()]);
+    assert_eq!(tacit.rules_here(), [rule.as_str()]);
     tacit.enter_clone("blog", "blog");
     assert_eq!(tacit.rules_here(), NONE);
     tacit.enter_clone("again", "shop");
-    assert_eq!(tacit.rules_here(), [rule.clone()]);
+    assert_eq!(tacit.rules_here(), [rule.as_str()]);
     tacit.enter_clone("fork", "me/shop");
     tacit.git(&["remote", "add", "upstream", "git@git.example.test:shop.git"]);
     assert_eq!(tacit.rules_here(), [rule]);
@@ -245,7 +245,7 @@ fn projects_can_be_split_and_merged() {
     tacit.json(&["project", "private"]);
     for (folder, rule) in [("blog", &blogs), ("draft", &blogs), ("shop", &shops)] {
         tacit.enter(folder);
-        assert_eq!(tacit.rules_here(), [rule.clone()], "{folder}");
+        assert_eq!(tacit.rules_here(), [rule.as_str()], "{folder}");
     }
 
     let merged = tacit.json(&["project", "merge", "../blog", "--yes"]);

@@ -13,6 +13,7 @@ const NEAR: usize = 8;
 /// The words that lead up to a value.
 const LEADS: [&str; 14] =
     ["is", "was", "be", "now", "still", "to", "with", "use", "using", "and", "enter", "type", "try", "/"];
+const LOGGING_IN: [&str; 8] = ["log", "logs", "logged", "logging", "sign", "signs", "signed", "signing"];
 const QUOTES: [char; 7] = ['`', '"', '\'', '“', '”', '‘', '’'];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +70,7 @@ fn cue_at(tokens: &[Token], at: usize) -> Option<Cue> {
     match token.lower.as_str() {
         "password" | "passwd" | "passphrase" | "passcode" | "pw" | "pwd" => Some(Cue::Password),
         "login" | "signin" | "authenticate" | "credentials" | "creds" => Some(Cue::Login),
-        "in" | "into" | "on" if before.starts_with("log") || before.starts_with("sign") => Some(Cue::Login),
+        "in" | "into" | "on" if LOGGING_IN.contains(&before) => Some(Cue::Login),
         "key" => TABLE.is_secrets_name(&format!("{before} key")).then_some(Cue::Key),
         "pass" | "auth" => None,
         name if name.ends_with("password") && !name.starts_with(['-', '1']) => Some(Cue::Password),
@@ -107,7 +108,7 @@ fn is_secret(tokens: &[Token], at: usize) -> bool {
     match () {
         () if cues.contains(&Cue::Password) && is_odd && (is_its_value || has_letters_and_digits) => true,
         () if cues.contains(&Cue::Password) && is_plainly_given(tokens, at) => true,
-        () if cues.contains(&Cue::Login) && is_odd && has_letters_and_digits && before != "to" && stands_alone => true,
+        () if cues.contains(&Cue::Login) && is_odd && has_letters_and_digits && !["to", "in", "into", "on"].contains(&before) && stands_alone => true,
         () => {
             cues.contains(&Cue::Key)
                 && looks_like_key(value)

@@ -183,6 +183,7 @@ fn hashes_ids_and_talk_about_secrets_survive() {
         "Hash each password with argon2id, and log in with OAuth2 or 1Password.",
         "Use the password manager for that. The password is required.",
         "Log in with Web3Auth credentials, and add a single-pass parser",
+        r"printf 'y\nn\ny\n' | git add -p; grep -E '^(--- PASS|--- FAIL)' log; Added logging in 25fbbfd.",
         "task-scheduler-with-a-long-name, disk-0123456789abcdefghijklmnop",
     ] {
         assert_eq!(mask(text), Masked { text: text.into(), secrets: 0 });
