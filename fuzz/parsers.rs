@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use tacit_assessors::Answer;
-use tacit_classify::{Position, Shape, Taxonomy};
+use tacit_classify::{Shape, Taxonomy};
 use tacit_curation::ending::{Reported, settle};
 use tacit_curation::{Failure, Likeness, Mistake, likeness};
 use tacit_curation::{Setting, outside};
@@ -61,7 +61,12 @@ fn error(text: &str) {
 
 fn prompt(text: &str) {
     assert!(tacit_classify::picks(text).iter().all(|pick| !pick.sentence.is_empty()));
-    let _ = (tacit_classify::kind_of(text), Shape::of(text), Position::of(text), tacit_classify::versions_in(text));
+    let _ = (
+        tacit_classify::kind_of(text),
+        Shape::of(text),
+        tacit_language::Position::of(text),
+        tacit_classify::versions_in(text),
+    );
     let now = jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(jiff::tz::TimeZone::UTC);
     assert!(tacit_classify::period_in(text, &now).is_none_or(|period| period.from < period.until));
 }

@@ -36,7 +36,6 @@ use tacit_shell::Files;
 pub use crate::commands::{History, Lessons, Mistake, rejudge};
 pub use crate::draft::{bank_of, review_of};
 pub use crate::failure::{Failure, Likeness, likeness};
-pub use crate::kinship::contradicts;
 
 /// Opens a checkout's files, so that a script is judged by what it runs.
 pub trait Checkouts {

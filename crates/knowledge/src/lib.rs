@@ -54,4 +54,4 @@ pub use refusal::Refusal;
 pub use review::{Concern, Review, Verdict, Wish};
 pub use roster::{Allowance, Bearer, Member, Policy, Rank, Roster, RosterEvent, Token};
 pub use sharing::{Contribution, Membership, Pack, Shared, Witness};
-pub use twin::{erasure_digest, twin_digest};
+pub use twin::{differ_in_code, erasure_digest, twin_digest};

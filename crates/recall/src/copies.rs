@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tacit_knowledge::{Omission, Scope, twin_digest};
+use tacit_knowledge::{Omission, Scope, differ_in_code, twin_digest};
 
 use crate::{Checked, Context, Search};
 
@@ -39,14 +39,16 @@ impl Search<'_> {
     pub(crate) fn drop_adopted_rules(&self, context: &mut Context) {
         let is_teams = |rule: &Checked| self.caller.shares(rule.learning.stream);
         let standards = context.rules.iter().filter(|rule| is_teams(rule));
-        let standards: HashMap<_, _> =
-            standards.map(|rule| (twin_digest(&rule.learning.text), rule.learning.id)).collect();
+        let standards: HashMap<_, _> = standards
+            .map(|rule| (twin_digest(&rule.learning.text), (rule.learning.id, rule.learning.text.clone())))
+            .collect();
         if standards.is_empty() {
             return;
         }
         for rule in std::mem::take(&mut context.rules) {
-            match standards.get(&twin_digest(&rule.learning.text)).filter(|_| !is_teams(&rule)) {
-                Some(standard) => context.omit(rule.learning.id, Omission::Duplicate, Some(*standard)),
+            let twin = standards.get(&twin_digest(&rule.learning.text));
+            match twin.filter(|(_, text)| !is_teams(&rule) && !differ_in_code(text, &rule.learning.text)) {
+                Some((standard, _)) => context.omit(rule.learning.id, Omission::Duplicate, Some(*standard)),
                 None => context.rules.push(rule),
             }
         }

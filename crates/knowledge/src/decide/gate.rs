@@ -172,7 +172,8 @@ impl<S: State> Gate<'_, S> {
             if twin.status == Status::Forgotten {
                 return refuse(Objection::RestatesForgotten);
             }
-            if twin.reach == draft.reach || twin.reach == Reach::Everywhere {
+            let applies = twin.reach == draft.reach || twin.reach == Reach::Everywhere;
+            if applies && !crate::differ_in_code(&twin.text, &draft.text) {
                 return refuse(Objection::Repeats);
             }
         }

@@ -27,7 +27,10 @@ pub fn share<S: State>(state: &S, caller: &Caller, now: Time, mut shared: Shared
         shared.lesson.drawn_from.push(ground.ok_or(Refusal::Ungrounded)?.id);
     }
     // A lesson that stays in its project has a topic of its own on each laptop, so it is known by its words.
-    let twin = state.twins(stream, twin_digest(&shared.text))?.into_iter().find(|twin| twin.reach == shared.reach);
+    let twin = state
+        .twins(stream, twin_digest(&shared.text))?
+        .into_iter()
+        .find(|twin| twin.reach == shared.reach && !crate::differ_in_code(&twin.text, &shared.text));
     let Some(known) = state.with_topic(stream, shared.lesson.topic)?.or(twin) else {
         let id = shared_id(stream, shared.lesson.topic);
         return Ok(Decision::new(stream, Some(id), new(id, caller.member().id, now, shared)?));
