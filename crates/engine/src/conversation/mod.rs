@@ -7,6 +7,7 @@ mod notes;
 mod picking;
 mod tally;
 mod tool_call;
+mod turns;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -39,6 +40,8 @@ pub struct Conversation {
     pub unsure: bool,
     /// Names the latest summary of the history. Empty if the agent knows of none.
     pub summary: String,
+    /// A script may be writing its prompts.
+    pub unattended: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +72,7 @@ impl Engine {
         let visit = self.visit(call, conversation)?;
         visit.with_tally(|tally| {
             tally.is_briefed = false;
+            tally.is_unattended = conversation.unattended || (tally.is_unattended && opening == Opening::Compacted);
             match opening {
                 Opening::New => {}
                 Opening::Resumed => tally.given.lose(&[Kind::Rule]),
@@ -90,13 +94,20 @@ impl Engine {
         let _pending = Pending::new(&self.pending);
         let mut visit = self.visit(call, conversation)?;
         self.tallies.heard_from(self, &conversation.agent, Step::Turn);
-        let is_from_person = call.caller.is_person() && conversation.subagent.is_none();
-        let picked_up =
-            if is_from_person && visit.may(Switch::Remember) { visit.pick_up(&prompt, request) } else { Vec::new() };
+        let is_unattended = conversation.unattended || visit.with_tally(|tally| tally.is_unattended);
+        let is_from_person = call.caller.is_person() && conversation.subagent.is_none() && !is_unattended;
+        let may_keep = conversation.subagent.is_none() && visit.may(Switch::Remember);
+        let picked_up = match (is_from_person, is_unattended) {
+            (true, _) if may_keep => visit.pick_up(&prompt, request),
+            (_, true) if may_keep => visit.propose_rules(&prompt, request),
+            _ => Vec::new(),
+        };
         let question = Question { query: prompt, files, ..Question::default() };
         let mut delivery = visit.deliver(Some(question), &[], Step::Turn)?;
         if is_from_person && !visit.is_late() {
             delivery.notes.extend(visit.notes_for_person()?);
+        } else if is_unattended && !visit.is_late() {
+            delivery.notes.extend(visit.announcements());
         }
         Ok((delivery, picked_up))
     }

@@ -18,8 +18,6 @@ const SEARCH_TIME_IN_HOOK: Duration = Duration::from_millis(150);
 #[derive(Default)]
 pub struct Naming {
     pub named: Vec<Named>,
-    /// It names the project, or something that only this project would have.
-    pub is_of_project: bool,
 }
 
 impl Naming {
@@ -47,8 +45,7 @@ impl Intake<'_> {
     /// `folder` is where its paths start, from the checkout's root. Without it, that is where the request was made.
     pub fn naming(&mut self, text: &str, folder: Option<&str>) -> Naming {
         let Some(root) = &self.place.root else { return Naming::default() };
-        let mut naming =
-            Naming { is_of_project: names_project(&root.name().to_lowercase(), text), ..Naming::default() };
+        let mut naming = Naming::default();
         if may_name_something(text) {
             let inspector = &self.engine.inspector;
             let (catalogue, here) = (
@@ -59,7 +56,6 @@ impl Intake<'_> {
             catalogue.give_up_at(Some(Instant::now() + time));
             let namer = Namer { catalogue, folder: folder.or(here.as_deref()).unwrap_or_default() };
             naming.named = namer.anchors(text);
-            naming.is_of_project |= naming.named.iter().any(|named| named.is_own) || namer.names_several(text);
         }
         naming
     }
@@ -95,18 +91,4 @@ pub fn keep_little(citation: &mut Citation) {
     citation.text = mask(&citation.text).text;
     citation.partial |= citation.text.len() > limits::CITED_TEXT;
     citation.text.truncate(citation.text.floor_char_boundary(limits::CITED_TEXT));
-}
-
-/// A project may be called `docs` or `api`, so a plain word counts only where it reads as a name.
-fn names_project(name: &str, text: &str) -> bool {
-    let words = text.split(|c: char| c.is_whitespace() || "`'\"“”()[],:;!?".contains(c));
-    let words: Vec<&str> = words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()).collect();
-    let word_is = |at: Option<usize>, any: &[&str]| {
-        at.and_then(|at| words.get(at)).is_some_and(|word| any.contains(&word.to_lowercase().as_str()))
-    };
-    (0..words.len()).filter(|at| word_is(Some(*at), &[name])).any(|at| {
-        !name.chars().all(char::is_alphabetic)
-            || word_is(Some(at + 1), &["repo", "repository", "project", "codebase"])
-            || (word_is(at.checked_sub(1), &["in", "for", "on"]) && !tacit_documents::is_everyones(name))
-    })
 }
