@@ -53,6 +53,17 @@ pub fn remember(session: &Session, remember: &Remember) -> Result<Report> {
         Outcome::Unchanged => "Already known, so nothing changed.".into(),
         _ => "Updated.".into(),
     };
+    if let Some(Supersession { id: earlier, text: Some(words), .. }) =
+        learning.supersedes.as_ref().filter(|_| remember.supersedes.is_none() && outcome != Outcome::Unchanged)
+    {
+        let earlier = text::short(earlier);
+        note(&format!("it has replaced \"{}\"; `tacit edit {earlier} --resume` brings that back", inert(words)));
+    }
+    if reply.review.is_some() {
+        note(
+            "it may conflict with something that you said earlier; both are in use, and `tacit review` asks which holds",
+        );
+    }
     let was_chosen = outcome == Outcome::Added && kind(&remember.kind) == Kind::Unspecified;
     let correction = was_chosen.then(|| paint(DIM, format!("If it is a {other}: tacit edit {id} --{other}")));
     Ok(written(&learning, outcome, reply.masked, &said, correction))

@@ -13,7 +13,11 @@ impl KnowledgeService for Services {
         self.answer("Remember", request, |engine, call, asked| {
             let statement = request::statement(asked.statement.unwrap_or_default())?;
             let written = engine.remember(call, folder(&asked.folder), if_set(&asked.request_id), statement)?;
+            let learning = &written.learning.learning;
+            let doubt =
+                learning.reviews.iter().find(|review| review.concern == tacit_knowledge::Concern::Contradiction);
             Ok(RememberResponse {
+                review: doubt.map(|review| review.id(learning.id).to_string()),
                 learning: Some(response::learning(&written.learning, &engine.machine())),
                 outcome: response::word::<v1::Outcome>(written.outcome),
                 masked: written.secrets as u32,
