@@ -129,9 +129,12 @@ async fn twins_merge_and_contradictions_go_to_the_person() {
         ("Always squash commits.", "Never squash commits."),
         ("Lint runs before tests.", "Tests run before lint."),
     ];
-    let ids: Vec<_> = pairs.iter().map(|(one, other)| (tacit.remember(one, &[]), tacit.remember(other, &[]))).collect();
+    let ids: Vec<_> = pairs
+        .iter()
+        .map(|(one, other)| (tacit.remember(one, &["--fact"]), tacit.remember(other, &["--fact"])))
+        .collect();
     tacit.load(
-        ["Rack 1 is full.", "Rack 2 is full.", "Node a has 4 cores and 8 disks.", "Node a has 2 cores and 6 disks."]
+        ["Rack 1 is full.", "Rack 2 is full.", "Node a has 4 cores and 8 disks.", "Node b has 2 cores and 6 disks."]
             .map(|text| json!({"text": text})),
     );
     tacit.text(&["curate"]);
@@ -141,7 +144,7 @@ async fn twins_merge_and_contradictions_go_to_the_person() {
 
     let mut terminal = Terminal::run(tacit.command(&["review"]));
     // The choices are: the later one, the earlier one, both, and to decide later, which is where the cursor starts.
-    for (question, keys) in [("different numbers", "kkk\n"), ("one denies", "kk\n"), ("other way round", "k\n")] {
+    for (question, keys) in [("80 connections", "kkk\n"), ("Never squash", "kk\n"), ("Tests run before", "k\n")] {
         terminal.answer(question, "");
         terminal.answer(question, keys);
     }

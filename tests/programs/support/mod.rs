@@ -96,6 +96,9 @@ impl Tacit {
         ] {
             command.env_remove(inherited);
         }
+        for (name, _) in std::env::vars_os().filter(|(name, _)| agents::tells_of_an_agent(&name.to_string_lossy())) {
+            command.env_remove(name);
+        }
         command
             .current_dir(&self.cwd)
             .env("PWD", &self.cwd)
