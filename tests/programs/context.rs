@@ -125,6 +125,24 @@ fn the_newer_version_wins_unless_the_request_names_a_date() {
 }
 
 #[test]
+fn what_says_tomorrow_is_given_with_the_day_on_which_it_was_last_said() {
+    let tacit = Tacit::by_keyword();
+    let freeze = "The release freeze starts tomorrow.";
+    let said = |text, kind| json!({"text": text, "kind": kind, "at": "2026-03-02T09:00:00Z"});
+    tacit.load([
+        said(freeze, "fact"),
+        said("The old certificate expires in two weeks.", "fact"),
+        said("The staging server is called heron.", "fact"),
+    ]);
+    let is_dated = |request| tacit.text(&["recall", request]).contains("on 2026-03-02");
+    assert!(is_dated("the release freeze") && is_dated("the old certificate") && !is_dated("the staging server"));
+    tacit.remember(freeze, &[]);
+    assert!(!is_dated("the release freeze") && tacit.text(&["recall", "the release freeze"]).contains(" on 2"));
+    tacit.load([said("Never deploy until next week.", "rule")]);
+    assert!(is_dated("hello"));
+}
+
+#[test]
 fn near_duplicates_take_one_place() {
     let tacit = Tacit::by_meaning();
     let openings = [

@@ -38,7 +38,7 @@ fn a_person_can_reword_convert_pause_forget_and_undo() {
     let history = field(&tacit.json(&["why", &id])["history"], "summary");
     let expected = [
         "remembered as a fact: Invoices go out on Monday.",
-        "reworded: Invoices go out on Friday.",
+        "dated anew; reworded: Invoices go out on Friday.",
         "now a rule",
         "now paused",
         "now forgotten",

@@ -9,7 +9,7 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use tacit_knowledge::Time;
 
-use crate::tokens::{Pause, Token, tokens};
+use tacit_language::tokens::{Pause, Token, tokens};
 
 /// How many words before a date are searched for a verb that makes it a value.
 const EDIT_REACH: usize = 8;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use crate::tokens::Token;
+use tacit_language::tokens::Token;
 
 /// Read from phrases with white space between them, and `_` between the words of each.
 #[derive(Deserialize)]

@@ -34,12 +34,14 @@ pub struct Pick {
     /// The person's own words, without their lead-in or the request beside them.
     pub sentence: String,
     pub what: Picked,
+    /// The person said that it holds in every project.
+    pub is_for_every_project: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Picked {
-    /// `scope` is `Org` for "we always…" and `User` for "I prefer…" or a bare order. `here` is set when the words
-    /// themselves narrow it, as "in this repo" does.
+    /// `scope` is whom the words speak for: `Org` for "we always…" and `User` for "I prefer…" or a bare order. `here`
+    /// is set when the words themselves narrow it, as "in this repo" does.
     Rule {
         scope: Scope,
         here: bool,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::phrases::Phrases;
-use crate::tokens::{Pause, Token, tokens};
+use tacit_language::tokens::{Pause, Token, tokens};
 
 /// Past these sizes a request is a task, however it begins.
 const MOST_BYTES: usize = 1000;
@@ -41,6 +41,7 @@ struct Lists {
     trouble: Phrases,
     pointer: Phrases,
     general: Phrases,
+    relative_time: Phrases,
 }
 
 static LISTS: LazyLock<Lists> =
@@ -79,6 +80,14 @@ impl Shape {
             shape => shape.unwrap_or(Self::Task),
         }
     }
+}
+
+/// Whether a text says "tomorrow" or the like, and so cannot be understood without the day on which it was said.
+pub fn leans_on_its_date(text: &str) -> bool {
+    let tokens = tokens(text);
+    let is_unit = |token: &Token| ["hour", "day", "week", "month", "year"].contains(&token.lower.trim_end_matches('s'));
+    let is_span_ahead = |run: &[Token]| run[0].lower == "in" && run[2..].iter().take(2).any(is_unit);
+    LISTS.relative_time.is_in(&tokens) || (0..tokens.len().saturating_sub(2)).any(|at| is_span_ahead(&tokens[at..]))
 }
 
 /// What is left after any run of phrases from the lists.

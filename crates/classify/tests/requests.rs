@@ -4,8 +4,9 @@ use jiff::tz::{TimeZone, offset};
 use jiff::{Timestamp, ZonedDateTime};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tacit_classify::{Position, Shape, period_in, versions_in};
+use tacit_classify::{Shape, period_in, versions_in};
 use tacit_knowledge::Time;
+use tacit_language::Position;
 
 /// A Wednesday, at an hour when it is still Tuesday in UTC.
 fn now() -> ZonedDateTime {
@@ -43,7 +44,7 @@ fn read_every_way(text: &str) {
     let position = Position::with_steps(text, &[text.to_owned()]);
     let other = Position::of("Never use npm. Minimum wall thickness is 2 mm.");
     for (one, other) in [(&position, &other), (&other, &position), (&position, &position)] {
-        let _ = (one.contradicts(other), one.differs_from(other), one.is_other_version_of(other));
+        let _ = (one.judge(other), one.differs_from(other), one.judge_as_successor(other));
     }
     let _ = (Shape::of(text), versions_in(text).iter().all(|version| version.admits(text)));
     assert!(period_in(text, &now()).is_none_or(|period| period.from.0 < period.until.0));
@@ -58,8 +59,11 @@ fn long_repetitions_are_read() {
 }
 
 fn jumble() -> impl Strategy<Value = String> {
-    let data =
-        concat!(include_str!("data/conflicts.txt"), include_str!("data/periods.txt"), "v >= @ numpy>= version 65535");
+    let data = concat!(
+        include_str!("../../language/tests/data/conflicts.txt"),
+        include_str!("data/periods.txt"),
+        "v >= @ numpy>= version 65535"
+    );
     let word = prop::sample::select(data.split_whitespace().collect::<Vec<_>>()).prop_map(String::from);
     prop::collection::vec(prop_oneof![6 => word, 1 => "\\PC{0,6}", 1 => "[-0-9.,:<>=`v+é\n]{1,6}"], 0..30)
         .prop_map(|words| words.join(" "))

@@ -1,21 +1,19 @@
 //! Compares learnings with each other: twins, contradictions, and the contexts that preferences share.
 //!
-//! It goes by words alone, so it merges only what differs in filler. Opposites and different numbers are never twins.
+//! It merges only what differs in filler. What may conflict is left to a person.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tacit_knowledge::{Concern, Facet, Form, Label, Learning, Proposal, Review};
+use tacit_knowledge::{Concern, Facet, Form, Label, Learning, Proposal, Review, differ_in_code};
+use tacit_language::{Position, Topic};
 
 use crate::{Setting, regex};
 
 const FILLER: &[&str] = &[
     "the", "a", "an", "our", "we", "please", "always", "do", "does", "is", "are", "be", "can", "should", "must", "will",
 ];
-const NEGATIONS: &[&str] = &["not", "never", "no", "cannot"];
-/// Words across which the order of a sentence is its meaning.
-const PIVOTS: &[&str] = &["before", "after", "over", "than", "instead", "not"];
 /// More alike than this are a list, such as one host to a rack, and not a disagreement.
 const LARGEST_FAMILY: usize = 4;
 
@@ -29,31 +27,25 @@ pub fn label_contexts(setting: &Setting, learnings: &[Learning]) -> Vec<Proposal
 }
 
 pub fn compare(learnings: &[Learning]) -> Vec<Proposal> {
-    let mut families: BTreeMap<BTreeSet<String>, Vec<(&Learning, Claim)>> = BTreeMap::new();
+    let mut families: BTreeMap<Topic, Vec<(&Learning, Position)>> = BTreeMap::new();
     let is_comparable = |l: &&Learning| {
         l.is_active()
             && l.form == Form::Note
             && l.lesson.as_ref().is_none_or(|l| l.signature.is_empty() && l.tool != crate::feedback::TOOL)
     };
     for learning in learnings.iter().filter(is_comparable) {
-        let claim = Claim::of(&learning.text);
-        families.entry(claim.topic()).or_default().push((learning, claim));
+        let position = Position::of(&learning.text);
+        families.entry(position.topic()).or_default().push((learning, position));
     }
     let mut proposals = Vec::new();
     for mut family in families.into_values().filter(|family| (2..=LARGEST_FAMILY).contains(&family.len())) {
         family.sort_by_key(|(learning, _)| (learning.created, learning.id));
-        for (n, (later, claim)) in family.iter().enumerate() {
+        for (n, (later, position)) in family.iter().enumerate() {
             let mut earlier = family[..n].iter().filter(|(earlier, _)| meet(earlier, later));
-            proposals.extend(earlier.find_map(|(earlier, other)| relate(earlier, other, later, claim)));
+            proposals.extend(earlier.find_map(|(earlier, other)| relate(earlier, other, later, position)));
         }
     }
     proposals
-}
-
-/// Whether two texts speak of the same thing and cannot both hold.
-pub fn contradicts(one: &str, other: &str) -> bool {
-    let (one, other) = (Claim::of(one), Claim::of(other));
-    one.topic() == other.topic() && one.contradiction_with(&other).is_some()
 }
 
 /// Whether some request could be given both.
@@ -69,16 +61,18 @@ fn cited(learning: &Learning) -> impl Iterator<Item = &tacit_knowledge::Anchor> 
     learning.anchors.iter().filter(|anchor| !anchor.tie.is_inferred())
 }
 
-fn relate(earlier: &Learning, earlier_claim: &Claim, later: &Learning, claim: &Claim) -> Option<Proposal> {
+fn relate(earlier: &Learning, earlier_position: &Position, later: &Learning, position: &Position) -> Option<Proposal> {
     let raise = |concern, reason: &str| {
         let review = Review::new(concern, Some(earlier.id), reason);
-        (!later.was_asked(&review)).then_some(Proposal::Raise(later.id, review))
+        let was_asked = later.was_asked(&review) || earlier.was_asked(&Review::new(concern, Some(later.id), reason));
+        (!was_asked).then_some(Proposal::Raise(later.id, review))
     };
-    if let Some(reason) = claim.contradiction_with(earlier_claim) {
+    if let Some(reason) = position.judge_as_successor(earlier_position).objection() {
         return raise(Concern::Contradiction, reason);
     }
     // A key is its owner's promise that this is a thing of its own.
-    let is_twin = claim.words == earlier_claim.words
+    let is_twin = words(&later.text) == words(&earlier.text)
+        && !differ_in_code(&later.text, &earlier.text)
         && (later.stream, later.kind, &later.reach) == (earlier.stream, earlier.kind, &earlier.reach)
         && cited(later).eq(cited(earlier))
         && later.key.is_none()
@@ -92,75 +86,11 @@ fn relate(earlier: &Learning, earlier_claim: &Claim, later: &Learning, claim: &C
 }
 
 /// A text's words, without filler or a plural's `s`.
-struct Claim {
-    words: Vec<String>,
-}
-
-impl Claim {
-    fn of(text: &str) -> Self {
-        static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"-?\w+(?:[.,]\d+)*[+#]*|[<>=!]=?\s"));
-        let text = text
-            .to_lowercase()
-            .replace('’', "'")
-            .replace("can't", "cannot")
-            .replace("won't", "not")
-            .replace("n't", " not");
-        let words = WORD.find_iter(&text).map(|word| word.as_str()).filter(|word| !FILLER.contains(word));
-        Self {
-            words: words
-                .map(|word| {
-                    word.strip_suffix('s').filter(|stem| stem.len() >= 3 && stem != &"http").unwrap_or(word).to_owned()
-                })
-                .collect(),
-        }
-    }
-
-    /// Numbers early in a sentence say which thing it is about, and later ones what is claimed of it.
-    fn is_value(&self, at: usize) -> bool {
-        at >= 2 && self.words[at].trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
-    }
-
-    /// What it is about, whatever it claims.
-    fn topic(&self) -> BTreeSet<String> {
-        self.plain().into_iter().map(String::from).collect()
-    }
-
-    fn plain(&self) -> Vec<&str> {
-        let words = self
-            .words
-            .iter()
-            .enumerate()
-            .filter(|(at, word)| !self.is_value(*at) && !NEGATIONS.contains(&word.as_str()));
-        words.map(|(_, word)| word.as_str()).collect()
-    }
-
-    fn contradiction_with(&self, other: &Self) -> Option<&'static str> {
-        let negations = |claim: &Self| claim.words.iter().filter(|word| NEGATIONS.contains(&word.as_str())).count();
-        let values = |claim: &Self| {
-            (0..claim.words.len())
-                .filter(|at| claim.is_value(*at))
-                .map(|at| claim.words[at].clone())
-                .collect::<Vec<_>>()
-        };
-        let sides = |claim: &Self| {
-            claim
-                .words
-                .iter()
-                .position(|w| PIVOTS.contains(&w.as_str()))
-                .map(|at| BTreeSet::from_iter(claim.words[..at].to_vec()))
-        };
-        let (own_values, other_values) = (values(self), values(other));
-        let differing = own_values.iter().zip(&other_values).filter(|(own, other)| own != other).count();
-        match (self.plain() == other.plain(), negations(self) % 2 == negations(other) % 2) {
-            _ if self.plain().len() < 2 || own_values.len() != other_values.len() => None,
-            (true, false) if differing == 0 => Some("one denies what the other says"),
-            (true, true) if differing == 1 && negations(self) == 0 => Some("they give different numbers"),
-            (false, true)
-                if differing == 0 && sides(self).zip(sides(other)).is_some_and(|(own, other)| own != other) =>
-            {
-                Some("they put the same things the other way round")
-            }
-            _ => None,
-        }
-    }
+fn words(text: &str) -> Vec<String> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| regex(r"-?\w+(?:[.,]\d+)*[+#]*|[<>=!]=?\s"));
+    let text =
+        text.to_lowercase().replace('’', "'").replace("can't", "cannot").replace("won't", "not").replace("n't", " not");
+    let words = WORD.find_iter(&text).map(|word| word.as_str()).filter(|word| !FILLER.contains(word));
+    let is_stem = |stem: &&str| stem.len() >= 3 && *stem != "http";
+    words.map(|word| word.strip_suffix('s').filter(is_stem).unwrap_or(word).to_owned()).collect()
 }

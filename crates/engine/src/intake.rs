@@ -4,19 +4,21 @@
 
 mod anchoring;
 mod report;
+mod rivals;
 
 pub use anchoring::keep_little;
 pub use report::Report;
 
+use tacit_classify::leans_on_its_date;
 use tacit_knowledge::{
-    Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Privacy, Reach, Remember, Restating, Review, Revision,
-    Scope, Supersession, Time, erasure_digest, limits,
+    Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Reach, Remember, Restating, Review, Revision, Scope,
+    Supersession, Time, erasure_digest, limits,
 };
 use tacit_redact::mask;
 use tacit_shell::{Severity, harm_in_text};
 use tacit_sources::{Catalogue, Head};
 
-use crate::engine::new_id;
+use crate::engine::{new_id, now};
 use crate::place::Place;
 use crate::{Call, Engine, Error, Result};
 
@@ -35,7 +37,7 @@ pub struct Statement {
     pub supersedes: Option<(String, String)>,
     /// The kind that a new learning gets if none is asked for. Unset, its text decides.
     pub reads_as: Option<Kind>,
-    /// It came up in a conversation, which makes its usual reach narrower.
+    /// It came up in a conversation, so it reaches only its project unless a reach is asked for.
     pub picked_up: bool,
 }
 
@@ -97,9 +99,11 @@ impl<'a> Intake<'a> {
         let reads_as = statement.kind.or(statement.reads_as).unwrap_or_else(|| tacit_classify::kind_of(&text));
         let naming = if citations.is_empty() { self.naming(&text, None) } else { Default::default() };
         let usual_reach =
-            if statement.picked_up { self.reach_in_passing(reads_as, naming.is_of_project) } else { Reach::Everywhere };
+            self.place.project().filter(|_| statement.picked_up).map_or(Reach::Everywhere, Reach::Project);
         citations.extend(self.finish(naming.citations(reads_as, reach.as_ref().unwrap_or(&usual_reach)))?);
-        Ok(Remember {
+        // A file that is loaded again must change nothing.
+        let is_spoken = restating != Restating::IsRefused && key.is_none();
+        let mut said = Remember {
             id: new_id(),
             scope: scope.unwrap_or(Scope::User),
             key,
@@ -111,13 +115,17 @@ impl<'a> Intake<'a> {
             review: self.review_of(&[&text]),
             bank,
             project: self.place.project(),
-            at: statement.at,
+            at: statement.at.or_else(|| (is_spoken && leans_on_its_date(&text)).then(now)),
             citations,
             supersedes,
             erasure_digest: erasure_digest(self.engine.log.erasure_key(), &text),
             text,
             restating,
-        })
+        };
+        if is_spoken && said.supersedes.is_none() {
+            self.set_against_earlier(&mut said, statement.picked_up)?;
+        }
+        Ok(said)
     }
 
     /// An agent's advice that could do harm waits until a person has read it.
@@ -127,14 +135,6 @@ impl<'a> Intake<'a> {
             .map(|harm| tacit_curation::review_of("what it advises", harm))
     }
 
-    /// A fact stays in its project. A rule goes everywhere, unless it names something of the project or that is private.
-    fn reach_in_passing(&self, kind: Kind, is_of_project: bool) -> Reach {
-        let Some(project) = self.place.project() else { return Reach::Everywhere };
-        let is_private = self.place.machine.privacy(Some(project)) != Privacy::On;
-        let stays = kind == Kind::Fact || is_private || is_of_project;
-        if stays { Reach::Project(project) } else { Reach::Everywhere }
-    }
-
     pub fn edit(&mut self, learning: &Learning, amendment: Amendment) -> Result<Edit> {
         let text = amendment.text.map(|text| self.text("the text", &text)).transpose()?;
         let bank = amendment.bank.map(bank).transpose()?;
@@ -142,7 +142,8 @@ impl<'a> Intake<'a> {
         let reworded = text.as_ref().filter(|_| amendment.cites.is_none() && self.may_infer_for(learning));
         let (kind, new_reach) = (amendment.kind.unwrap_or(learning.kind), reach.as_ref().unwrap_or(&learning.reach));
         let inferred = reworded.map(|text| self.inferred(text, kind, new_reach)).transpose()?;
-        let revision = Revision { text, kind: amendment.kind, reach, bank, at: None };
+        let at = text.as_ref().filter(|text| **text != learning.text && leans_on_its_date(text)).map(|_| now());
+        let revision = Revision { text, kind: amendment.kind, reach, bank, at };
         Ok(Edit { revision, citations: amendment.cites.map(|_| citations), inferred, active: amendment.active })
     }
 

@@ -1,11 +1,15 @@
 //! When two texts say the same thing, but for case, spacing and punctuation.
 //!
-//! Punctuation that can carry meaning stays: `1.5` is not `15`, `.env` is not `env`, and `a < b` is not `a > b`.
+//! Punctuation that can carry meaning stays: `1.5` is not `15`, `.env` is not `env`, and `a < b` is not `a > b`. So does
+//! the case of code: `-d` is not `-D`, and 100 Mb are not 100 MB.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Digest;
 
+/// Equal for twins, and for a few texts that [`differ_in_code`].
 pub fn twin_digest(text: &str) -> Digest {
     Digest::of(plain(text))
 }
@@ -13,6 +17,54 @@ pub fn twin_digest(text: &str) -> Digest {
 /// Recognises an erased text without holding it. Without `key`, a guess cannot be tested against it.
 pub fn erasure_digest(key: &[u8; 32], text: &str) -> Digest {
     blake3::keyed_hash(key, plain(text).as_bytes()).into()
+}
+
+/// Whether two texts that read alike write a flag, a unit, a name or a piece of code differently.
+pub fn differ_in_code(one: &str, other: &str) -> bool {
+    let (own, others) = (spellings(one), spellings(other));
+    let differs_in_case = own.iter().any(|(word, own)| {
+        others.get(word).is_some_and(|other| {
+            own.forms != other.forms && (own.is_code || other.is_code || own.is_mixed && other.is_mixed)
+        })
+    });
+    let differs_in_marks =
+        |(own, other): (&str, &str)| !own.split_whitespace().eq(other.split_whitespace()) && plain(own) == plain(other);
+    differs_in_case || code_spans(one).zip(code_spans(other)).any(differs_in_marks)
+}
+
+/// How a text writes one word.
+#[derive(Default)]
+struct Spelling<'a> {
+    forms: BTreeSet<&'a str>,
+    is_code: bool,
+    /// It has a capital within it, and small letters too: `userId`.
+    is_mixed: bool,
+}
+
+/// By the word in lower case.
+fn spellings(text: &str) -> BTreeMap<String, Spelling<'_>> {
+    const LONGEST_UNIT: usize = 4;
+    let mut spellings: BTreeMap<String, Spelling> = BTreeMap::new();
+    let mut follows_number = false;
+    for (n, part) in text.split('`').enumerate() {
+        for word in part.split_whitespace() {
+            let word = word.trim_start_matches(['(', '"', '\'', '“']).trim_end_matches(|c| ".,;:!?)\"'”".contains(c));
+            let spelling = spellings.entry(word.to_lowercase()).or_default();
+            spelling.forms.insert(word);
+            spelling.is_code |= n % 2 == 1
+                || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+                || word.contains(['/', '\\', '_', '%', '$', '=', '+', '.'])
+                || follows_number && word.chars().count() <= LONGEST_UNIT;
+            spelling.is_mixed |= word.chars().skip(1).any(char::is_uppercase) && word.chars().any(char::is_lowercase);
+            follows_number =
+                word.starts_with(|c: char| c.is_ascii_digit()) && word.ends_with(|c: char| c.is_ascii_digit());
+        }
+    }
+    spellings
+}
+
+fn code_spans(text: &str) -> impl Iterator<Item = &str> {
+    text.split('`').skip(1).step_by(2)
 }
 
 fn plain(text: &str) -> String {
@@ -55,9 +107,31 @@ mod tests {
             ("Don't use `eval`!", "dont use eval"),
             ("Use tabs, not spaces", "use tabs not spaces."),
             ("It is read-only (for now)", "It is read only, for now !"),
+            ("We use PostgreSQL behind the API", "we use postgresql behind the api"),
             ("先清空缓存，再部署。", "先清空缓存 再部署"),
         ] {
             assert_eq!(twin_digest(one), twin_digest(other), "{one} / {other}");
+            assert!(!differ_in_code(one, other), "{one} / {other}");
+        }
+    }
+
+    #[test]
+    fn code_is_compared_as_it_is_written_and_erased_whatever_its_case() {
+        for (one, other) in [
+            ("Clean up with git branch -d.", "Clean up with git branch -D."),
+            ("The cap is 100 Mb", "The cap is 100 MB"),
+            ("The cap is 100Mb", "The cap is 100MB"),
+            ("It draws 5 mW", "It draws 5 MW"),
+            ("Dates are %y-%m", "Dates are %Y-%m"),
+            ("The key is userId", "The key is userID"),
+            ("Edit `makefile`", "Edit `Makefile`"),
+            ("Read docs/readme.md", "Read docs/README.md"),
+            ("Set http_proxy", "Set HTTP_PROXY"),
+            ("Run `rm \"$f\"`", "Run `rm $f`"),
+            ("Run `docker-compose up`", "Run `docker compose up`"),
+        ] {
+            assert!(differ_in_code(one, other) && differ_in_code(other, one), "{one} / {other}");
+            assert_eq!(erasure_digest(&[7; 32], one), erasure_digest(&[7; 32], other), "{one} / {other}");
         }
     }
 

@@ -1,11 +1,11 @@
-//! Where two learnings disagree, the higher tier wins.
+//! Where two learnings disagree, the higher tier wins. Within a tier, the later comes first.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tacit_classify::Position;
 use tacit_knowledge::{Digest, Id, Omission, Tier};
+use tacit_language::{Agreement, Position};
 
 use crate::{Checked, Context, Search};
 
@@ -44,13 +44,39 @@ impl Authorities {
     pub fn against(&self, search: &Search, checked: &Checked) -> Option<Id> {
         let mut higher = self.0.iter().take_while(|(_, tier, _)| *tier < checked.learning.tier()).peekable();
         let own = higher.peek().map(|_| search.positions.of(checked))?;
-        higher.find(|(_, _, position)| position.contradicts(&own)).map(|(id, ..)| *id)
+        higher.find(|(_, _, position)| position.judge(&own) == Agreement::Conflict).map(|(id, ..)| *id)
     }
 }
 
 impl Search<'_> {
     /// A person's rule is never held back on a reading of its words. It goes with a word on which rule wins.
     pub(crate) fn rank_rules(&self, context: &mut Context) {
+        self.mark_overruled(context);
+        self.put_later_first(&mut context.rules);
+    }
+
+    /// `rules` are by tier, and then oldest first.
+    fn put_later_first(&self, rules: &mut [Checked]) {
+        // The newest are the likeliest to have overturned something.
+        let from = rules.len().saturating_sub(MOST_PAIRS / rules.len().max(1));
+        let mut positions: Vec<Arc<Position>> = rules.iter().map(|rule| self.positions.of(rule)).collect();
+        for at in from..rules.len() {
+            let later = &rules[at].learning;
+            let is_rival = |earlier: &usize| {
+                let other = &rules[*earlier].learning;
+                other.tier() == later.tier()
+                    && positions[at].judge(&positions[*earlier]) != Agreement::BothHold
+                    && !later.is_kept_beside(other)
+            };
+            let Some(first) = (0..at).find(is_rival) else { continue };
+            let earlier = rules[first].learning.id.short();
+            rules[at].caveats.push(format!("said later than [{earlier}], so this wins where the two conflict"));
+            rules[first..=at].rotate_right(1);
+            positions[first..=at].rotate_right(1);
+        }
+    }
+
+    fn mark_overruled(&self, context: &mut Context) {
         let standards = context.rules.iter().take_while(|rule| rule.learning.tier() == Tier::Standard).count();
         if standards == 0 || standards == context.rules.len() {
             return;

@@ -61,6 +61,12 @@ impl Given {
         self.0.values_mut().filter(|entry| kinds.contains(&entry.kind)).for_each(|entry| entry.hold = Hold::Lost);
     }
 
+    pub fn lose_these(&mut self, ids: &[Id]) {
+        for id in ids {
+            self.0.entry(*id).and_modify(|entry| entry.hold = Hold::Lost);
+        }
+    }
+
     pub fn add(&mut self, checked: &Checked, hold: Hold) {
         let learning = &checked.learning;
         if self.0.len() < MOST_TRACKED || self.0.contains_key(&learning.id) {

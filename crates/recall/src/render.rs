@@ -7,8 +7,9 @@ use std::fmt::Write;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use tacit_classify::leans_on_its_date;
 use tacit_knowledge::limits::start_of;
-use tacit_knowledge::{Confidence, Freshness, Id, Machine, Role, StreamId, Tie};
+use tacit_knowledge::{Confidence, Freshness, Id, Learning, Machine, Role, StreamId, Tie};
 
 use crate::{Checked, Context, Match};
 
@@ -81,6 +82,7 @@ fn rule(checked: &Checked) -> String {
     if let patterns @ [_, ..] = checked.learning.reach.patterns() {
         let _ = write!(entry, "\n(for {})", patterns.join(", "));
     }
+    entry.extend(date_if_needed(&checked.learning).map(|date| format!("\n(said on {date})")));
     if checked.freshness() != Freshness::Fresh {
         let _ = write!(entry, "\n(still applies, but {})", changes(checked));
     }
@@ -108,9 +110,8 @@ fn reference(checked: &Checked, machine: &Machine, shows_date: bool) -> String {
     if let Some(project) = learning.reach.project().and_then(|project| machine.project(project)) {
         let _ = write!(about, " in {}", project.name);
     }
-    if let Some(at) = Timestamp::from_microsecond(learning.at.0).ok().filter(|_| shows_date) {
-        let _ = write!(about, " on {}", at.to_zoned_datetime(TimeZone::system()).date());
-    }
+    let date = if shows_date { date(learning) } else { date_if_needed(learning) };
+    about.extend(date.map(|date| format!(" on {date}")));
     let anchors = learning.anchors.iter().zip(&checked.anchors).filter(|(anchor, _)| anchor.tie != Tie::Existence);
     if let cites @ [_, ..] = &anchors.map(|(anchor, now)| now.citation(anchor)).collect::<Vec<_>>()[..] {
         let _ = write!(about, "; cites {}", cites.join(", "));
@@ -125,6 +126,15 @@ fn reference(checked: &Checked, machine: &Machine, shows_date: bool) -> String {
         None => "",
     };
     format!("{opening}{}{}{}\n({about})", learning.text, steps_and_mechanism(checked), supersession(checked))
+}
+
+fn date(learning: &Learning) -> Option<String> {
+    Some(Timestamp::from_microsecond(learning.at.0).ok()?.to_zoned_datetime(TimeZone::system()).date().to_string())
+}
+
+/// A passage's date is only that on which it was studied.
+fn date_if_needed(learning: &Learning) -> Option<String> {
+    (learning.passage().is_none() && leans_on_its_date(&learning.text)).then(|| date(learning))?
 }
 
 /// The steps, unless the text already has them as they should be run here.
@@ -163,9 +173,10 @@ fn outdated(checked: &Checked) -> String {
     format!("No longer known to hold: {}\n({})", start_of(&checked.learning.text, QUOTED), changes(checked))
 }
 
+/// Without a reason to pass on, the earlier words would only tempt the agent.
 fn supersession(checked: &Checked) -> String {
     match (&checked.learning.supersedes, &checked.earlier_text) {
-        (Some(supersession), Some(earlier)) => {
+        (Some(supersession), Some(earlier)) if supersession.is_explained() => {
             format!("\n(replaces \"{}\", because {})", start_of(earlier, QUOTED), supersession.because)
         }
         _ => String::new(),

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use tacit_index::topic_words;
-use tacit_knowledge::{Digest, Id, Learning, Omission, Tier};
+use tacit_knowledge::{Digest, Id, Learning, Omission, Tier, differ_in_code};
+use tacit_language::{Agreement, Position};
 
 use crate::answers::READ_FOR_RECALL;
 use crate::conflict::Authorities;
@@ -17,8 +18,7 @@ const MOST_CHOSEN: usize = MOST_REFERENCES + 4;
 const PLACES_A_TIER: usize = 2;
 /// The stated facts that are read for conflicts, relevant or only nearly so.
 const MOST_AUTHORITIES: usize = 8;
-/// Below this cosine, or share of words in common, two texts are not versions of one statement.
-const KINDRED: f32 = 0.6;
+/// Without a model, the share of words that two duplicates have in common.
 const DUPLICATE_WORDS: f32 = 0.8;
 /// Two statements that were made closer together than this are more likely a list than a change.
 const CHANGE_MICROSECONDS: u64 = 3_600_000_000;
@@ -130,24 +130,26 @@ impl Selection<'_, '_> {
                 context.omit(new.checked.learning.id, why, Some(winner.checked.learning.id));
                 return Ok(());
             }
+            if new.checked.learning.is_stated() && new.checked.caveats.is_empty() {
+                let later = winner.checked.learning.id.short();
+                new.checked.caveats.push(format!("[{later}] was said later, and may say otherwise"));
+            }
         }
         self.chosen.push(new);
         Ok(())
     }
 
-    /// If the two are one statement: why the loser goes, unless it only comes second, and whether `new` wins.
+    /// If the two say the same, or disagree: why the loser goes, unless it only comes second, and whether `new` wins.
     fn rivalry(&self, earlier: &Chosen, new: &Chosen) -> Option<(Option<Omission>, bool)> {
         let search = self.search;
         let by_meaning = search.meaning.as_ref().and_then(|meaning| meaning.vectors.cosine(earlier.text, new.text));
         let (earlier, new) = (&earlier.checked, &new.checked);
         let (one, other) = (&earlier.learning, &new.learning);
         let likeness = by_meaning.unwrap_or_else(|| words_in_common(&one.text, &other.text));
-        if likeness < KINDRED {
-            return None;
-        }
         let (position, other_position) = (search.positions.of(earlier), search.positions.of(new));
         let enough = if by_meaning.is_some() { search.calibration().duplicate } else { DUPLICATE_WORDS };
-        if likeness >= enough && earlier.steps() == new.steps() && !position.differs_from(&other_position) {
+        let differ = || position.differs_from(&other_position) || differ_in_code(&one.text, &other.text);
+        if likeness >= enough && earlier.steps() == new.steps() && !differ() {
             let standing = |checked: &Checked| {
                 (!self.occasion.has_read(checked), checked.learning.tier(), checked.learning.confidence())
             };
@@ -157,9 +159,19 @@ impl Selection<'_, '_> {
         let wants_newest = search.period.is_none() && self.occasion.at_hand.named.is_empty();
         let counts_time = search.store.machine().banks.profile(&other.bank).blend.time > 0;
         let are_notes = one.lesson.is_none() && other.lesson.is_none() && one.tier() == other.tier();
-        (wants_newest && counts_time && are_notes && position.is_other_version_of(&other_position)).then(|| {
-            ((one.at.0.abs_diff(other.at.0) >= CHANGE_MICROSECONDS).then_some(Omission::Older), other.at > one.at)
-        })
+        if !wants_newest || !counts_time || !are_notes || one.is_kept_beside(other) {
+            return None;
+        }
+        let new_wins = other.at > one.at;
+        let (later, older) = if new_wins { (&other_position, &position) } else { (&position, &other_position) };
+        let is_change = one.at.0.abs_diff(other.at.0) >= CHANGE_MICROSECONDS && one.reach == other.reach;
+        let is_asked_for = || older.is_singled_out(&Position::of(search.query), later);
+        match later.judge_as_successor(older) {
+            Agreement::BothHold => None,
+            Agreement::Conflict => Some(((is_change && !is_asked_for()).then_some(Omission::Older), new_wins)),
+            // When a passage was studied says nothing of when it was written.
+            Agreement::Doubtful => one.passage().or(other.passage()).is_none().then_some((None, new_wins)),
+        }
     }
 
     fn overruled(&self, context: &Context, checked: &Checked) -> Result<Option<Id>> {

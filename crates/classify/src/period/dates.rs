@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::calendar::{CALENDAR, Days, Unit, place_in};
-use crate::tokens::{Pause, Token};
+use tacit_language::tokens::{Pause, Token};
 
 pub struct Found {
     pub days: Days,

@@ -45,5 +45,5 @@ pub fn read(statement: &Statement) -> Option<Pick> {
         return Some(statement.pick(what));
     }
     let after_blame = || statement.setting.blame.as_ref().map(|blame| format!("{blame} {}", statement.text));
-    Some(Pick { sentence: statement.with_blame.map(str::to_owned).or_else(after_blame)?, what })
+    Some(Pick { sentence: statement.with_blame.map(str::to_owned).or_else(after_blame)?, ..statement.pick(what) })
 }

@@ -148,7 +148,8 @@ impl<'a> Statement<'a> {
     }
 
     pub fn pick(&self, what: Picked) -> Pick {
-        Pick { sentence: self.text.to_owned(), what }
+        let is_for_every_project = words::speak_of_every_project(&format!("{}, {}", self.before, self.text));
+        Pick { sentence: self.text.to_owned(), what, is_for_every_project }
     }
 }
 

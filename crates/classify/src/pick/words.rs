@@ -4,13 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use tacit_language::tokens::{Pause, tokens};
 
 use super::languages::Language;
 use crate::kind::english::{ACTIONS, DIRECTIVES};
+use crate::phrases::Phrases;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Words {
+    every: Phrases,
+    projects: Phrases,
+    every_project: Phrases,
     verbs: String,
     not_verbs: String,
     crafts: String,
@@ -38,6 +43,22 @@ pub static WORDS: LazyLock<Words> =
 /// A list of the table as the alternatives of a pattern.
 fn alternatives(list: &str) -> String {
     list.split_whitespace().collect::<Vec<_>>().join("|").replace('_', " ")
+}
+
+/// Whether the words say that they hold in every project, and do not deny it.
+pub fn speak_of_every_project(text: &str) -> bool {
+    let tokens = tokens(text);
+    (0..tokens.len()).any(|at| {
+        let is_denied = tokens[..at].iter().rev().take(2).any(|token| token.lower == "not");
+        let is_every = WORDS.every.at(&tokens[at..]).is_some_and(|length| {
+            // "All project files" are those of one project.
+            let is_last = |noun: usize| {
+                tokens[noun].pause != Pause::None || tokens[noun].lower.ends_with('s') || tokens[at].lower != "all"
+            };
+            WORDS.projects.at(&tokens[at + length..]).is_some() && is_last(at + length)
+        });
+        !is_denied && (is_every || WORDS.every_project.at(&tokens[at..]).is_some())
+    })
 }
 
 /// Verbs in the form that gives an order.

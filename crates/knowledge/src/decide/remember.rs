@@ -3,9 +3,13 @@
 use super::edit::{cited, revised};
 use super::{Decision, State, changeable, was_erased};
 use crate::{
-    Anchor, Bank, Caller, Concern, Event, Form, Kind, Learning, LearningEvent, Machine, Privacy, Reach, Refusal,
-    Remember, Remembered, Restating, Review, Revision, Status, StreamId, Switch, Time, twin_digest,
+    Anchor, Bank, Caller, Concern, Event, Form, Id, Kind, Learning, LearningEvent, Machine, Privacy, Reach, Refusal,
+    Remember, Remembered, Restating, Review, Revision, Status, StreamId, Supersession, Switch, Time, differ_in_code,
+    twin_digest,
 };
+
+/// "Tomorrow" that is said again this much later may mean another day.
+const LATER_MICROSECONDS: i64 = 3_600_000_000;
 
 pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, mut said: Remember) -> Result<Decision, S::Error> {
     let stream = caller.stream(said.scope)?;
@@ -27,7 +31,8 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, mut said: Remembe
     let (known, widening) = match &said.key {
         Some(key) => (state.with_key(stream, key)?, None),
         None => {
-            let twins = state.twins(stream, twin_digest(&said.text))?;
+            let mut twins = state.twins(stream, twin_digest(&said.text))?;
+            twins.retain(|twin| !differ_in_code(&twin.text, &said.text));
             let widening = widening(state.machine(), &twins, &said);
             (closest_twin(twins, &said), widening)
         }
@@ -39,7 +44,11 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, mut said: Remembe
 
     let (id, supersedes) = (known.as_ref().map_or(said.id, |known| known.id), said.supersedes.take());
     let mut events = match &known {
-        None => new(caller, now, said)?.into_iter().chain(widening.map(LearningEvent::Raised)).collect(),
+        None => {
+            // Accepting that would not put a proposed rule to use.
+            let widening = widening.filter(|_| !is_proposed(caller, &said));
+            new(caller, now, said)?.into_iter().chain(widening.map(LearningEvent::Raised)).collect()
+        }
         Some(known) => said_again(known, caller, said)?,
     };
     events.extend(supersedes.map(LearningEvent::Supersedes));
@@ -84,17 +93,17 @@ fn closest_twin(twins: Vec<Learning>, said: &Remember) -> Option<Learning> {
         .min_by_key(|t| (!t.is_active(), t.created, t.id))
 }
 
-/// The question to ask when a fact that was kept for one project is met again in another.
+/// The question to ask when what was kept for one project is met again in another.
 fn widening(machine: &Machine, twins: &[Learning], said: &Remember) -> Option<Review> {
     let is_open = |reach: &Reach| reach.project().is_some_and(|project| machine.privacy(Some(project)) == Privacy::On);
     let is_usual = said.reach.is_none() && first_cited(said).is_none() && said.bank.is_none();
-    let is_same_fact = |twin: &&Learning| {
+    let is_same = |twin: &&Learning| {
         twin.is_active()
-            && twin.kind == Kind::Fact
+            && twin.kind == said.kind.unwrap_or(said.reads_as)
             && twin.anchors.iter().all(|anchor| anchor.tie.is_inferred())
             && is_open(&twin.reach)
     };
-    let twin = twins.iter().find(is_same_fact).filter(|_| is_usual && is_open(&said.usual_reach))?;
+    let twin = twins.iter().find(is_same).filter(|_| is_usual && is_open(&said.usual_reach))?;
     Some(Review::new(Concern::Widening, Some(twin.id), "it has come up in two projects"))
 }
 
@@ -103,18 +112,42 @@ fn first_cited(said: &Remember) -> Option<&crate::Citation> {
     said.citations.iter().find(|citation| !citation.anchor.tie.is_inferred())
 }
 
-fn default_reach(said: &Remember) -> Reach {
-    match (first_cited(said), &said.bank) {
-        (Some(citation), _) => Reach::Project(citation.anchor.project),
-        (None, Some(bank)) if !bank.is_general() => Reach::Bank,
-        (None, _) => said.usual_reach.clone(),
+impl Remember {
+    /// The reach that it gets if it is new.
+    pub fn first_reach(&self) -> Reach {
+        match (&self.reach, first_cited(self), &self.bank) {
+            (Some(reach), ..) => reach.clone(),
+            (None, Some(citation), _) => Reach::Project(citation.anchor.project),
+            (None, None, Some(bank)) if !bank.is_general() => Reach::Bank,
+            (None, None, _) => self.usual_reach.clone(),
+        }
     }
 }
 
+impl Supersession {
+    /// The reason when a person gave none, and only said the opposite.
+    pub const LATER_WORD: &str = "the user said so later";
+
+    pub fn by_later_word(earlier: Id) -> Self {
+        Self { earlier, because: Self::LATER_WORD.into() }
+    }
+
+    pub fn is_explained(&self) -> bool {
+        self.because != Self::LATER_WORD
+    }
+}
+
+/// A doubt about another learning does not keep this one from use.
+fn is_proposed(caller: &Caller, said: &Remember) -> bool {
+    said.review.as_ref().is_some_and(|review| review.concern != Concern::Contradiction)
+        || (said.kind.unwrap_or(said.reads_as) == Kind::Rule && !caller.is_person())
+}
+
 fn new(caller: &Caller, now: Time, said: Remember) -> Result<Vec<LearningEvent>, Refusal> {
+    let status = if is_proposed(caller, &said) { Status::Proposed } else { Status::Active };
     let kind = said.kind.unwrap_or(said.reads_as);
     let remembered = Remembered {
-        reach: said.reach.clone().unwrap_or_else(|| default_reach(&said)),
+        reach: said.first_reach(),
         key: said.key,
         text: said.text,
         kind,
@@ -123,11 +156,7 @@ fn new(caller: &Caller, now: Time, said: Remember) -> Result<Vec<LearningEvent>,
         } else {
             Form::Note
         },
-        status: if said.review.is_some() || (kind == Kind::Rule && !caller.is_person()) {
-            Status::Proposed
-        } else {
-            Status::Active
-        },
+        status,
         bank: said.bank.unwrap_or_else(Bank::general),
         project: said.project,
         at: said.at.unwrap_or(now),
@@ -152,6 +181,7 @@ fn said_again(known: &Learning, caller: &Caller, mut said: Remember) -> Result<V
         return Err(Refusal::NotInUse { id: known.id, status: known.status });
     }
     let keyed = said.key.is_some();
+    let is_said_anew = |at: &Time| revives && at.0.saturating_sub(known.at.0) >= LATER_MICROSECONDS;
     // What a text names gives way to what was cited, and to the project that it was first anchored in.
     let is_settled =
         |project| known.anchors.iter().any(|anchor| !anchor.tie.is_inferred() || anchor.project != project);
@@ -165,7 +195,7 @@ fn said_again(known: &Learning, caller: &Caller, mut said: Remember) -> Result<V
             kind: said.kind,
             reach: said.reach,
             bank: said.bank,
-            at: said.at.filter(|_| keyed),
+            at: said.at.filter(|at| keyed || is_said_anew(at)),
         },
     ));
     // Citing a file again replaces the earlier citations of it, which is how a stale learning is anchored anew.

@@ -7,6 +7,16 @@ use crate::{
     Switch, Verdict, Wish,
 };
 
+impl Learning {
+    /// Whether a person was asked about the two, and kept both.
+    pub fn is_kept_beside(&self, other: &Self) -> bool {
+        let is_settled = |one: &Self, other: &Self| {
+            one.settled.iter().any(|review| review.concern == Concern::Contradiction && review.other == Some(other.id))
+        };
+        is_settled(self, other) || is_settled(other, self)
+    }
+}
+
 /// A later request takes the place of one that still waits.
 pub fn request<S: State>(state: &S, caller: &Caller, id: Id, wish: Wish) -> Result<Decision, S::Error> {
     state.machine().consent.require(Switch::Remember)?;

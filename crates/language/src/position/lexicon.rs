@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::terms::{Term, Terms};
-use crate::tokens::{Token, tokens};
+use crate::tokens::{Pause, Token, tokens};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,7 +14,7 @@ use crate::tokens::{Token, tokens};
 pub enum Class {
     Filler, Determiner, Definite, Copula, Finite, Past, Negation, Absolute, Duty, Condition, Exception, Place, Reason,
     Harm, Praise, AtLeast, AtMost, Above, Below, Label, Telling, Light, Verb, Undoing, Skipping, Looking, Weak, Tools,
-    NotTools, Belonging, Adding,
+    NotTools, Belonging, Adding, Numbered, Admitting, Binding, Choosing, Answering, Trying,
 }
 
 #[derive(Deserialize)]
@@ -27,6 +27,9 @@ struct Tables {
     numbers: HashMap<String, f64>,
     units: HashMap<String, HashMap<String, f64>>,
     families: Vec<FamilyTable>,
+    opposites: Vec<String>,
+    /// Classes that say nothing of whether a word is a verb.
+    leads: HashMap<Class, String>,
 }
 
 #[derive(Deserialize)]
@@ -59,19 +62,21 @@ pub struct Unit {
 
 #[derive(Default)]
 pub struct Entry {
-    classes: u32,
+    classes: u64,
     /// It is listed as it stands, with no ending.
     pub is_base: bool,
     pub same: Option<String>,
     pub number: Option<f64>,
     pub unit: Option<Unit>,
     pub choices: Vec<Choice>,
+    /// The same for a word and its opposite.
+    pub opposite: Option<Term>,
 }
 
 #[derive(Default)]
 pub struct Lexicon {
     entries: HashMap<String, Entry>,
-    stems: HashMap<Term, u32>,
+    stems: HashMap<Term, u64>,
     unknown: Entry,
     pub families: Vec<Family>,
 }
@@ -88,8 +93,9 @@ impl Lexicon {
         for (class, list) in tables.words.iter().chain(&tables.versions) {
             lexicon.note(list, |entry| entry.classes |= 1 << *class as u32);
         }
-        for (class, list) in &tables.stems {
-            lexicon.note(list, |entry| entry.is_base = true);
+        tables.stems.values().for_each(|list| lexicon.note(list, |entry| entry.is_base = true));
+        tables.opposites.iter().for_each(|pair| lexicon.note(pair, |entry| entry.opposite = Some(Term::of(pair))));
+        for (class, list) in tables.stems.iter().chain(&tables.leads) {
             for word in list.split_whitespace() {
                 *lexicon.stems.entry(Term::of(word)).or_default() |= 1 << *class as u32;
             }
@@ -124,7 +130,7 @@ impl Lexicon {
 pub struct Word<'a> {
     pub token: Token<'a>,
     pub entry: &'static Entry,
-    classes: u32,
+    classes: u64,
 }
 
 /// The words of a text, as far as `most`.
@@ -135,6 +141,17 @@ pub fn words(text: &str, most: usize) -> Vec<Word<'_>> {
         if matches!(words[at - 1].text(), "stop" | "quit") && words[at].is_verb() && words[at].text().ends_with("ing") {
             words[at - 1].classes = 1 << Class::Negation as u32;
         }
+        // These say only that it is to last.
+        let marker = match (words[at - 1].text(), words[at].text()) {
+            ("now", "on") if at > 1 && words[at - 2].text() == "from" => at - 2,
+            ("going" | "moving", "forward") | ("in" | "the", "future") => at - 1,
+            _ => continue,
+        };
+        for word in &mut words[marker..=at] {
+            word.classes = 1 << Class::Filler as u32 | 1 << Class::Absolute as u32;
+            word.token.lower = "now".into();
+            word.token.pause = if word.token.pause == Pause::Stop { Pause::Stop } else { Pause::None };
+        }
     }
     words
 }
@@ -142,6 +159,10 @@ pub fn words(text: &str, most: usize) -> Vec<Word<'_>> {
 impl<'a> Word<'a> {
     fn new(mut token: Token<'a>) -> Self {
         let lexicon = &*LEXICON;
+        // `-d` is not `-D`.
+        if token.text.starts_with('-') && !token.text.starts_with("--") {
+            token.text.clone_into(&mut token.lower);
+        }
         if let Some(same) = &lexicon.entry(&token.lower).same {
             token.lower.clone_from(same);
         }

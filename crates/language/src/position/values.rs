@@ -22,12 +22,22 @@ impl Value {
     }
 
     pub fn name(word: &Word) -> Self {
-        Self::exactly("name", Term::of(word.text()).0.into())
+        let (kind, term) = (word.entry.opposite.unwrap_or(Term::of("name")), f64::from(Term::of(word.text()).0));
+        Self { kind, low: term, high: term }
     }
 
     pub fn weekday(word: &Word) -> Option<Self> {
         let day = WEEKDAYS.iter().position(|day| *day == word.text().trim_end_matches('s'))?;
         Some(Self::exactly("weekday", day as f64))
+    }
+
+    /// Whether it is a number with no unit.
+    pub fn is_plain(&self) -> bool {
+        self.kind == Term::of("count")
+    }
+
+    pub fn is_version(&self) -> bool {
+        self.kind == Term::of("version")
     }
 
     pub fn is_bound(&self) -> bool {
@@ -40,6 +50,11 @@ impl Value {
 
     pub fn covers(&self, other: &Self) -> bool {
         self.kind == other.kind && self.low <= other.low && other.high <= self.high
+    }
+
+    /// Whether the two are limits on the same side, and differ.
+    pub fn moves(&self, other: &Self) -> bool {
+        self.is_bound() && other.is_bound() && self != other && (self.covers(other) || other.covers(self))
     }
 
     /// Whether one can follow `other` and keep to this. A looser bound on the same side invites a breach.

@@ -92,6 +92,8 @@ fn boundary(role: Role, so_far: &[Word], rest: &[Word], prefers: bool, is_list: 
         _ if role == Role::Exception && !is_paused => None,
         // In "the limit for uploads is 5 MB" the phrase belongs to the subject.
         "for" | "from" if is_main && !is_paused => None,
+        // "After 15 minutes" is a value.
+        "after" if is_main && !is_paused && rest.get(2).is_some_and(|unit| unit.entry.unit.is_some()) => None,
         _ if word.is(Class::Condition) => Some(Role::Condition),
         _ if is_paused && is_main && is_list && !is_order(word) && !word.is(Class::Filler) => Some(Role::Item),
         _ if is_paused && (word.token.is_number() && is_main) => None,

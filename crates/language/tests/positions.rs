@@ -2,9 +2,9 @@
 //!
 //! The pairs in `data` are model-labelled. A line is `yes` or `no`, the higher text, the lower text and any steps of the
 //! lower, with ` | ` between them. `missed` marks a `yes` that is known not to be seen, and `mistaken` a `no`
-//! that is known to be taken for a `yes`.
+//! that is known to be taken for a `yes`. `doubt` is a `no` that a person would be asked about.
 
-use tacit_classify::{Bound, Position, Version, versions_in};
+use tacit_language::{Agreement, Bound, Position, Version, versions_in};
 
 fn check(data: &str, holds: impl Fn(&Position, &Position) -> bool) {
     let mut misread = Vec::new();
@@ -14,24 +14,47 @@ fn check(data: &str, holds: impl Fn(&Position, &Position) -> bool) {
         if holds(&higher, &lower) != matches!(&*columns[0], "yes" | "mistaken") {
             misread.push(line);
         }
-        assert!(!higher.contradicts(&higher) && !higher.differs_from(&higher), "{line}");
+        assert!(higher.judge(&higher) == Agreement::BothHold && !higher.differs_from(&higher), "{line}");
     }
     assert!(misread.is_empty(), "{} misread:\n{}", misread.len(), misread.join("\n"));
 }
 
+fn overrules(higher: &Position, lower: &Position) -> bool {
+    higher.judge(lower) == Agreement::Conflict
+}
+
+/// A line is `conflict`, `doubt` or `both`, the earlier statement and the later. `doubt/both` is a `doubt` that is known
+/// to be judged `both`.
+#[test]
+fn a_later_statement_replaces_only_what_cannot_hold_with_it() {
+    let mut misjudged = Vec::new();
+    for line in include_str!("data/changes.txt").lines() {
+        let columns: Vec<&str> = line.split(" | ").collect();
+        let judged = match Position::of(columns[2]).judge_as_successor(&Position::of(columns[1])) {
+            Agreement::Conflict => "conflict",
+            Agreement::Doubtful => "doubt",
+            Agreement::BothHold => "both",
+        };
+        if columns[0].rsplit('/').next() != Some(judged) {
+            misjudged.push(format!("{judged}: {line}"));
+        }
+    }
+    assert!(misjudged.is_empty(), "{} misjudged:\n{}", misjudged.len(), misjudged.join("\n"));
+}
+
 #[test]
 fn conflicts_are_seen() {
-    check(include_str!("data/conflicts.txt"), Position::contradicts);
+    check(include_str!("data/conflicts.txt"), overrules);
 }
 
 #[test]
 fn conflicts_are_seen_in_varied_wording() {
-    check(include_str!("data/conflicts_varied.txt"), Position::contradicts);
+    check(include_str!("data/conflicts_varied.txt"), overrules);
 }
 
 #[test]
 fn conflicts_are_seen_in_longer_notes() {
-    check(include_str!("data/conflicts_long.txt"), Position::contradicts);
+    check(include_str!("data/conflicts_long.txt"), overrules);
 }
 
 #[test]
@@ -42,8 +65,9 @@ fn near_duplicates_differ_in_what_matters() {
 
 #[test]
 fn another_value_is_another_version() {
-    check(include_str!("data/revisions.txt"), Position::is_other_version_of);
-    check(include_str!("data/revisions.txt"), |one, other| other.is_other_version_of(one));
+    let replaces = |later: &Position, earlier: &Position| later.judge_as_successor(earlier) == Agreement::Conflict;
+    check(include_str!("data/revisions.txt"), replaces);
+    check(include_str!("data/revisions.txt"), |one, other| replaces(other, one));
 }
 
 #[test]

@@ -2,25 +2,92 @@
 //!
 //! A false conflict hides a useful note, so each way demands that all the higher claim is about be found in the lower.
 
-use super::Position;
+use super::choosing::Exclusion;
 use super::claim::Claim;
 use super::lexicon::{Choice, LEXICON};
 use super::mood::Mood;
-use super::terms::Term;
+use super::terms::{Term, Terms};
+use super::{Agreement, Position};
 
-pub fn between(higher: &Position, high: &Claim, lower: &Position, low: &Claim) -> bool {
-    let clashes = match (high.is_denial, low.is_denial) {
-        _ if high.mood == Mood::Report || low.mood == Mood::Report => false,
-        (true, true) => false,
-        (true, false) => breaks_ban(high, lower, low) && !goes_through_choice(higher, high, low) || negates(high, low),
-        (false, true) => negates(high, low),
-        (false, false) => {
-            gives_other_value(high, lower, low)
-                || skips(high, low)
-                || high.choices.iter().any(|choice| picks_rival(*choice, higher, high, lower, low))
+pub fn between(higher: &Position, high: &Claim, lower: &Position, low: &Claim) -> Agreement {
+    let conflict_if = |clashes| if clashes { Agreement::Conflict } else { Agreement::BothHold };
+    let agreement = match (high.is_denial, low.is_denial) {
+        _ if high.mood == Mood::Report || low.mood == Mood::Report => Agreement::BothHold,
+        (true, true) => Agreement::BothHold,
+        (true, false) => {
+            conflict_if(breaks_ban(high, lower, low) && !goes_through_choice(higher, high, low) || negates(high, low))
         }
+        (false, true) => conflict_if(negates(high, low)),
+        (false, false) if skips(high, low) || skips(low, high) && low.condition.is_within(&higher.affirmed) => {
+            Agreement::Conflict
+        }
+        (false, false)
+            if gives_other_value(high, lower, low)
+                || high.choices.iter().any(|choice| picks_rival(*choice, higher, high, lower, low)) =>
+        {
+            if high.exclusion == Exclusion::Certain { Agreement::Conflict } else { Agreement::Doubtful }
+        }
+        (false, false) if has_other_means(high, low) => Agreement::Doubtful,
+        (false, false) => Agreement::BothHold,
     };
-    clashes && high.condition.is_within(&lower.affirmed) && !may_be_excepted(high, lower, low)
+    let applies = || high.condition.is_within(&lower.affirmed) && !may_be_excepted(high, lower, low);
+    if agreement != Agreement::BothHold && applies() { agreement } else { Agreement::BothHold }
+}
+
+/// Whether `new` leaves nothing of `old` to keep: it says the same, or each rules out the other for the same job.
+pub fn answers(later: &Position, new: &Claim, earlier: &Position, old: &Claim) -> bool {
+    let is_repeated = new.is_denial == old.is_denial
+        && (&new.terms, &new.condition, &new.values) == (&old.terms, &old.condition, &old.values);
+    // The "not yarn" of "use npm, not yarn" goes with the choice.
+    let is_passed_over = old.is_denial
+        && !new.is_denial
+        && old.choices.iter().any(|own| new.choices.iter().any(|choice| choice.family == own.family))
+        && old.terms.iter().all(|term| old.is_of_its_choice(term));
+    let shares_job = |one: &Claim, other: &Claim| {
+        one.job.iter().all(|term| other.job.has(term) || other.terms.has(term) || one.is_of_its_choice(term))
+    };
+    let is_overturned = || {
+        between(later, new, earlier, old) == Agreement::Conflict
+            && between(earlier, old, later, new) == Agreement::Conflict
+            && shares_job(new, old)
+            && shares_job(old, new)
+            && !may_share_a_project(new, old)
+    };
+    old.exception.is_empty() && (is_repeated || is_passed_over || moves_limit(new, old) || is_overturned())
+}
+
+/// One can keep to both of two limits, but the later is meant to be the limit.
+pub fn moves_limit(new: &Claim, old: &Claim) -> bool {
+    let is_same = (new.is_denial, &new.terms, &new.condition) == (old.is_denial, &old.terms, &old.condition);
+    is_same && !new.terms.is_empty() && matches!((&new.values[..], &old.values[..]), ([new], [old]) if new.moves(old))
+}
+
+/// "We use Postgres" and "we use MongoDB" name no job, and such rivals often live side by side.
+fn may_share_a_project(new: &Claim, old: &Claim) -> bool {
+    let is_bare = |claim: &Claim| {
+        let mut families = claim.choices.iter().map(|choice| &LEXICON.families[choice.family]);
+        !claim.is_denial && !claim.is_absolute && families.any(|f| f.is_loose && claim.terms.is_within(&f.names))
+    };
+    is_bare(new) && is_bare(old) && new.values.is_empty() && new.terms != old.terms
+}
+
+/// Two things for one job that no table knows to be rivals: "use zod for validation" and "use yup for validation".
+fn has_other_means(high: &Claim, low: &Claim) -> bool {
+    let are_apart = |one: &Terms, other: &Terms| !one.is_empty() && !other.is_empty() && !one.meets(other);
+    let rest = |claim: &Claim| claim.terms.iter().filter(|term| !claim.means.has(*term)).collect::<Terms>();
+    // A known tool has a job of its own, which "for the frontend" is not.
+    let fits_job =
+        |claim: &Claim| claim.choices.is_empty() || claim.job.iter().any(|term| claim.is_of_its_choice(term));
+    let is_for_one_job = || {
+        [high, low].iter().all(|claim| claim.act.is_none() && fits_job(claim))
+            && !high.job.is_empty()
+            && (&high.job, &high.place) == (&low.job, &low.place)
+            && are_apart(&high.core, &low.core)
+    };
+    let is_done_otherwise = || are_apart(&high.means, &low.means) && rest(high) == rest(low) && !rest(high).is_empty();
+    [high, low].iter().all(|claim| claim.mood == Mood::Advice && claim.values.is_empty() && !claim.admits_many)
+        && high.condition == low.condition
+        && (is_for_one_job() || is_done_otherwise())
 }
 
 fn may_be_excepted(high: &Claim, lower: &Position, low: &Claim) -> bool {

@@ -1,7 +1,8 @@
 //! What one clause asks for, forbids or states.
 
+use super::choosing::{self, Exclusion};
 use super::clauses::{self, Role};
-use super::lexicon::{Choice, Class, Word};
+use super::lexicon::{Choice, Class, LEXICON, Word};
 use super::mood::{Act, Mood, is_past_verb, mood};
 use super::roles::Roles;
 use super::terms::{Term, Terms};
@@ -27,10 +28,18 @@ pub struct Claim {
     /// When: "if the push is rejected".
     pub condition: Terms,
     pub exception: Terms,
+    /// What it is done for: "for validation", "to install packages".
+    pub job: Terms,
+    /// What it is done with: "with Ansible".
+    pub means: Terms,
+    /// Whether its values and choices shut out others. It is that of the weakest.
+    pub exclusion: Exclusion,
     pub values: Vec<Value>,
     /// The term of a name that is also among the values.
     pub name: Option<Term>,
     pub choices: Vec<Choice>,
+    /// Its verb takes any number of objects: "supports", "works with".
+    pub admits_many: bool,
     pub roles: Roles,
 }
 
@@ -45,6 +54,7 @@ pub fn of_sentence(words: &[Word]) -> Vec<Claim> {
             (Role::Exception, _) => exception.extend(terms),
             // "Never use sudo to install" bans less than "never use sudo".
             (Role::Purpose, Some(last)) if last.is_denial => last.condition.extend(terms),
+            (Role::Purpose, Some(last)) => last.job.extend(terms),
             (Role::Purpose | Role::Reason, _) => {}
             (Role::Rejected, last) => {
                 let mut claim = Claim { is_denial: true, ..Claim::of(words) };
@@ -84,45 +94,73 @@ impl Claim {
         let says = |class| prose().any(|word| word.is(class));
         let is_denial = prose().filter(|word| word.is(Class::Negation)).count() % 2 == 1;
         let mut claim = Self { is_denial, is_absolute: says(Class::Absolute), ..Self::default() };
+        claim.admits_many = says(Class::Admitting);
         let lead = words.iter().position(Word::has_content).unwrap_or(words.len());
         claim.mood = mood(words, lead, is_denial);
         claim.act = Act::leading(words, lead).filter(|_| claim.mood == Mood::Advice);
         claim.roles = Roles::of(words, claim.act.map(|_| lead));
-        let has_definite_subject = words.first().is_some_and(|word| word.is(Class::Definite)) && says(Class::Copula);
-        let (mut at, mut is_place, mut is_choice) = (0, false, true);
+        let (mut at, mut is_place, mut is_choice, mut preposition) = (0, false, true, "");
         while let Some(word) = words.get(at) {
-            if let Some((value, end)) = Value::at(words, at).filter(|_| !is_label(words, at)) {
-                claim.values.push(value);
+            let value = Value::at(words, at).filter(|_| !is_label(words, at));
+            if let Some((value, end)) = value
+                && claim.add_value(value, choosing::of_value(&value, words, at, end))
+            {
                 at = end;
                 continue;
             }
+            let lead = &words[..at];
             at += 1;
             if word.is_any(&[Class::Place, Class::Condition]) && !word.token.is_code {
-                (is_place, is_choice) = (true, word.is(Class::Place));
+                (is_place, is_choice, preposition) = (true, word.is(Class::Place), word.text());
             } else if word.is_any(&[Class::Copula, Class::Duty]) || matches!(word.text(), "with" | "as") {
-                (is_place, is_choice) = (false, true);
+                (is_place, is_choice, preposition) = (false, true, word.text());
             }
+            let name = (at == words.len() && claim.values.is_empty()).then(|| choosing::of_name(words)).flatten();
             let is_letter = at > 1 && word.token.text == "A";
             let is_bound = word.is_any(&[Class::Above, Class::Below]) || word.text() == "between";
+            if preposition == "for" && word.text() == "new" {
+                claim.job.extend(word.terms());
+            }
             if let Some(day) = Value::weekday(word) {
-                claim.values.push(day);
-            } else if word.has_content() && !is_bound || is_letter {
+                claim.add_value(day, choosing::of_weekday(lead));
+            } else if word.has_content() && !is_bound || is_letter || name.is_some() {
                 let choices = claim.choices.len();
                 claim.take(word, words);
                 let is_size = word.entry.unit.is_some() && at > 1 && words[at - 2].token.is_number();
                 if !is_choice || is_size || words.get(at).is_some_and(|next| next.is(Class::Belonging)) {
                     claim.choices.truncate(choices);
                 }
+                if claim.choices.len() > choices {
+                    match choosing::of_rival(words, at - 1) {
+                        Exclusion::None => claim.choices.truncate(choices),
+                        // The first says what is chosen: "run npm on main".
+                        exclusion if choices == 0 => claim.exclusion = claim.exclusion.min(exclusion),
+                        _ => {}
+                    }
+                }
                 if is_place { &mut claim.place } else { &mut claim.core }.extend(word.terms());
-                let is_name = word.token.is_identifier() || word.token.is_code || word.token.is_capitalised();
-                if has_definite_subject && at == words.len() && is_name && claim.values.is_empty() {
-                    claim.values.push(Value::name(word));
+                match preposition {
+                    "for" => claim.job.extend(word.terms()),
+                    "with" => claim.means.extend(word.terms()),
+                    _ => {}
+                }
+                if let Some(exclusion) = name {
+                    claim.add_value(Value::name(word), exclusion);
                     claim.name = word.terms().next();
                 }
             }
         }
         claim.values.truncate(MOST_VALUES);
         claim
+    }
+
+    /// Returns whether it was taken. One that shuts out no other is a word of the subject.
+    fn add_value(&mut self, value: Value, exclusion: Exclusion) -> bool {
+        if exclusion != Exclusion::None {
+            self.values.push(value);
+            self.exclusion = self.exclusion.min(exclusion);
+        }
+        exclusion != Exclusion::None
     }
 
     fn take(&mut self, word: &Word, clause: &[Word]) {
@@ -179,6 +217,20 @@ impl Claim {
     /// What its values are said of.
     pub fn subject(&self) -> impl Iterator<Item = Term> {
         self.terms.iter().filter(|term| Some(*term) != self.name)
+    }
+
+    /// Whether the term is one of the rivals among which it chooses, or a word for their job.
+    pub fn is_of_its_choice(&self, term: Term) -> bool {
+        let mut families = self.choices.iter().map(|choice| &LEXICON.families[choice.family]);
+        families.any(|family| family.names.has(term) || family.about.has(term))
+    }
+
+    /// Its subject and circumstances, with each choice as its family.
+    pub fn topic(&self) -> impl Iterator<Item = Term> {
+        let skipping = self.act.filter(|act| act.skips).map(|act| act.term);
+        let terms = self.subject().chain(self.condition.iter());
+        let families = self.choices.iter().map(|choice| Term(choice.family as u32));
+        terms.filter(move |term| !self.is_of_its_choice(*term) && Some(*term) != skipping).chain(families)
     }
 }
 

@@ -1,0 +1,176 @@
+//! What a text asks for, forbids and states, in a form that is cheap to compare with another's.
+
+mod choosing;
+mod claim;
+mod clauses;
+mod conflict;
+mod lexicon;
+mod marks;
+mod mood;
+mod order;
+mod roles;
+mod terms;
+mod values;
+mod versions;
+
+use claim::Claim;
+use lexicon::{Choice, LEXICON, Word, words};
+use marks::Marks;
+use mood::Mood;
+use order::Order;
+use terms::{Term, Terms};
+pub use versions::{Bound, Version, versions_in};
+
+use crate::tokens::Pause;
+
+/// These bound the cost of a comparison. A learning makes its point early.
+const MOST_WORDS: usize = 600;
+const MOST_CLAIMS: usize = 24;
+const MOST_STEPS: usize = 16;
+const LONGEST_SENTENCE: usize = 80;
+
+/// Whether two statements can hold together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Agreement {
+    BothHold,
+    /// They may conflict, or one may be an exception to the other. Only a person can say.
+    Doubtful,
+    Conflict,
+}
+
+impl Agreement {
+    /// Why a person should choose between the two, if they should.
+    pub fn objection(self) -> Option<&'static str> {
+        match self {
+            Self::BothHold => None,
+            Self::Doubtful => Some("the two may not hold together"),
+            Self::Conflict => Some("the two cannot both hold"),
+        }
+    }
+}
+
+/// What a text is about, whatever it claims of that.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Topic(Vec<Term>);
+
+#[derive(Clone, Debug, Default)]
+pub struct Position {
+    claims: Vec<Claim>,
+    order: Option<Order>,
+    /// Whether some of the text is past the bounds, and so in no claim.
+    is_cut: bool,
+    /// Every word with content.
+    words: Terms,
+    /// Those that are not found only in a denial.
+    affirmed: Terms,
+    marks: Marks,
+}
+
+pub fn warm_up() {
+    std::sync::LazyLock::force(&LEXICON);
+}
+
+impl Position {
+    pub fn of(text: &str) -> Self {
+        Self::with_steps(text, &[])
+    }
+
+    /// `steps` are shell commands that the text tells its reader to run.
+    pub fn with_steps(text: &str, steps: &[String]) -> Self {
+        let prose = words(text, MOST_WORDS);
+        let steps: Vec<_> = steps.iter().take(MOST_STEPS).map(|step| words(step, LONGEST_SENTENCE)).collect();
+        let sentences = prose.split_inclusive(|word| word.token.pause == Pause::Stop);
+        let is_long = prose.len() == MOST_WORDS || sentences.clone().any(|sentence| sentence.len() > LONGEST_SENTENCE);
+        let sentences = sentences.filter(|sentence| sentence.len() <= LONGEST_SENTENCE);
+        let mut claims: Vec<Claim> = sentences.flat_map(claim::of_sentence).take(MOST_CLAIMS).collect();
+        let commands = steps.iter().flat_map(|step| step.split_inclusive(|word| word.token.pause != Pause::None));
+        claims.extend(commands.map(claim::of_command).take(MOST_STEPS));
+
+        let all = || prose.iter().chain(steps.iter().flatten());
+        let words: Terms = all().filter(|word| word.has_content()).flat_map(Word::terms).collect();
+        let (order, is_cut) = (Order::of(&prose), is_long || claims.len() >= MOST_CLAIMS);
+        let marks = Marks::of(&prose, &steps);
+        let mut position = Self { claims, order, is_cut, words, affirmed: Terms::default(), marks };
+        let denied = position.only(true);
+        position.affirmed = position.words.iter().filter(|term| !denied.has(*term)).collect();
+        position
+    }
+
+    /// Whether anything in `other` cannot hold if this does. If this is only an exception to `other`, it is doubtful.
+    pub fn judge(&self, other: &Self) -> Agreement {
+        if let Some(agreement) = self.order_against(other) {
+            return agreement;
+        }
+        let agreement = match self.rules_out(other) {
+            Agreement::BothHold => other.rules_out(self).min(Agreement::Doubtful),
+            agreement => agreement,
+        };
+        if agreement != Agreement::BothHold && self.is_restated_by(other) { Agreement::BothHold } else { agreement }
+    }
+
+    /// As [`Self::judge`], but a conflict only if nothing would be lost by putting this in the place of `earlier`.
+    pub fn judge_as_successor(&self, earlier: &Self) -> Agreement {
+        let is_answered = |old: &Claim| {
+            old.mood == Mood::Report || self.claims.iter().any(|new| conflict::answers(self, new, earlier, old))
+        };
+        let moves_limit =
+            self.claims.iter().any(|new| earlier.claims.iter().any(|old| conflict::moves_limit(new, old)));
+        match if moves_limit && !self.is_restated_by(earlier) { Agreement::Conflict } else { self.judge(earlier) } {
+            Agreement::Conflict if self.order_against(earlier).is_some() => Agreement::Conflict,
+            Agreement::Conflict if earlier.is_cut || !earlier.claims.iter().all(is_answered) => Agreement::Doubtful,
+            agreement => agreement,
+        }
+    }
+
+    /// Texts that say the same but for a value, a choice, a "not" or their order have one topic.
+    pub fn topic(&self) -> Topic {
+        let terms: Terms = self.claims.iter().flat_map(Claim::topic).collect();
+        Topic(if self.claims.is_empty() { &self.words } else { &terms }.iter().collect())
+    }
+
+    /// Whether `request` has a word of this text that `other` lacks.
+    pub fn is_singled_out(&self, request: &Self, other: &Self) -> bool {
+        self.words.iter().any(|term| request.words.has(term) && !other.words.has(term))
+    }
+
+    fn rules_out(&self, other: &Self) -> Agreement {
+        let related = self.claims.iter().filter(|high| !high.choices.is_empty() || high.terms.meets(&other.words));
+        let pairs = related.flat_map(|high| other.claims.iter().map(move |low| (high, low)));
+        pairs.map(|(high, low)| conflict::between(self, high, other, low)).max().unwrap_or(Agreement::BothHold)
+    }
+
+    fn order_against(&self, other: &Self) -> Option<Agreement> {
+        self.order.as_ref()?.against(other.order.as_ref()?)
+    }
+
+    /// For texts that are known to be alike: whether they differ in a number, a name or polarity, and so say two things.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        let denies = |position: &Self| position.claims.iter().any(|claim| claim.is_denial);
+        self.marks.differ_from(&other.marks)
+            || denies(self) != denies(other)
+            || self.order_against(other).is_some()
+            || self.only(true).meets(&other.only(false))
+            || other.only(true).meets(&self.only(false))
+    }
+
+    /// The claims that say how things are, without the "not 18" that may follow "we use 20".
+    fn standing(&self) -> impl Iterator<Item = &Claim> + Clone {
+        self.claims.iter().filter(|claim| !claim.is_denial && claim.mood != Mood::Report)
+    }
+
+    /// A text with several cases, such as a value for each of two hosts, can seem to contradict itself.
+    fn is_restated_by(&self, other: &Self) -> bool {
+        self.words == other.words && !self.differs_from(other)
+    }
+
+    fn chooses(&self, choice: Choice) -> bool {
+        self.standing().any(|claim| claim.choices.contains(&choice) && !claim.act.is_some_and(|act| act.spurns))
+    }
+
+    /// The terms that are found only in denials, or only outside them.
+    fn only(&self, is_denial: bool) -> Terms {
+        let side = |is_denial| self.claims.iter().filter(move |claim| claim.is_denial == is_denial);
+        let is_on_other_side = |term: Term| side(!is_denial).any(|claim| claim.terms.has(term));
+        side(is_denial).flat_map(|claim| claim.terms.iter()).filter(|term| !is_on_other_side(*term)).collect()
+    }
+}
