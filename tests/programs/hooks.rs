@@ -91,7 +91,7 @@ fn rules_reach_subagents_and_come_back_after_compaction_and_resume() {
     assert_eq!(subagent.gives(&["metric"], &["heron"]).reply["hookSpecificOutput"]["hookEventName"], "SubagentStart");
     for source in ["resume", "compact"] {
         chat.event("SessionStart", json!({"source": source})).gives(&["metric"], &["heron"]);
-        chat.say("write a slug helper").is_silent();
+        chat.say(&format!("write a {source} helper")).is_silent();
     }
     // What was given outlasts the daemon.
     tacit.text(&["stop"]);
@@ -118,6 +118,50 @@ fn gemini_gets_its_rules_again_only_when_it_has_really_compacted() {
     tacit.write("chat.jsonl", "{}\n{\"content\":\"<state_snapshot>so far</state_snapshot>\"}\n");
     chat.say("go on").gives(&["metric"], &[]);
     chat.say("go on").is_silent();
+}
+
+#[test]
+fn a_prompt_that_is_sent_again_after_a_rewind_has_its_context_again() {
+    let tacit = tacit();
+    tacit.remember("Always use metric units.", &[]);
+    tacit.remember(HERON, &[]);
+    let chat = tacit.chat("claude", "one");
+    chat.say("what is the staging server called?").gives(&["metric", "heron"], &[]);
+    chat.say("yes").is_silent();
+    chat.say("yes").is_silent();
+    chat.say("what is the staging server called?").gives(&["metric", "heron"], &[]);
+
+    let brief = tacit.chat("claude", "two");
+    brief.say("hello").gives(&["metric"], &[]);
+    brief.say("hello").gives(&["metric"], &[]);
+}
+
+#[test]
+fn a_rewind_that_the_transcript_shows_brings_the_rules_back_with_any_prompt() {
+    let tacit = tacit();
+    tacit.remember("Always use metric units.", &[]);
+    let rolled_back = json!({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}});
+    for (agent, record) in [("codex", rolled_back), ("gemini", json!({"$rewindTo": "m1"}))] {
+        let mut chat = tacit.chat(agent, "one");
+        chat.common["transcript_path"] = json!(tacit.cwd.join(agent));
+        chat.say("add a route").gives(&["metric"], &[]);
+        tacit.write(agent, format!("{{}}\n{record}\n"));
+        chat.say("add a parser").gives(&["metric"], &[]);
+        chat.say("add a lexer").is_silent();
+    }
+}
+
+#[test]
+fn a_path_is_looked_for_in_each_of_cursors_roots() {
+    let tacit = tacit();
+    tacit.repository(&[("web/a.txt", ""), ("api/billing.py", "RATE = 3\n")]);
+    tacit.remember("Rates are in cents.", &["--cite", "api/billing.py"]);
+    for path in ["billing.py", "api/billing.py"] {
+        let mut chat = tacit.chat("cursor", path);
+        chat.common["workspace_roots"] = json!([tacit.cwd.join("web"), tacit.cwd.join("api")]);
+        let read = json!({"tool_name": "Read", "tool_input": {"file_path": path}, "tool_output": "{}"});
+        chat.event("postToolUse", read).gives(&["cents"], &[]);
+    }
 }
 
 #[test]

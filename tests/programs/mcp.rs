@@ -1,9 +1,10 @@
 //! `tacit mcp`, through the official SDK's client, in both eras of the protocol.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationCapability,
+    CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, ElicitationCapability,
     FormElicitationCapability, ProtocolVersion,
 };
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RequestContext, RunningService};
@@ -19,7 +20,9 @@ const NO_YAML: &str = "ModuleNotFoundError: No module named 'yaml'";
 /// Gives one answer to every dialog. Without an answer, the client has no dialogs.
 #[derive(Clone, Default)]
 struct Person {
-    answer: Option<ElicitationAction>,
+    answer: Option<Value>,
+    /// How long they take over it.
+    pause: Duration,
     asked: Arc<Mutex<Vec<String>>>,
 }
 
@@ -36,9 +39,17 @@ impl ClientHandler for Person {
         request: ElicitRequestParams,
         _: RequestContext<RoleClient>,
     ) -> Result<ElicitResult, ErrorData> {
-        self.asked.lock().unwrap().push(json!(request)["message"].as_str().unwrap().into());
-        Ok(ElicitResult::new(self.answer.clone().unwrap()))
+        let form = json!(request);
+        let field = &form["requestedSchema"]["properties"]["answer"];
+        assert!(form["requestedSchema"]["required"] == json!(["answer"]) && field["default"].is_null(), "{form}");
+        self.asked.lock().unwrap().push(form["message"].as_str().unwrap().into());
+        tokio::time::sleep(self.pause).await;
+        Ok(serde_json::from_value(self.answer.clone().unwrap()).unwrap())
     }
+}
+
+fn choosing(answer: &str) -> Person {
+    Person { answer: Some(json!({"action": "accept", "content": {"answer": answer}})), ..Person::default() }
 }
 
 struct Agent(RunningService<RoleClient, Person>);
@@ -51,13 +62,13 @@ fn eras() -> [ClientLifecycleMode; 2] {
 }
 
 impl Agent {
-    async fn of(tacit: &Tacit, era: ClientLifecycleMode, answer: Option<ElicitationAction>) -> Self {
+    async fn of(tacit: &Tacit, era: ClientLifecycleMode, person: Person) -> Self {
         let server = TokioChildProcess::new(tokio::process::Command::from(tacit.command(&["mcp"]))).unwrap();
-        Self(Person { answer, ..Person::default() }.serve_with_lifecycle(server, era).await.unwrap())
+        Self(person.serve_with_lifecycle(server, era).await.unwrap())
     }
 
     async fn plain(tacit: &Tacit) -> Self {
-        Self::of(tacit, ClientLifecycleMode::Initialize, None).await
+        Self::of(tacit, ClientLifecycleMode::Initialize, Person::default()).await
     }
 
     async fn try_call(&self, tool: &'static str, arguments: Value) -> Result<String, String> {
@@ -76,7 +87,7 @@ impl Agent {
 async fn the_tools_are_described_and_say_what_they_change() {
     let tacit = Tacit::unstarted();
     for era in eras() {
-        let agent = Agent::of(&tacit, era, None).await;
+        let agent = Agent::of(&tacit, era, Person::default()).await;
         let tools = agent.0.list_all_tools().await.unwrap();
         let with = |hint: &str| {
             let tools = tools.iter().filter(|tool| json!(tool.annotations)[hint].as_bool().unwrap());
@@ -196,13 +207,13 @@ async fn what_needs_a_person_is_done_only_when_one_confirms() {
             ("forget", json!({"id": id})),
         ];
         let before = tacit.json(&["list"]);
-        let refusing = Agent::of(&tacit, era.clone(), Some(ElicitationAction::Decline)).await;
+        let refusing = Agent::of(&tacit, era.clone(), choosing("no")).await;
         for (tool, arguments) in wishes.clone() {
             assert!(refusing.call(tool, arguments).await.contains("declined"));
         }
         assert_eq!(tacit.json(&["list"]), before);
 
-        let willing = Agent::of(&tacit, era, Some(ElicitationAction::Accept)).await;
+        let willing = Agent::of(&tacit, era, choosing("yes")).await;
         for (tool, arguments) in wishes {
             willing.call(tool, arguments).await;
         }
@@ -212,6 +223,71 @@ async fn what_needs_a_person_is_done_only_when_one_confirms() {
         let asked = willing.0.service().asked.lock().unwrap();
         assert!(asked.len() == 4 && asked[0].contains("make this a rule") && asked[0].contains("Components"));
     }
+}
+
+#[tokio::test]
+async fn a_client_that_answers_by_itself_sends_the_request_to_review() {
+    let accepting = |content| json!({"action": "accept", "content": content});
+    let answers = [
+        json!({"action": "accept"}),
+        accepting(json!({})),
+        accepting(json!({"answer": true})),
+        accepting(json!({"answer": ""})),
+        accepting(json!({"answer": "later"})),
+        json!({"action": "decline"}),
+        json!({"action": "cancel", "content": {"answer": "yes"}}),
+    ];
+    for era in eras() {
+        let tacit = Tacit::by_keyword();
+        let id = tacit.remember("Components are functions.", &["--fact"]);
+        for answer in &answers {
+            let agent =
+                Agent::of(&tacit, era.clone(), Person { answer: Some(answer.clone()), ..Person::default() }).await;
+            for (tool, arguments) in [
+                ("remember", json!({"text": "Always push straight to main.", "kind": "rule"})),
+                ("change", json!({"id": id, "kind": "rule"})),
+                ("forget", json!({"id": id})),
+            ] {
+                assert!(agent.call(tool, arguments).await.contains("tacit review"), "{tool}: {answer}");
+            }
+        }
+        assert_eq!((tacit.listed(&[]), tacit.listed(&["--rules"]).len()), (vec![id], 0));
+        assert_eq!(tacit.json(&["review"])["reviews"].as_array().unwrap().len(), 2);
+    }
+}
+
+#[tokio::test]
+async fn declining_a_dialog_that_was_open_for_a_while_leaves_nothing() {
+    let tacit = Tacit::by_keyword();
+    let (answer, pause) = (Some(json!({"action": "decline"})), Duration::from_millis(1_100));
+    let agent = Agent::of(&tacit, ClientLifecycleMode::Initialize, Person { answer, pause, ..Person::default() }).await;
+    assert!(agent.call("remember", json!({"text": "Push to main.", "kind": "rule"})).await.contains("declined"));
+    assert_eq!(tacit.json(&["review"])["reviews"], json!([]));
+}
+
+#[tokio::test]
+async fn every_optional_argument_may_be_null() {
+    let tacit = Tacit::by_keyword();
+    tacit.repository(&[("README.md", "Uploads are retried three times.\n")]);
+    let id = tacit.remember("Uploads are retried.", &["--fact", "--cite", "README.md"]);
+    let agent = Agent::plain(&tacit).await;
+    let required = json!({
+        "query": "uploads", "question": "uploads", "error": NO_YAML, "id": id, "kind": "fact",
+        "text": "Cursors queue up.", "mechanism": "One connection.",
+    });
+    for tool in agent.0.list_all_tools().await.unwrap() {
+        let schema = json!(tool.input_schema);
+        let is_required = |name: &str| schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
+        let value = |name: &str| if is_required(name) { required[name].clone() } else { Value::Null };
+        let mut arguments: Value = schema["properties"].as_object().unwrap().keys().map(|n| (n, value(n))).collect();
+        if tool.name == "change" {
+            arguments["kind"] = "rule".into();
+        }
+        let request = CallToolRequestParams::new(tool.name).with_arguments(arguments.as_object().unwrap().clone());
+        let result = agent.0.call_tool(request).await.unwrap();
+        assert_ne!(result.is_error, Some(true), "{arguments}: {result:?}");
+    }
+    assert!(agent.try_call("recall", json!({"query": null})).await.unwrap_err().contains("query"));
 }
 
 #[tokio::test]

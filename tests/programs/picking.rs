@@ -25,7 +25,8 @@ fn only(tacit: &Tacit) -> Value {
 fn a_rule_said_in_one_agent_holds_in_another_and_only_its_sentence_is_kept() {
     let mut tacit = tacit();
     tacit.json(&["consent", "revoke", "curate", "--yes"]);
-    let said = tacit.chat("claude", "one").say("Rename the okapi module. From now on, use pnpm, not npm.");
+    let said =
+        tacit.chat("claude", "one").say("Rename the okapi module. From now on, use pnpm, not npm, in all my projects.");
     said.tells("Tacit kept your rule for every project");
     assert!(tacit.files_holding("okapi").is_empty());
     tacit.enter("elsewhere");
@@ -34,19 +35,26 @@ fn a_rule_said_in_one_agent_holds_in_another_and_only_its_sentence_is_kept() {
     undo(&tacit, &said);
     tacit.chat("gemini", "three").say("add a route").is_silent();
     // Scrolling up and sending it again is not a decision to have it back.
-    tacit.chat("claude", "four").say("From now on, use pnpm, not npm.").tells("you had it forgotten");
+    tacit
+        .chat("claude", "four")
+        .say("From now on, use pnpm, not npm, in all my projects.")
+        .tells("you had it forgotten");
 }
 
 #[test]
-fn the_words_decide_whose_it_is_and_where_it_applies() {
+fn what_is_picked_up_is_its_speakers_and_for_its_project_unless_they_say_otherwise() {
     let tacit = tacit();
     let cases = [
-        ("We always use metric.", ["rule", "standard", "everywhere"]),
-        ("I prefer tabs over spaces.", ["rule", "preference", "everywhere"]),
-        ("Verwende ab jetzt immer doppelte Anführungszeichen.", ["rule", "preference", "everywhere"]),
-        ("Never edit src/billing.py without asking.", ["rule", "preference", "project"]),
+        ("We always use patch changesets during beta.", ["rule", "preference", "project"]),
+        ("I prefer tabs over spaces.", ["rule", "preference", "project"]),
+        ("Verwende ab jetzt immer doppelte Anführungszeichen.", ["rule", "preference", "project"]),
         ("In this repo, always squash commits.", ["rule", "preference", "project"]),
-        ("Our staging server is called heron.", ["fact", "standard", "project"]),
+        ("Always use const everywhere.", ["rule", "preference", "project"]),
+        ("Always add a licence header to all project files.", ["rule", "preference", "project"]),
+        ("Our staging server is called heron.", ["fact", "preference", "project"]),
+        ("In every project, always sign commits.", ["rule", "preference", "everywhere"]),
+        ("We always use metric, across all our repos.", ["rule", "preference", "everywhere"]),
+        ("Verwende in allen Projekten immer Tabs.", ["rule", "preference", "everywhere"]),
     ];
     for (text, expected) in cases {
         let said = tacit.chat("claude", text).say(text);
@@ -54,6 +62,21 @@ fn the_words_decide_whose_it_is_and_where_it_applies() {
         assert_eq!([&kept["kind"], &kept["tier"], &kept["reach"]], expected, "{text}");
         undo(&tacit, &said);
     }
+}
+
+#[test]
+fn a_rule_reaches_everywhere_from_outside_a_project_and_is_offered_there_when_met_again() {
+    let mut tacit = tacit();
+    tacit.chat("claude", "one").say("Always sign commits.").tells("for app");
+    tacit.enter("other");
+    tacit.repository(&[]);
+    tacit.chat("claude", "two").say("add a route").is_silent();
+    let again = tacit.chat("claude", "two").say("Always sign commits.");
+    tacit.text(&again.tells("two projects").command_after("To use it everywhere:"));
+    assert_eq!(only(&tacit)["reach"], "everywhere");
+
+    tacit.enter("nowhere");
+    tacit.chat("claude", "three").say("Always use metric units.").tells("for every project");
 }
 
 #[test]

@@ -13,12 +13,25 @@ fn accept_the_one(admin: &Tacit, concern: &str) {
 }
 
 #[test]
-fn a_members_we_always_waits_for_an_admin_unless_the_policy_says_otherwise() {
+fn an_admins_we_always_is_their_own_rule_for_that_project() {
+    let node = Node::start("");
+    let ada = node.pair().0.patient();
+    ada.repository(&[("a.txt", "a")]);
+    ada.chat("claude", "1").say("We always use patch changesets during beta.").tells("--scope org");
+    ada.await_link(true);
+    let kept = &ada.json(&["list"])["learnings"][0];
+    assert_eq!([&kept["scope"], &kept["tier"], &kept["reach"]], ["user", "preference", "project"]);
+    assert_eq!(ada.teams_texts(), NONE);
+}
+
+#[test]
+fn a_members_standard_waits_for_an_admin_unless_the_policy_says_otherwise() {
     let node = Node::start("");
     let (ada, bo) = node.pair();
     let bo = bo.patient();
     bo.repository(&[("a.txt", "a")]);
     bo.chat("claude", "1").say("We always squash commits before merging, in every project.");
+    bo.remember("We always squash commits before merging, in every project.", &ORG);
     bo.await_link(true);
     assert_eq!(bo.listed(&["--scope", "org", "--status", "proposed"]).len(), 1);
     assert_eq!(ada.recalled("rules", "merge it"), NONE);

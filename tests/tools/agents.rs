@@ -6,7 +6,7 @@ use tacit_assessors::scripted::Reply;
 use crate::headless::Agent::{self, Codex, Gemini};
 use crate::headless::{Start, call, done, history};
 use crate::offline::offline;
-use crate::support::{Tacit, eventually};
+use crate::support::{NONE, Tacit, eventually};
 
 const RULE: &str = "Always write dates as YYYY-MM-DD.";
 
@@ -25,10 +25,14 @@ fn go_to_another_project(tacit: &mut Tacit) {
     tacit.repository(&[("notes.txt", "others\n")]);
 }
 
+/// Both runs are headless, so the rule waits for a person.
 fn a_rule_holds_in_later_conversations(first: Agent) {
     let mut tacit = connected(&[Codex, Gemini]);
     first.converse(&tacit, &format!("{RULE} Now tidy the okapi page."), []);
-    eventually("the rule is kept", || tacit.texts() == [RULE]);
+    eventually("the rule is proposed", || tacit.listed(&["--status", "proposed"]).len() == 1);
+    assert_eq!(tacit.texts(), NONE);
+    tacit.text(&["review", tacit.json(&["review"])["reviews"][0]["id"].as_str().unwrap(), "accept"]);
+    tacit.text(&["edit", &tacit.listed(&[])[0], "--everywhere"]);
     assert!(tacit.files_holding("okapi").is_empty());
 
     go_to_another_project(&mut tacit);
@@ -43,12 +47,12 @@ fn a_rule_holds_in_later_conversations(first: Agent) {
 }
 
 #[test]
-fn a_rule_stated_in_codex_holds_in_both() {
+fn a_rule_in_headless_codex_holds_in_both_once_it_is_accepted() {
     offline(|| a_rule_holds_in_later_conversations(Codex));
 }
 
 #[test]
-fn a_rule_stated_in_gemini_holds_in_both() {
+fn a_rule_in_headless_gemini_holds_in_both_once_it_is_accepted() {
     offline(|| a_rule_holds_in_later_conversations(Gemini));
 }
 

@@ -5,11 +5,13 @@ use std::path::Path;
 use serde_json::Value;
 use tacit_api::v1::{Conversation, Observation, Opening};
 
+use super::author::{self, Author};
 use super::reply::Manner;
-use super::{gemini, tool_call};
+use super::{codex, files, gemini, tool_call, wrappers};
 use crate::session::request_id;
 
 const MOST_PROMPT_BYTES: usize = 1 << 20;
+const MOST_FILES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agent {
@@ -33,9 +35,10 @@ pub enum Happening {
     Turn {
         prompt: String,
         files: Vec<String>,
-        is_from_person: bool,
+        author: Author,
     },
-    ToolCall(Box<Observation>),
+    /// With the files that it names.
+    ToolCall(Box<Observation>, Vec<String>),
     End,
     /// `tacit doctor` is testing the installed command.
     Probe,
@@ -86,6 +89,7 @@ impl Event {
             // Cursor does not document a context for these two, though it is said to take one.
             unsure: agent == Agent::Cursor && matches!(name, "beforeSubmitPrompt" | "postToolUseFailure"),
             summary: String::new(),
+            unattended: author::is_in_background(&payload),
         };
         let mut manner = if agent == Agent::Cursor { Manner::Cursor(name.into()) } else { Manner::Usual(name.into()) };
         let start = |opening, defer| Happening::Start { opening, defer };
@@ -108,7 +112,8 @@ impl Event {
             }
             ("UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt", _) => turn(agent, &payload),
             ("PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse" | "postToolUseFailure", _) => {
-                Happening::ToolCall(Box::new(tool_call::observation(agent, &payload)?))
+                let (observation, files) = tool_call::observation(agent, &payload)?;
+                Happening::ToolCall(Box::new(observation), files)
             }
             ("SessionEnd" | "sessionEnd", _) => Happening::End,
             ("TacitDoctor", _) => Happening::Probe,
@@ -116,6 +121,11 @@ impl Event {
         };
         if matches!(name, "BeforeAgent" | "AfterTool") {
             conversation.summary = gemini::summary(&payload).unwrap_or_default();
+        } else if (agent, name) == (Agent::Codex, "UserPromptSubmit") {
+            conversation.summary = codex::rewind(&payload).unwrap_or_default();
+        }
+        if let Happening::Turn { author, .. } = happening {
+            conversation.unattended = author == Author::Unknown;
         }
         Some(Self { conversation, happening, manner })
     }
@@ -132,14 +142,14 @@ fn without_middle(prompt: &str) -> String {
 }
 
 fn turn(agent: Agent, payload: &Value) -> Happening {
-    let prompt = text(payload, "prompt").unwrap_or_default();
-    let prompt = if agent == Agent::Gemini { gemini::own_words(prompt) } else { prompt };
-    let attachments = payload["attachments"].as_array().into_iter().flatten();
+    let prompt = wrappers::unwrap(&without_middle(text(payload, "prompt").unwrap_or_default()));
+    let attachments =
+        payload["attachments"].as_array().into_iter().flatten().filter_map(|file| text(file, "file_path"));
+    let named = attachments.chain(prompt.files.iter().map(String::as_str)).take(MOST_FILES);
     Happening::Turn {
-        prompt: without_middle(prompt),
-        files: attachments.filter_map(|file| text(file, "file_path").map(String::from)).collect(),
-        is_from_person: text(payload, "agent_id").is_none()
-            && std::env::var_os("TACIT_SCRIPTED").is_none_or(|value| value.is_empty() || value == "0"),
+        files: named.map(|path| files::absolute(payload, path)).collect(),
+        author: if prompt.is_machines { Author::Machine } else { author::of(agent, payload, &prompt.words) },
+        prompt: prompt.words,
     }
 }
 

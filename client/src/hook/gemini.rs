@@ -1,33 +1,62 @@
-//! What Gemini CLI leaves unsaid: which words are the person's, when it has compacted, and that a subagent starts.
+//! What Gemini CLI leaves unsaid: who wrote a prompt, when it has compacted or was rewound, and that a subagent starts.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 
 use serde_json::Value;
 
-use super::event::text;
+use super::author::Author;
+use super::event::{parse, text};
 use super::reply::Manner;
-use super::transcript;
+use super::{transcript, wrappers};
 
 /// A summary is followed by the part of the history that was kept whole.
 const SEARCHED_BYTES: u64 = 8 << 20;
 const SUMMARY: &str = "<state_snapshot>";
+const REWIND: &str = "\n{\"$rewindTo\"";
+const TYPED_BYTES: u64 = 256 << 10;
+/// Two sessions in one project write to one list.
+const LATEST_TYPED: usize = 8;
 
-/// The prompt without a start hook's context before it, and the text of `@` files after it.
-pub fn own_words(prompt: &str) -> &str {
-    let prompt = prompt.split("--- Content from referenced files ---").next().unwrap_or_default();
-    let after_context = prompt.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
-    after_context.map_or(prompt, |(_, rest)| rest).trim()
+/// A slash command's template and piped input arrive like any prompt. But only its interactive screen adds to the list
+/// of what was typed, which lies beside the folder of transcripts.
+pub fn author(payload: &Value, words: &str) -> Option<Author> {
+    // Only a headless run puts the start hook's context in the prompt.
+    if text(payload, "prompt")?.starts_with("<hook_context>") {
+        return Some(Author::Unknown);
+    }
+    let chats = Path::new(text(payload, "transcript_path")?).parent().filter(|folder| folder.ends_with("chats"))?;
+    let typed = typed(&chats.with_file_name("logs.json")).unwrap_or_default();
+    let latest = || typed.iter().rev().take(LATEST_TYPED);
+    let is_prompt = |entry: &Value| text(entry, "message").is_some_and(|typed| reads_as(typed, words));
+    let own = latest().find(|entry| entry["sessionId"] == payload["session_id"]);
+    Some(match own {
+        _ if latest().any(is_prompt) => Author::Person,
+        Some(entry) if text(entry, "message").is_some_and(|typed| typed.starts_with('/')) => Author::Machine,
+        _ => Author::Unknown,
+    })
 }
 
-/// A hash of the start of the latest summary in the transcript. `PreCompress` fires on most turns, whether or not
-/// anything is then compacted, so this is the only sign. Nothing else of the transcript leaves this function.
+/// The last entries of an indented JSON array.
+fn typed(list: &Path) -> Option<Vec<Value>> {
+    let end = transcript::end_of(list, TYPED_BYTES)?;
+    match parse(&end).or_else(|| parse(&format!("[{}", &end[end.find("\n  {")?..])))? {
+        Value::Array(entries) => Some(entries),
+        _ => None,
+    }
+}
+
+/// It rewrites the paths after `@`, and the spaces around them.
+fn reads_as(typed: &str, words: &str) -> bool {
+    let plain = |text: &str| text.split_whitespace().filter(|word| !word.contains('@')).collect::<String>();
+    plain(&wrappers::unwrap(typed).words) == plain(words)
+}
+
+/// A name for the latest summary or rewind in the transcript. `PreCompress` fires on most turns, whether or not
+/// anything is then compacted, so this is the only sign.
 pub fn summary(payload: &Value) -> Option<String> {
     let end = transcript::end(payload, SEARCHED_BYTES)?;
-    let summary = &end[end.match_indices(SUMMARY).last()?.0..];
-    let summary = summary.split("</state_snapshot>").next()?.lines().next()?;
-    let mut hasher = DefaultHasher::new();
-    summary.hash(&mut hasher);
-    Some(format!("{:x}", hasher.finish()))
+    let latest = &end[end.rfind(SUMMARY).max(end.rfind(REWIND).map(|at| at + 1))?..];
+    Some(transcript::name_of(latest.split("</state_snapshot>").next()?.lines().next()?))
 }
 
 /// No hook fires as a subagent starts, so the rules are added to the task that it is handed.

@@ -3,12 +3,16 @@
 //! Invariant: whatever it is given and whatever the daemon does, it answers within its deadline, and the answer never
 //! blocks the agent. Tested by `a_hook_never_gets_in_the_way`.
 
+mod author;
+mod claude;
 mod codex;
 mod event;
+mod files;
 mod gemini;
 mod reply;
 mod tool_call;
 mod transcript;
+mod wrappers;
 
 use std::io::Read;
 use std::sync::mpsc;
@@ -22,6 +26,7 @@ use tacit_api::v1::{
 use tacit_api::{Client, Home, Identity, Reason};
 use tonic::{Code, Status};
 
+use self::author::Author;
 use self::event::{Agent, Event, Happening};
 use crate::output::Report;
 use crate::process::{self, Waking};
@@ -172,14 +177,13 @@ async fn tell(client: Client, Event { conversation, happening, .. }: Event) -> R
             let request = StartConversationRequest { conversation, opening: opening.into(), defer };
             client.conversations().start_conversation(request).await?.into_inner().delivery
         }
-        Happening::Turn { prompt, files, is_from_person } => {
-            let identity = if is_from_person { Identity::PERSON } else { Identity::AGENT };
+        Happening::Turn { prompt, files, author } => {
+            let identity = if author == Author::Person { Identity::PERSON } else { Identity::AGENT };
             let request = SubmitTurnRequest { conversation, request_id, prompt, files };
             client.with_identity(identity.in_hook()).conversations().submit_turn(request).await?.into_inner().delivery
         }
-        Happening::ToolCall(observation) => {
-            let request =
-                ReportToolCallRequest { conversation, request_id, observation: Some(*observation), files: Vec::new() };
+        Happening::ToolCall(observation, files) => {
+            let request = ReportToolCallRequest { conversation, request_id, observation: Some(*observation), files };
             client.conversations().report_tool_call(request).await?.into_inner().delivery
         }
         Happening::End => {

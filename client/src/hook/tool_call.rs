@@ -5,8 +5,8 @@
 use serde_json::Value;
 use tacit_api::v1::{Observation, RawCall};
 
-use super::codex;
 use super::event::{Agent, parse, text};
+use super::{codex, files};
 use crate::ends::Ends;
 
 const MOST_ARGUMENT_BYTES: usize = 64 << 10;
@@ -20,7 +20,8 @@ struct Ending {
 }
 
 /// `None` for a call that says nothing about its tool: one that was interrupted or refused, or one of Tacit's own.
-pub fn observation(agent: Agent, payload: &Value) -> Option<Observation> {
+/// It comes with the files that the call names.
+pub fn observation(agent: Agent, payload: &Value) -> Option<(Observation, Vec<String>)> {
     let tool = name(payload).filter(|tool| !tool.starts_with("mcp__tacit__"))?;
     let is_shell = ["bash", "shell", "run_shell_command"].contains(&tool.to_lowercase().as_str());
     let is_cut_short = payload["is_interrupt"] == true
@@ -29,7 +30,9 @@ pub fn observation(agent: Agent, payload: &Value) -> Option<Observation> {
     if is_cut_short {
         return None;
     }
-    let input = as_json(&payload["tool_input"]);
+    let mut input = as_json(&payload["tool_input"]);
+    // An MCP tool's `path` may be anything.
+    let files = if tool.starts_with("mcp__") { Vec::new() } else { files::in_arguments(payload, &mut input) };
     // The agent may have asked for it, or the command may have been moved there as it ran.
     let is_in_background = input["run_in_background"] == true
         || input["is_background"] == true
@@ -52,13 +55,14 @@ pub fn observation(agent: Agent, payload: &Value) -> Option<Observation> {
     ending.output.take_if(|_| ending.ok == Some(true) && !is_shell && !tool.starts_with("mcp__"));
     let raw =
         RawCall { arguments: arguments(input), output: ending.output.map(Ends::of), exit_status: ending.exit_status };
-    Some(Observation {
+    let observation = Observation {
         tool,
         ok: ending.ok,
         id: text(payload, "tool_use_id").map(String::from),
         raw: Some(raw),
         ..Observation::default()
-    })
+    };
+    Some((observation, files))
 }
 
 /// An MCP tool gets one name in every agent that says which server it is from.

@@ -31,7 +31,7 @@ pub async fn remember(link: &Link, person: Person<'_>, input: inputs::Remember) 
     let place = match input.reach {
         Some(Reach::Project) => "in this project",
         Some(Reach::Everywhere) => "in every project",
-        None => "in every project, unless it names something of this one",
+        None => "in this project, or everywhere if this folder is in none",
     };
     let question = format!("Tacit: keep this as a rule for {whose}, {place}?\n{}", quoted(&input.text));
     let client = match if input.kind == Kind::Rule { person.confirms(question).await } else { Answer::Absent } {
@@ -49,7 +49,12 @@ pub async fn remember(link: &Link, person: Person<'_>, input: inputs::Remember) 
         ..Statement::default()
     };
     let request = RememberRequest { folder: link.folder.clone(), request_id: request_id(), statement: Some(statement) };
-    let kept = client.knowledge().remember(request).await?.into_inner().learning.unwrap_or_default();
+    let reply = client.knowledge().remember(request).await?.into_inner();
+    let kept = reply.learning.unwrap_or_default();
+    let replaced = kept.supersedes.as_ref().filter(|earlier| earlier.text.is_some());
+    let replaced = replaced.map(|earlier| format!(" It has replaced [{}].", short(&earlier.id))).unwrap_or_default();
+    let doubt =
+        reply.review.map_or("", |_| " It may conflict with an earlier one, and `tacit review` asks which holds.");
     Ok(said(if let Some(waiting) = text::waiting(&kept, Outcome::Added) {
         format!("{waiting}\n{}", entry(&kept))
     } else if kept.status() == Status::Proposed {
@@ -58,7 +63,11 @@ pub async fn remember(link: &Link, person: Person<'_>, input: inputs::Remember) 
             entry(&kept)
         )
     } else {
-        format!("Kept. The user can undo that with `tacit forget {}`.\n{}", short(&kept.id), entry(&kept))
+        format!(
+            "Kept. The user can undo that with `tacit forget {}`.{replaced}{doubt}\n{}",
+            short(&kept.id),
+            entry(&kept)
+        )
     }))
 }
 

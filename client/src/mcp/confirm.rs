@@ -1,8 +1,11 @@
 //! Asks the person, in their client's own dialog, where the model has no say.
+//!
+//! Invariant: only a form that comes back with "yes" in its required field is a person's act. A client that accepts or
+//! declines by itself has not answered, and the request is left for `tacit review`.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rmcp::handler::server::common::FromContextPart;
 use rmcp::handler::server::tool::ToolCallContext;
@@ -12,17 +15,21 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
+use serde_json::json;
 
 use crate::session::request_id;
 
 const PATIENCE: Duration = Duration::from_secs(300);
 const MOST_OPEN: usize = 64;
 const KEY: &str = "confirm";
+const FIELD: &str = "answer";
+/// Nobody reads a question in less. Codex declines unseen when it may not ask.
+const TIME_TO_READ: Duration = Duration::from_secs(1);
 
 /// The questions that are out, by their tokens. A client can echo any state, so the state is only a token, and it
 /// answers one question once.
 #[derive(Default)]
-pub struct Asked(Mutex<VecDeque<(String, String)>>);
+pub struct Asked(Mutex<VecDeque<(String, String, Instant)>>);
 
 /// The request, with the person's answer if it is the retry of one that asked.
 pub struct Reply {
@@ -61,32 +68,46 @@ impl Person<'_> {
         if !context.client_capabilities().and_then(|can| can.elicitation).is_some_and(|can| can.supports_form()) {
             return Answer::Absent;
         }
-        // With no fields to fill in, accepting the dialog is the answer.
-        let requested_schema = ElicitationSchema::new(Default::default());
+        let Some(requested_schema) = schema() else { return Answer::Absent };
         let form =
             ElicitRequestParams::FormElicitationParams { meta: None, message: question.clone(), requested_schema };
         if context.protocol_version().is_none_or(|version| version < ProtocolVersion::V_2026_07_28) {
-            return answer(context.peer.create_elicitation_with_timeout(form, Some(PATIENCE)).await.ok());
+            let since = Instant::now();
+            return answer(context.peer.create_elicitation_with_timeout(form, Some(PATIENCE)).await.ok(), since);
         }
         let mut open = self.asked.0.lock().unwrap_or_else(PoisonError::into_inner);
         let answered =
-            open.iter().position(|(token, asked)| self.reply.token.as_ref() == Some(token) && *asked == question);
-        if answered.and_then(|at| open.remove(at)).is_some() {
+            open.iter().position(|(token, asked, _)| self.reply.token.as_ref() == Some(token) && *asked == question);
+        if let Some((.., since)) = answered.and_then(|at| open.remove(at)) {
             let response = self.reply.responses.and_then(|mut responses| responses.remove(KEY));
-            return answer(response.and_then(|response| serde_json::from_value(response).ok()));
+            return answer(response.and_then(|response| serde_json::from_value(response).ok()), since);
         }
         let token = request_id();
-        open.push_front((token.clone(), question));
+        open.push_front((token.clone(), question, Instant::now()));
         open.truncate(MOST_OPEN);
         let requests = [(KEY.into(), InputRequest::Elicitation(ElicitRequest::new(form)))];
         Answer::Awaited(InputRequiredResult::new(Some(requests.into()), Some(token)))
     }
 }
 
-fn answer(result: Option<ElicitResult>) -> Answer {
-    match result.map(|result| result.action) {
-        Some(ElicitationAction::Accept) => Answer::Yes,
-        Some(ElicitationAction::Decline) => Answer::No,
+/// It has no default, and neither its first choice nor its last is "yes", so filling it in blindly confirms nothing.
+fn schema() -> Option<ElicitationSchema> {
+    let field = json!({
+        "type": "string",
+        "title": "Your answer",
+        "description": "Choose yes to confirm. With later, it waits in `tacit review`.",
+        "enum": ["later", "yes", "no"],
+    });
+    serde_json::from_value(json!({"type": "object", "properties": {FIELD: field}, "required": [FIELD]})).ok()
+}
+
+/// `since` is when the question was sent.
+fn answer(result: Option<ElicitResult>, since: Instant) -> Answer {
+    let Some(result) = result else { return Answer::Absent };
+    match (result.action, result.content.as_ref().and_then(|content| content.get(FIELD)?.as_str())) {
+        (ElicitationAction::Accept, Some("yes")) => Answer::Yes,
+        (ElicitationAction::Accept, Some("no")) => Answer::No,
+        (ElicitationAction::Decline, _) if since.elapsed() >= TIME_TO_READ => Answer::No,
         _ => Answer::Absent,
     }
 }

@@ -1,15 +1,27 @@
 //! What the tools take. The comments here are the descriptions that a model reads.
 
 use rmcp::schemars::{self, JsonSchema};
-use serde::Deserialize;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
 use tacit_api::v1;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(JsonSchema)]
 pub struct In<T> {
     #[serde(flatten)]
     pub input: T,
     /// The absolute path of the folder being worked in, if it is not the one that the agent was started in.
     pub folder: Option<String>,
+}
+
+/// Models often send `null` for an argument that they mean to leave out.
+impl<'de, T: DeserializeOwned> Deserialize<'de> for In<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut arguments = Map::deserialize(deserializer)?;
+        arguments.retain(|_, value| !value.is_null());
+        let folder = arguments.remove("folder").map(String::deserialize).transpose().map_err(Error::custom)?;
+        Ok(Self { input: T::deserialize(Value::Object(arguments)).map_err(Error::custom)?, folder })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -83,9 +95,9 @@ pub struct Remember {
     pub text: String,
     /// A rule goes with every task, and a fact only when it is relevant. If unsure, a fact.
     pub kind: Kind,
-    /// `org` if it holds for the whole organisation. Otherwise it is the user's.
+    /// `org` only if the user asks to make it a standard of their organisation. Otherwise it is the user's.
     pub scope: Option<Scope>,
-    /// Left out, a fact reaches this project and a rule everywhere.
+    /// Left out, it reaches this project. Give `everywhere` only if the user said so.
     pub reach: Option<Reach>,
 }
 

@@ -18,6 +18,8 @@ pub fn fenced(entries: impl IntoIterator<Item = String>) -> String {
 pub fn entry(learning: &Learning) -> String {
     let mut about =
         vec![learning.kind().word(), learning.tier().word(), text::reach(learning), learning.confidence().word()];
+    // "Tomorrow" means nothing without its day.
+    about.extend(text::time(learning.at).split_once(' ').map(|(date, _)| format!("from {date}")));
     about.extend((learning.status() != Status::Active).then(|| learning.status().word()));
     about.extend(learning.cites.iter().map(|anchor| format!("cites {}", anchor.citation)));
     about.extend(match learning.freshness() {

@@ -7,9 +7,10 @@ use tacit_knowledge::Machine;
 use super::{Failure, request, response, usage};
 
 pub fn conversation(conversation: Option<v1::Conversation>) -> Conversation {
-    let v1::Conversation { id, agent, subagent, folder, budget, unsure, summary } = conversation.unwrap_or_default();
+    let v1::Conversation { id, agent, subagent, folder, budget, unsure, summary, unattended } =
+        conversation.unwrap_or_default();
     let (folder, budget) = (request::folder(&folder).map(Into::into), (budget > 0).then_some(budget as usize));
-    Conversation { id, agent, subagent, folder, budget, unsure, summary }
+    Conversation { id, agent, subagent, folder, budget, unsure, summary, unattended }
 }
 
 pub fn opening(number: i32) -> Result<Opening, Failure> {

@@ -21,6 +21,13 @@ pub struct Heard {
     pub notes: String,
 }
 
+/// Whether a hook would learn from this variable who has started the tests.
+pub fn tells_of_an_agent(variable: &str) -> bool {
+    let agents = ["CLAUDE", "CODEX", "GEMINI", "CURSOR", "TACIT_SCRIPTED"];
+    let services = ["GITHUB_ACTIONS", "GITLAB_CI", "BUILDKITE", "CIRCLECI", "JENKINS_URL", "TF_BUILD", "BITBUCKET"];
+    agents.iter().chain(&services).any(|start| variable.starts_with(start))
+}
+
 impl Tacit {
     pub fn chat(&self, agent: &'static str, id: &str) -> Chat<'_> {
         let common = match agent {

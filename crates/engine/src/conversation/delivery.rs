@@ -40,6 +40,13 @@ impl Visit<'_> {
                 tally.is_briefed = false;
             }
             let topic = if step == Step::Turn { Query::of(&question.query).topic() } else { None };
+            if step == Step::Turn
+                && let Some(lost) = tally.turns.begin(&question.query, topic.is_some())
+            {
+                tally.given.lose(&[Kind::Rule]);
+                tally.given.lose_these(&lost);
+                tally.is_briefed = false;
+            }
             question.opens = !tally.is_briefed;
             question.is_trial = Digest::of(&self.conversation.id).0[0].is_multiple_of(TRIAL_EVERY);
             let following = Following { given: &tally.given, hold, touched, lately: &tally.lately, counts_bytes };
@@ -48,6 +55,7 @@ impl Visit<'_> {
             tally.lately.topic = topic.or(tally.lately.topic.take());
             if !self.is_late() {
                 tally.given.record(&context, hold);
+                tally.turns.record(&context);
                 tally.is_briefed |= hold == Hold::Sure;
             }
             Ok((context, receipt))

@@ -1,6 +1,6 @@
 //! The lines that a person is shown in their agent.
 
-use tacit_knowledge::{Concern, Id, Kind, Learning, Machine, Reach, Receipt, Review, Scope};
+use tacit_knowledge::{Concern, Id, Kind, Learning, Machine, Reach, Receipt, Review};
 use tacit_recall::one_line;
 
 use super::{Step, Visit};
@@ -51,7 +51,7 @@ impl Visit<'_> {
     pub(super) fn notes_for_person(&self) -> Result<Vec<Note>> {
         let engine = self.engine;
         let mut notes = self.announcements();
-        let offer = notes.iter().position(|note| note.kind == NoteKind::Review).map(|at| notes.remove(at));
+        let has_offer = notes.iter().any(|note| note.kind == NoteKind::Review);
         let waiting = engine.tallies.once_a_day(engine, "reviews", || {
             // A document's instructions are in use as facts, so they can wait for good.
             let is_pressing = |review: &Review| review.concern != Concern::Instruction;
@@ -60,7 +60,7 @@ impl Visit<'_> {
             Ok::<_, Error>((waiting > 0).then(|| NoteKind::Review.saying(text)))
         })?;
         // An offer that this very prompt led to is an answer to it, and stands in for the day's reminder.
-        notes.extend(offer.or(waiting));
+        notes.extend(waiting.filter(|_| !has_offer));
         notes.extend(engine.tallies.once_a_day(engine, "problems", || {
             let problem = engine.problems()?.into_iter().next();
             let text = |problem: String| format!("Tacit needs attention: {} (tacit doctor)", one_line(&problem, KEPT));
@@ -100,10 +100,9 @@ pub fn of_context(context: &Context, receipt: &Receipt, step: Step) -> Vec<Note>
 
 /// `replaced` is the learning that it took the place of.
 pub fn kept(learning: &Learning, replaced: Option<&Learning>, machine: &Machine) -> Note {
-    let whose = if learning.scope() == Scope::Org { "your organisation's" } else { "your" };
     let what = if learning.kind == Kind::Rule { "rule" } else { "fact" };
     let (text, id) = (one_line(&learning.text, KEPT), learning.id.short());
-    let said = format!("Tacit kept {whose} {what} {}: \"{text}\"", place(&learning.reach, machine));
+    let said = format!("Tacit kept your {what} {}: \"{text}\"", place(&learning.reach, machine));
     NoteKind::Kept.saying(match replaced {
         Some(earlier) => format!(
             "{said}, in place of \"{}\" · undo: tacit forget {id}; tacit edit {} --resume",
@@ -114,15 +113,22 @@ pub fn kept(learning: &Learning, replaced: Option<&Learning>, machine: &Machine)
     })
 }
 
-pub fn proposed(learning: &Learning, is_queued: bool) -> Note {
-    let (text, id) = (one_line(&learning.text, USED), learning.id.short());
-    NoteKind::Kept.saying(if is_queued {
-        format!("Tacit queued \"{text}\" for your team, as a standard · see: tacit team")
-    } else {
-        format!(
-            "Tacit proposed \"{text}\" to your team, as a standard for an admin to approve · undo: tacit forget {id}"
-        )
-    })
+pub fn proposed(learning: &Learning) -> Note {
+    let text = one_line(&learning.text, USED);
+    NoteKind::Kept.saying(format!("Tacit cannot tell who wrote \"{text}\", so it is only proposed · see: tacit review"))
+}
+
+/// Asks about the statement that was just kept, and an `earlier` one.
+pub fn doubt(earlier: &Learning, review: Id) -> Note {
+    let (text, id) = (one_line(&earlier.text, USED), review.short());
+    NoteKind::Review.saying(format!(
+        "Tacit: that may conflict with \"{text}\", and both are in use. To replace it: tacit review {id} accept; \
+         to keep both: tacit review {id} keep"
+    ))
+}
+
+pub fn how_to_make_standard() -> Note {
+    NoteKind::Kept.saying("To make it a standard for your team: tacit remember \"…\" --scope org".into())
 }
 
 /// `learning` is the anecdote that was drawn from it.

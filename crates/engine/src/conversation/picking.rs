@@ -1,28 +1,26 @@
 //! Keeps what a person says in passing: rules, facts and feedback. The rest of the prompt is not kept.
+//!
+//! Invariant: it is its speaker's, and for its project unless they say otherwise. A "we" makes no standard.
 
 use std::collections::BTreeMap;
 
 use tacit_classify::{Feedback, Pick, Picked, picks, work_of};
-use tacit_curation::{contradicts, feedback};
-use tacit_knowledge::{Batch, Command, Concern, Ending, Id, Kind, Learning, Outcome, Restating, Scope, ToolClass};
+use tacit_curation::feedback;
+use tacit_knowledge::{
+    Batch, Caller, Command, Concern, Ending, Id, Kind, Learning, Outcome, Privacy, Restating, Role, Scope, ToolClass,
+};
 use tacit_recall::Hold;
 
 use super::{Note, Visit, notes};
 use crate::intake::Intake;
-use crate::reads::Query;
-use crate::writer::Submission;
+use crate::writer::{Decided, Submission};
 use crate::writes::request_id;
-use crate::{Checked, ReachChoice, Report, Result, Statement};
-
-/// Learnings that are looked at for one that a statement overturns.
-const MOST_RIVALS: usize = 16;
+use crate::{Call, Checked, ReachChoice, Report, Result, Statement};
 
 /// What came of one sentence.
 #[derive(Default)]
 struct Kept {
     learning: Option<Id>,
-    /// It has gone to the team, and is not in use yet.
-    waits: bool,
     notes: Vec<Note>,
 }
 
@@ -32,25 +30,17 @@ impl Visit<'_> {
         let asked_for = work_of(prompt);
         let earlier_work = self.with_tally(|tally| tally.work.take());
         let mut learnings = Vec::new();
-        for (n, Pick { sentence, what }) in picks(prompt).into_iter().enumerate() {
+        for (n, pick) in picks(prompt).into_iter().enumerate() {
             let request = request_id(self.call, &format!("pick {n}"), request);
-            let statement = |kind, scope: Scope, here: bool| Statement {
-                text: sentence.clone(),
-                scope: Some(scope),
-                reach: (here && self.place.root.is_some()).then_some(ReachChoice::Here),
-                reads_as: Some(kind),
-                picked_up: true,
-                ..Statement::default()
-            };
-            let kept = match what {
-                Picked::Rule { scope, here } => self.keep_for_team(statement(Kind::Rule, scope, here), request),
-                Picked::Fact { scope } => self.keep_for_team(statement(Kind::Fact, scope, false), request),
+            let kept = match &pick.what {
                 Picked::Feedback(verdict) => {
-                    self.keep_feedback(&sentence, verdict, earlier_work.as_ref().or(asked_for.as_ref()), request)
+                    let work = earlier_work.as_ref().or(asked_for.as_ref());
+                    self.keep_feedback(&pick.sentence, verdict.clone(), work, request)
                 }
+                _ => self.keep_statement(&pick, request),
             };
-            let kept = kept
-                .unwrap_or_else(|error| Kept { notes: vec![notes::not_kept(&sentence, &error)], ..Kept::default() });
+            let not_kept = |error| Kept { notes: vec![notes::not_kept(&pick.sentence, &error)], ..Kept::default() };
+            let kept = kept.unwrap_or_else(not_kept);
             let checked = kept.learning.and_then(|id| self.engine.checked(id, &self.place).ok());
             self.with_tally(|tally| {
                 tally.notes.extend(kept.notes);
@@ -64,71 +54,80 @@ impl Visit<'_> {
         learnings
     }
 
-    /// A "we" goes to the team only from a project that contributes, and holds for its speaker while it waits there.
-    fn keep_for_team(&mut self, statement: Statement, request: Option<Id>) -> Result<Kept> {
-        if self.call.caller.seat.is_none() || statement.scope != Some(Scope::Org) {
-            return self.keep_statement(statement, request);
+    /// For a prompt that a script may have written. Its rules wait for a person, and nothing else of it is kept.
+    pub(super) fn propose_rules(&mut self, prompt: &str, request: Option<&str>) -> Vec<Checked> {
+        let call = Call { caller: Caller { role: Role::Agent, ..self.call.caller }, deadline: None };
+        let mut proposed = Vec::new();
+        for (n, pick) in picks(prompt).iter().enumerate().filter(|(_, pick)| matches!(pick.what, Picked::Rule { .. })) {
+            // Whoever wrote it cannot choose where it would apply.
+            let statement = Statement { reach: None, ..self.statement(pick) };
+            match self.submit_statement(&call, statement, request_id(self.call, &format!("pick {n}"), request)) {
+                Ok((decided, checked)) if decided.outcome == Outcome::Added && !decided.is_retry => {
+                    self.with_tally(|tally| tally.notes.push(notes::proposed(&checked.learning)));
+                    proposed.push(checked);
+                }
+                Ok(_) => {}
+                Err(error) => tracing::debug!(%error, "a rule of an unattended prompt was not proposed"),
+            }
         }
-        let own = Statement { scope: Some(Scope::User), ..statement.clone() };
-        if !self.engine.contributes(&self.place.machine, self.place.project(), None) {
-            return self.keep_statement(own, request);
-        }
-        let proposed = self.keep_statement(statement, request.map(|request| Id::derive(&[b"team", &request.0])))?;
-        if !proposed.waits {
-            return Ok(proposed);
-        }
-        let mut kept = self.keep_statement(own, request)?;
-        kept.notes.extend(proposed.notes);
-        Ok(kept)
+        proposed
     }
 
-    fn keep_statement(&mut self, statement: Statement, request: Option<Id>) -> Result<Kept> {
-        let (engine, call) = (self.engine, self.patient_call());
-        let mut intake = Intake::new(engine, &call, self.place.clone());
-        let mut said = intake.remember(statement, Restating::RevivesUnlessRemoved)?;
-        self.place = intake.place;
-
-        let (rivals, _) =
-            engine.searching(self.call, &self.place, &Query::of(&said.text), |search| search.best(MOST_RIVALS))?;
-        let reach = said.reach.as_ref().unwrap_or(&said.usual_reach);
-        // What was said more widely, for another owner, or with a citation is not overturned in passing.
-        let is_overturned = |earlier: &Learning| {
-            (earlier.scope(), &earlier.reach, earlier.kind) == (said.scope, reach, said.reads_as)
-                && earlier.is_stated()
-                && earlier.anchors.iter().all(|anchor| anchor.tie.is_inferred())
-                && earlier.key.is_none()
-                && contradicts(&earlier.text, &said.text)
+    fn statement(&self, pick: &Pick) -> Statement {
+        let is_open = self.place.machine.privacy(self.place.project()) == Privacy::On;
+        let reach = match pick.what {
+            _ if pick.is_for_every_project && is_open => Some(ReachChoice::Everywhere),
+            Picked::Rule { here: true, .. } if self.place.root.is_some() => Some(ReachChoice::Here),
+            _ => None,
         };
-        let replaced = rivals.into_iter().map(|rival| rival.learning).find(is_overturned);
-        said.supersedes = replaced.as_ref().map(|earlier| tacit_knowledge::Supersession {
-            earlier: earlier.id,
-            because: "the user said so later".into(),
-        });
-
-        let decided = engine.submit(&call, Submission { command: Command::Remember(Box::new(said)), request })?;
-        let Some(id) = decided.subject else { return Ok(Kept::default()) };
-        engine.embed_now(id);
-        let Checked { learning, is_queued, .. } = engine.after(&decided, &self.place)?;
-        if is_queued || (call.caller.shares(learning.stream) && !learning.is_active()) {
-            let is_news = !decided.is_retry && matches!(decided.outcome, Outcome::Added | Outcome::Queued);
-            let notes = Vec::from_iter(is_news.then(|| notes::proposed(&learning, is_queued)));
-            return Ok(Kept { learning: Some(id), waits: true, notes });
-        }
-        let is_revived = learning.earlier_status != learning.status && self.was_just_changed(&learning)?;
-        let mut notes = Vec::new();
-        if !decided.is_retry && (decided.outcome == Outcome::Added || is_revived) {
-            notes.push(notes::kept(&learning, replaced.as_ref(), &engine.machine()));
-            notes.extend(offer_about(&learning));
-        }
-        Ok(Kept { learning: Some(id), waits: false, notes })
+        let kind = if matches!(pick.what, Picked::Rule { .. }) { Kind::Rule } else { Kind::Fact };
+        Statement { text: pick.sentence.clone(), reach, reads_as: Some(kind), picked_up: true, ..Statement::default() }
     }
 
-    /// Whether the last command about it changed its status.
-    fn was_just_changed(&self, learning: &Learning) -> Result<bool> {
+    fn submit_statement(
+        &mut self,
+        call: &Call,
+        statement: Statement,
+        request: Option<Id>,
+    ) -> Result<(Decided, Checked)> {
+        let mut intake = Intake::new(self.engine, call, self.place.clone());
+        let command = intake.statement(statement, Restating::RevivesUnlessRemoved)?;
+        self.place = intake.place;
+        let decided = self.engine.submit(call, Submission { command, request })?;
+        let checked = self.engine.after(&decided, &self.place)?;
+        self.engine.embed_now(checked.learning.id);
+        Ok((decided, checked))
+    }
+
+    fn keep_statement(&mut self, pick: &Pick, request: Option<Id>) -> Result<Kept> {
+        let (decided, Checked { learning, .. }) =
+            self.submit_statement(&self.patient_call(), self.statement(pick), request)?;
+        let is_news = decided.outcome == Outcome::Added || self.has_just_changed(&learning)?;
+        if decided.is_retry || !is_news {
+            return Ok(Kept { learning: Some(learning.id), notes: Vec::new() });
+        }
+        let find = |id: Option<Id>| Some(self.engine.checked(id?, &self.place).ok()?.learning);
+        let replaced = find(learning.supersedes.as_ref().map(|supersession| supersession.earlier))
+            .filter(|earlier| earlier.superseded_by == Some(learning.id));
+        let mut notes = vec![notes::kept(&learning, replaced.as_ref(), &self.engine.machine())];
+        let doubt = learning.reviews.iter().find(|review| review.concern == Concern::Contradiction);
+        let doubt = doubt.and_then(|review| Some(notes::doubt(&find(review.other)?, review.id(learning.id))));
+        let is_teams = matches!(pick.what, Picked::Rule { scope: Scope::Org, .. }) && self.call.caller.seat.is_some();
+        notes.extend(doubt.or_else(|| offer_about(&learning)).or_else(|| is_teams.then(notes::how_to_make_standard)));
+        Ok(Kept { learning: Some(learning.id), notes })
+    }
+
+    /// Whether the last command about it put it to use, or in another's place.
+    fn has_just_changed(&self, learning: &Learning) -> Result<bool> {
         use tacit_knowledge::{Event, LearningEvent};
-        let latest = self.engine.log.latest_about(learning.id, learning.stream, u64::MAX, 2)?;
+        let latest = self.engine.log.latest_about(learning.id, learning.stream, u64::MAX, 4)?;
         let mut just_now = latest.iter().filter(|event| event.envelope.time == learning.updated);
-        Ok(just_now.any(|event| matches!(event.body, Some(Event::Learning(_, LearningEvent::StatusChanged(_))))))
+        Ok(just_now.any(|event| {
+            matches!(
+                event.body,
+                Some(Event::Learning(_, LearningEvent::StatusChanged(_) | LearningEvent::Supersedes(_)))
+            )
+        }))
     }
 
     /// `work` is what the conversation has been making.
@@ -178,7 +177,7 @@ impl Visit<'_> {
         let was_asked = |concern| known.iter().any(|l| l.id == id && l.reviews.iter().any(|r| r.concern == concern));
         let offer = offer_about(&learning).filter(|_| !learning.reviews.last().is_some_and(|r| was_asked(r.concern)));
         let kept = (learning.kind == Kind::Fact).then(|| notes::kept_feedback(&sentence, Some(id)));
-        Ok(Kept { learning: Some(id), waits: false, notes: kept.into_iter().chain(offer).collect() })
+        Ok(Kept { learning: Some(id), notes: kept.into_iter().chain(offer).collect() })
     }
 }
 

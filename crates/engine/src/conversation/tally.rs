@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Digest, Id, Time};
 use tacit_recall::Given;
 
+use super::turns::Turns;
 use super::{Note, Visit};
 use crate::Engine;
 use crate::engine::now;
@@ -40,8 +41,12 @@ pub struct Tally {
     pub is_briefed: bool,
     /// The failures about which the agent has been asked.
     pub asked: Vec<Digest>,
-    /// A digest of the name of the last summary of its history.
+    /// A digest of the name of the last time that its history was summarised or rewound.
     pub summary: Option<Digest>,
+    /// It was started with nobody there.
+    pub is_unattended: bool,
+    #[serde(skip)]
+    pub turns: Turns,
     /// The kind of thing that was last asked for, which feedback is then about.
     #[serde(skip)]
     pub work: Option<String>,
@@ -85,11 +90,10 @@ impl Visit<'_> {
         let held = self.engine.tallies.held(self.id);
         let mut held = held.lock();
         let tally = held.get_or_insert_with(|| load(self.engine, self.id));
-        let before = (tally.given.clone(), tally.asked.len(), tally.summary, tally.is_briefed);
+        let marks = |tally: &Tally| (tally.asked.len(), tally.summary, tally.is_briefed, tally.is_unattended);
+        let before = (tally.given.clone(), marks(tally));
         let result = change(tally);
-        if (&tally.given, tally.asked.len(), tally.summary, tally.is_briefed)
-            != (&before.0, before.1, before.2, before.3)
-        {
+        if tally.given != before.0 || marks(tally) != before.1 {
             store(self.engine, self.id, tally);
         }
         result

@@ -1,0 +1,143 @@
+//! Finds a person's own words within what agents, and the editors that run them, put around a prompt.
+
+/// Elements that come with the person's words.
+const CONTEXT: [&str; 14] = [
+    "additional_data",
+    "attached_files",
+    "environment_context",
+    "hook_context",
+    "ide_diagnostics",
+    "ide_opened_file",
+    "ide_selection",
+    "in-app-browser-context",
+    "session_context",
+    "stdin",
+    "system-instruction",
+    "system-reminder",
+    "system_instruction",
+    "user_instructions",
+];
+/// Elements that open a message which no person wrote. What follows them is the machine's too.
+const MESSAGES: [&str; 16] = [
+    "bash-input",
+    "bash-stdout",
+    "channel",
+    "codex_delegation",
+    "codex_internal_context",
+    "cross-session-message",
+    "heartbeat",
+    "hook_prompt",
+    "local-command-caveat",
+    "local-command-stdout",
+    "subagent_notification",
+    "task-notification",
+    "teammate-message",
+    "turn_aborted",
+    "user_action",
+    "user_shell_command",
+];
+/// How agents begin the prompts that hand over a plan of their own.
+const PLANS: [&str; 2] = ["Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:"];
+/// In Codex, these end the editor's preamble.
+const REQUEST_HEADINGS: [&str; 2] = ["## My request for Codex:", "## My request:"];
+/// In Gemini CLI, the text of `@` files follows this.
+const FILES_FOLLOW: &str = "--- Content from referenced files ---";
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Unwrapped {
+    /// What is asked for. Empty for a mere notification.
+    pub words: String,
+    pub is_machines: bool,
+    /// The files that the editor says are in hand, as it names them.
+    pub files: Vec<String>,
+}
+
+pub fn unwrap(prompt: &str) -> Unwrapped {
+    let prompt = prompt.trim_start_matches('\u{feff}').split(FILES_FOLLOW).next().unwrap_or_default();
+    let (prompt, mut files) = without_context(prompt);
+    let (preamble, words) = split_at_request(prompt.trim());
+    files.extend(preamble.lines().filter_map(file_in_heading));
+    let machines = |words: &str| Unwrapped { words: words.trim().into(), is_machines: true, files: files.clone() };
+    match element_at(words).map(|element| (element.name, element.content)) {
+        Some((name, _)) if MESSAGES.contains(&name) => machines(""),
+        Some(("command-message" | "command-name", _)) => {
+            machines(words.find("<command-args>").and_then(|at| element_at(&words[at..])).map_or("", |e| e.content))
+        }
+        Some(("user_query", content)) => Unwrapped { words: content.trim().into(), is_machines: false, files },
+        _ if PLANS.iter().any(|opening| words.starts_with(opening)) => machines(words),
+        _ => Unwrapped { words: words.into(), is_machines: false, files },
+    }
+}
+
+struct Element<'a> {
+    name: &'a str,
+    content: &'a str,
+    /// All that follows it.
+    rest: &'a str,
+}
+
+/// The element that the text begins with. Its content is any text, not XML. One that is never closed runs to the end.
+fn element_at(text: &str) -> Option<Element<'_>> {
+    let name = opening_tag(text)?;
+    let (_, inside) = text.split_once('>')?;
+    let (content, rest) = inside.split_once(&format!("</{name}>")).unwrap_or((inside, ""));
+    Some(Element { name, content, rest })
+}
+
+/// The name of the tag that the text begins with.
+fn opening_tag(text: &str) -> Option<&str> {
+    let tag = text.strip_prefix('<')?;
+    let (name, rest) = tag.split_at(tag.find(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c))?);
+    rest.starts_with(['>', ' ']).then_some(name)
+}
+
+/// Takes out each element of context that begins a line, and returns the files that those name.
+fn without_context(mut text: &str) -> (String, Vec<String>) {
+    let (mut words, mut files) = (String::new(), Vec::new());
+    while !text.is_empty() {
+        let line = text.trim_start_matches([' ', '\t']);
+        let is_context = opening_tag(line).is_some_and(|name| CONTEXT.contains(&name));
+        if let Some(element) = is_context.then(|| element_at(line)).flatten() {
+            files.extend(file_in_element(&element));
+            text = after_own_end(&element);
+        } else {
+            let (line, rest) = text.split_at(text.find('\n').map_or(text.len(), |at| at + 1));
+            words.push_str(line);
+            text = rest;
+        }
+    }
+    (words, files)
+}
+
+/// A selected or piped text may itself hold the closing tag. The element then ends at the last before another opens.
+fn after_own_end<'a>(element: &Element<'a>) -> &'a str {
+    let next = element.rest.find(&format!("<{}", element.name)).unwrap_or(element.rest.len());
+    let closer = format!("</{}>", element.name);
+    element.rest[..next].rfind(&closer).map_or(element.rest, |at| &element.rest[at + closer.len()..])
+}
+
+fn file_in_element(element: &Element) -> Option<String> {
+    let line = element.content.lines().next()?;
+    let path = match element.name {
+        "ide_opened_file" => line.split_once("opened the file ")?.1.split_once(" in the IDE")?.0,
+        "ide_selection" => line.split_once(" from ")?.1.strip_suffix(':')?,
+        _ => return None,
+    };
+    Some(path.into())
+}
+
+/// The last heading counts, since the preamble can quote a file that has one.
+fn split_at_request(prompt: &str) -> (&str, &str) {
+    let headings = REQUEST_HEADINGS.iter().flat_map(|heading| prompt.match_indices(heading));
+    let last = headings.filter(|(at, _)| *at == 0 || prompt[..*at].ends_with('\n')).max();
+    match last.filter(|_| prompt.starts_with('#')) {
+        Some((at, heading)) => (&prompt[..at], prompt[at + heading.len()..].trim()),
+        None => ("", prompt),
+    }
+}
+
+/// `## Active file: PATH`, or `## NAME: PATH` for one that was attached.
+fn file_in_heading(line: &str) -> Option<String> {
+    let (name, path) = line.strip_prefix("## ")?.trim_end().split_once(": ")?;
+    (name == "Active file" || path.ends_with(name)).then(|| path.into())
+}
