@@ -8,6 +8,7 @@ mod notes;
 mod picking;
 mod tally;
 mod tool_call;
+mod turns;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -40,6 +41,8 @@ pub struct Conversation {
     pub unsure: bool,
     /// Names the latest summary of the history. Empty if the agent knows of none.
     pub summary: String,
+    /// A script may be writing its prompts.
+    pub unattended: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +50,13 @@ pub enum Opening {
     New,
     Resumed,
     Compacted,
+}
+
+/// Who wrote a prompt, as far as the agent shows.
+#[derive(Clone, Copy)]
+enum Author {
+    Person,
+    Script,
 }
 
 /// One call in a conversation.
@@ -70,6 +80,7 @@ impl Engine {
         let visit = self.visit(call, conversation)?;
         visit.with_tally(|tally| {
             tally.is_briefed = false;
+            tally.is_unattended = conversation.unattended || (tally.is_unattended && opening == Opening::Compacted);
             match opening {
                 Opening::New => {}
                 Opening::Resumed => tally.given.lose(&[Kind::Rule]),
@@ -90,16 +101,20 @@ impl Engine {
     ) -> Result<(Delivery, Vec<Checked>)> {
         let mut visit = self.visit(call, conversation)?;
         self.tallies.heard_from(self, &conversation.agent, Step::Turn);
-        let is_from_person = call.caller.is_person() && conversation.subagent.is_none();
-        let picked_up = if is_from_person && visit.may(Switch::Remember) {
-            visit.pick_up_beside(&prompt, request)
-        } else {
-            Vec::new()
+        let is_unattended = conversation.unattended || visit.with_tally(|tally| tally.is_unattended);
+        let is_from_person = call.caller.is_person() && conversation.subagent.is_none() && !is_unattended;
+        let may_keep = conversation.subagent.is_none() && visit.may(Switch::Remember);
+        let picked_up = match (is_from_person, is_unattended) {
+            (true, _) if may_keep => visit.pick_up_beside(&prompt, request, Author::Person),
+            (_, true) if may_keep => visit.pick_up_beside(&prompt, request, Author::Script),
+            _ => Vec::new(),
         };
         let question = Question { query: prompt, files, ..Question::default() };
         let mut delivery = visit.deliver(Some(question), &[], Step::Turn)?;
         if is_from_person && !visit.is_late() {
             delivery.notes.extend(visit.notes_for_person()?);
+        } else if is_unattended && !visit.is_late() {
+            delivery.notes.extend(visit.announcements());
         }
         Ok((delivery, picked_up))
     }
@@ -133,12 +148,16 @@ impl Engine {
 }
 
 impl Visit<'_> {
-    fn pick_up_beside(&mut self, prompt: &str, request: Option<&str>) -> Vec<Checked> {
+    fn pick_up_beside(&mut self, prompt: &str, request: Option<&str>, author: Author) -> Vec<Checked> {
         let (conversation, id, place) = (self.conversation.clone(), self.id, self.place.clone());
         let (prompt, request) = (prompt.to_owned(), request.map(String::from));
         let write = self.engine.write_beside(self.call, move |engine, call| {
             let mut visit = Visit { engine, call, conversation: &conversation, id, place };
-            (visit.pick_up(&prompt, request.as_deref()), visit.place)
+            let picked_up = match author {
+                Author::Person => visit.pick_up(&prompt, request.as_deref()),
+                Author::Script => visit.propose_rules(&prompt, request.as_deref()),
+            };
+            (picked_up, visit.place)
         });
         let Some((picked_up, place)) = write.ok().and_then(|write| write.outcome(self.engine, self.call)) else {
             return Vec::new();
