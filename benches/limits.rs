@@ -14,7 +14,7 @@ use support::{Bench, Result, agents, megabytes};
 /// Prepares a job of a size, and returns its arguments and its input.
 type Job = fn(&Bench, usize) -> Result<(&'static [&'static str], String)>;
 
-const WITHIN: [(&str, usize, Job); 9] = [
+const WITHIN: [(&str, usize, Job); 11] = [
     ("notes", 3_000, |_, size| Ok((&["remember", "--jsonl", "-"], Picker(1).notes(0..size)))),
     ("observations", 10_000, |_, size| Ok((&["observe"], agents::observations(0..size)))),
     ("notes exported", 3_000, |bench, size| with_notes(bench, size).map(|()| (&["export", "-"][..], String::new()))),
@@ -30,6 +30,8 @@ const WITHIN: [(&str, usize, Job); 9] = [
         fs::write(bench.project().join("README.md"), prose(size))?;
         Ok((&["study", "README.md"], String::new()))
     }),
+    ("lines that name code, checked", 300, |bench, size| documented(bench, size, &["check"])),
+    ("lines that name code, studied", 300, |bench, size| documented(bench, size, &["study"])),
     ("functions in a cited file", 2_000, cited),
     ("paragraphs in a prompt", 800, |bench, size| Ok(hook(bench, "UserPromptSubmit", json!({"prompt": prose(size)})))),
     ("paragraphs of a tool's error", 800, |bench, size| {
@@ -86,6 +88,28 @@ fn with_notes(bench: &Bench, size: usize) -> Result<()> {
 fn prose(paragraphs: usize) -> String {
     let mut picker = Picker(1);
     (0..paragraphs).map(|n| picker.note(n) + "\n\n").collect()
+}
+
+/// An instruction file whose lines name functions, constants, scripts and paths, of which there are as many.
+fn documented(
+    bench: &Bench,
+    size: usize,
+    command: &'static [&'static str],
+) -> Result<(&'static [&'static str], String)> {
+    let line = |n: usize| match n % 4 {
+        0 => format!("- `limit_{n}()` returns {n} on a slow network.\n"),
+        1 => format!("- Use `limit_{n}` and `LIMIT_{n}` for uploads of that size.\n"),
+        2 => format!("- The report is built with `npm run report:{n}` every night.\n"),
+        _ => format!("- The limit of batch {n} lives in `limits.py`.\n"),
+    };
+    let code: String =
+        (0..size).map(|n| format!("LIMIT_{n} = {n}\ndef limit_{n}():\n    return LIMIT_{n}\n")).collect();
+    let scripts: Value = (0..size).map(|n| (format!("report:{n}"), "node report.js")).collect();
+    fs::write(bench.project().join("AGENTS.md"), (0..size).map(line).collect::<String>())?;
+    fs::write(bench.project().join("limits.py"), code)?;
+    fs::write(bench.project().join("package.json"), json!({"scripts": scripts}).to_string())?;
+    [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "Start"]].iter().try_for_each(|step| bench.git(step))?;
+    Ok((command, String::new()))
 }
 
 fn cited(bench: &Bench, size: usize) -> Result<(&'static [&'static str], String)> {

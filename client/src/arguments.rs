@@ -132,6 +132,9 @@ pub enum Command {
         /// Its new text
         #[arg(long)]
         text: Option<String>,
+        /// What it rests on now, in place of what is gone: PATH, PATH#NAME or PATH:FIRST-LAST
+        #[arg(long = "cite", value_name = "SOURCE")]
+        cites: Vec<String>,
     },
     /// Learn from instruction files, READMEs, decision records or notes, and keep up with them
     #[command(after_help = examples!("tacit study", "tacit study docs/", "tacit study ~/notes --everywhere"))]

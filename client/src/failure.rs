@@ -95,7 +95,11 @@ fn hint(reason: Reason) -> &'static str {
         }
         Reason::AmbiguousName => "cite one of those, in quotes if it has spaces",
         Reason::SourceGone => {
-            "say what holds now with `tacit confirm ID --text …`, cite something else with `tacit edit ID --cite …`, or forget it"
+            "cite what it rests on now: `tacit confirm ID --cite PATH#NAME`, or `cites` in the `confirm` tool; or forget it"
+        }
+        Reason::GitFailed => {
+            "`git status` there says more. If another user owns it and you trust it, run `git config --global --add \
+             safe.directory PATH`"
         }
         Reason::UnknownRevision => "name a branch or a commit that is here; in CI, fetch the whole history first",
         Reason::NoDocuments => "name a .md, .txt or .pdf file, or a folder that has some",

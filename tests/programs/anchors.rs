@@ -200,7 +200,7 @@ fn confirming_accepts_both_versions_and_revising_only_the_new() {
         tacit.write("limits.py", LIMITS);
         assert_eq!(tacit.freshness(&id), "stale");
         fs::remove_file(tacit.cwd.join("limits.py")).unwrap();
-        tacit.refuses(&["confirm", &id], "is gone", "tacit edit");
+        tacit.refuses(&["confirm", &id], "is gone", "--cite");
     }
 }
 
@@ -236,4 +236,97 @@ fn a_fix_that_runs_the_projects_own_script_goes_with_it() {
     assert_eq!(tacit.fixes(error).len(), 1);
     fs::remove_file(tacit.cwd.join("scripts/gen_stubs.sh")).unwrap();
     assert_eq!(tacit.fixes(error).len(), 0);
+}
+
+#[test]
+fn what_was_merged_by_a_squash_or_a_rebase_is_outdated_by_a_later_change() {
+    let merges: [&[&[&str]]; 3] = [
+        &[&["merge", "-q", "--squash", "feature"], &["commit", "-qm", "Squash"]],
+        &[&["cherry-pick", "main..feature"]],
+        &[
+            &["merge", "-q", "--squash", "feature"],
+            &["commit", "-qm", "Squash"],
+            &["branch", "-qD", "feature"],
+            &["reflog", "expire", "--expire=now", "--all"],
+            &["gc", "-q", "--prune=now"],
+        ],
+    ];
+    for merge in merges {
+        let tacit = Tacit::by_keyword();
+        tacit.repository(&[("limits.py", LIMITS), ("AGENTS.md", "Be brief.\n")]);
+        tacit.git(&["switch", "-qc", "feature"]);
+        tacit.write("limits.py", LIMITS.replace("return 3\n", "return 9\n"));
+        tacit.commit("Retry more");
+        let id = tacit.remember("Uploads are retried nine times.", &["--cite", "limits.py#retries"]);
+        tacit.git(&["switch", "-q", "main"]);
+        tacit.commit("Meanwhile");
+        tacit.git(&["tag", "before"]);
+        assert_eq!(tacit.json(&["check"])["ok"], true);
+
+        merge.iter().for_each(|step| tacit.git(step));
+        assert_eq!(tacit.freshness(&id), "fresh");
+        tacit.write("limits.py", LIMITS.replace("return 3\n", "return 1\n"));
+        tacit.commit("Retry less");
+        assert_eq!(tacit.recalled("outdated", "how many times are uploads retried?"), [&*id]);
+        for check in [&["check"][..], &["check", "--since", "before"]] {
+            assert_eq!(field(&tacit.json_of_failure(check)["findings"], "subject"), [&*id]);
+        }
+        assert!(merge.len() > 2 || change(&tacit, &id)["commit"]["subject"] == "Retry less");
+    }
+}
+
+#[test]
+fn what_its_own_branch_changed_again_is_outdated_once_that_is_squashed() {
+    let (tacit, _) = cited("limits.py#timeout");
+    tacit.git(&["switch", "-qc", "feature"]);
+    tacit.write("limits.py", LIMITS.replace("return 3\n", "return 9\n"));
+    tacit.commit("Retry more");
+    let id = tacit.remember("Uploads are retried nine times.", &["--cite", "limits.py#retries"]);
+    tacit.write("limits.py", LIMITS.replace("return 3\n", "return 7\n"));
+    tacit.commit("Not that much");
+    tacit.git(&["switch", "-q", "main"]);
+    assert_eq!(tacit.json(&["check"])["ok"], true);
+    tacit.git(&["merge", "-q", "--squash", "feature"]);
+    tacit.commit("Squash");
+    assert_eq!(field(&tacit.json_of_failure(&["check"])["findings"], "subject"), [id]);
+}
+
+#[test]
+fn a_changed_constant_is_shown_with_its_commit_and_can_be_confirmed() {
+    let tacit = Tacit::by_keyword();
+    tacit.repository(&[
+        ("limits.py", "from config import TRIES\ndef retries():\n    return TRIES\n"),
+        ("config.py", "TRIES = 3\n"),
+    ]);
+    let id = tacit.remember(CLAIM, &["--cite", "limits.py#retries"]);
+    tacit.write("config.py", "TRIES = 4\n");
+    tacit.commit("Try harder");
+    tacit.commit("Later");
+    let change = change(&tacit, &id);
+    assert_eq!(change["diff"], "@@ `TRIES` in config.py @@\n-TRIES = 3\n+TRIES = 4\n");
+    assert_eq!(change["commit"]["subject"], "Try harder");
+    assert!(field(&tacit.json_of_failure(&["check"])["findings"], "message")[0].starts_with("`TRIES` in config.py"));
+
+    tacit.json(&["confirm", &id]);
+    for (tries, expected) in [(3, "fresh"), (4, "fresh"), (5, "stale")] {
+        tacit.write("config.py", format!("TRIES = {tries}\n"));
+        assert_eq!(tacit.freshness(&id), expected);
+    }
+}
+
+#[test]
+fn what_is_gone_is_cited_anew() {
+    let tacit = Tacit::by_keyword();
+    tacit.repository(&[("limits.py", LIMITS), ("other.py", "X = 1\n")]);
+    let id = tacit.remember(CLAIM, &["--cite", "limits.py#retries", "--cite", "other.py#X"]);
+    tacit.write("limits.py", "");
+    tacit.write("other.py", "X = 2\n");
+    tacit.write("policy.py", "def attempts():\n    return 5\n");
+    let reword = ["confirm", &id, "--text", "Uploads are tried five times."];
+    tacit.refuses(&reword, "is gone", "--cite PATH#NAME");
+    tacit.refuses(&[&reword[..], &["--cite", "policy.py#attemps"]].concat(), "the nearest is `attempts`", "cite");
+    assert_eq!(tacit.texts(), [CLAIM]);
+    tacit.json(&[&reword[..], &["--cite", "policy.py#attempts"]].concat());
+    assert_eq!(anchors(&tacit, &id), ["other.py#X fresh", "policy.py#attempts fresh"]);
+    assert_eq!(tacit.texts(), ["Uploads are tried five times."]);
 }

@@ -215,3 +215,89 @@ fn a_stale_rule_still_applies_flagged_and_citing_again_freshens_it() {
     tacit.write("pool.rs", POOL);
     assert_eq!(tacit.json(&["edit", &id, "--cite", "pool.rs:2"])["freshness"], "fresh");
 }
+
+#[tokio::test]
+async fn a_constant_in_an_imported_file_is_watched_and_checked_on_every_read() {
+    let tacit = Tacit::by_keyword();
+    let (code, config) = ("from settings.db import SIZE\ndef size():\n    return SIZE\n", "settings/db.py");
+    tacit.repository(&[("pool.py", code), (config, "SIZE = 8\nIDLE = 2\n")]);
+    let id = tacit.remember(CLAIM, &["--cite", "pool.py#size"]);
+    let mut events = subscribe(&tacit).await;
+    let steps =
+        [(Some("SIZE = 9\n"), Freshness::Stale), (Some("SIZE = 8\n"), Freshness::Fresh), (None, Freshness::Stale)];
+    for (text, expected) in steps.into_iter().chain([(Some("SIZE = 8\n"), Freshness::Fresh)]) {
+        text.map_or_else(|| fs::remove_file(tacit.cwd.join(config)).unwrap(), |text| tacit.write(config, text));
+        while next_verdict(&mut events, &id, PATIENCE).await != expected {}
+    }
+    for _ in 0..10 {
+        tacit.write(config, "SIZE = 9\nIDLE = 2\n");
+        assert_eq!(tacit.recalled("outdated", ASK), [&*id]);
+        tacit.write(config, "SIZE = 8\nIDLE = 3\n");
+        assert_eq!(tacit.recalled("references", ASK), [&*id]);
+    }
+}
+
+/// With the fifteen anchors that `data/anchors-0.1.0/write.sh` had that release make, in a new clone of their project.
+fn of_last_release() -> Tacit {
+    let tacit = Tacit::unstarted();
+    tacit.write("../home/data/log.db", include_bytes!("data/anchors-0.1.0/log.db"));
+    assert!(
+        tacit.program("bash").args(["-c", include_str!("data/anchors-0.1.0/project.sh")]).status().unwrap().success()
+    );
+    tacit
+}
+
+fn replace_everywhere(tacit: &Tacit, old: &str, new: &str) {
+    for file in tacit.cwd.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+        fs::write(&file, fs::read_to_string(&file).unwrap().replace(old, new)).unwrap();
+    }
+}
+
+fn count_fresh(tacit: &Tacit) -> usize {
+    field(&tacit.json(&["list"])["learnings"], "freshness").iter().filter(|now| *now == "fresh").count()
+}
+
+#[test]
+fn the_last_releases_anchors_stay_fresh_and_come_to_cover_what_their_code_uses() {
+    let tacit = of_last_release();
+    // That release did not record whether this was so when they were made.
+    tacit.write("config.py", "TRIES = 4\n");
+    tacit.text(&["start"]);
+    assert_eq!(count_fresh(&tacit), 15);
+    let citings = || tacit.events().iter().filter(|event| event["type"] == "cited").count();
+    eventually("each is upgraded", || citings() == 30);
+    assert_eq!(count_fresh(&tacit), 15);
+
+    replace_everywhere(&tacit, "5", "6");
+    assert_eq!(count_fresh(&tacit), 0);
+    replace_everywhere(&tacit, "6", "5");
+    for (tries, fresh) in [(3, 15), (7, 12), (4, 15)] {
+        tacit.write("config.py", format!("TRIES = {tries}\n"));
+        assert_eq!(count_fresh(&tacit), fresh);
+    }
+    for command in ["stop", "start", "verify"] {
+        tacit.text(&[command]);
+    }
+    assert_eq!(citings(), 30);
+    assert!(tacit.listed(&[]).iter().all(|id| tacit.json(&["why", id])["evidence"][1]["text"] != ""));
+}
+
+#[test]
+fn an_outdated_anchor_of_the_last_release_is_upgraded_only_once_it_holds_again() {
+    let tacit = of_last_release();
+    tacit.write("a.rs", "const WAIT: u8 = 5;\nfn f() -> u8 { WAIT + 1 }\n");
+    tacit.text(&["start"]);
+    let stale = tacit.listed(&["--stale"]);
+    eventually("the rest are upgraded", || {
+        tacit.events().iter().filter(|event| event["type"] == "cited").count() == 29
+    });
+    assert_eq!((stale.len(), &tacit.listed(&["--stale"])), (1, &stale));
+
+    tacit.text(&["stop"]);
+    tacit.git(&["checkout", "a.rs"]);
+    tacit.text(&["start"]);
+    tacit.write("a.rs", "const WAIT: u8 = 6;\nfn f() -> u8 { WAIT }\n");
+    assert_eq!(tacit.listed(&["--stale"]), stale);
+    tacit.git(&["checkout", "a.rs"]);
+    assert_eq!(tacit.listed(&["--stale"]), NONE);
+}

@@ -351,3 +351,24 @@ async fn an_agent_studies_only_its_own_project_and_makes_no_rule() {
     );
     assert_eq!((tacit.texts().len(), tacit.listed(&["--rules"]).len()), (1, 0));
 }
+
+#[tokio::test]
+async fn an_agent_cites_anew_what_is_gone() {
+    let tacit = Tacit::by_keyword();
+    tacit.repository(&[("pool.py", "SIZE = 8\n")]);
+    let id = tacit.remember("The pool has eight connections.", &["--cite", "pool.py#SIZE"]);
+    let (agent, cited) = (Agent::plain(&tacit).await, || tacit.json(&["why", &id])["cites"][0]["citation"].take());
+    tacit.write("pool.py", "WIDTH = 8\n");
+    assert!(agent.try_call("confirm", json!({"id": id})).await.unwrap_err().contains("`cites`"));
+    agent.call("confirm", json!({"id": id, "cites": ["pool.py#WIDTH"]})).await;
+    assert_eq!((cited(), tacit.freshness(&id)), (json!("pool.py#WIDTH"), "fresh".into()));
+
+    // The user's words are never fresh for code that only the agent's new words fit.
+    tacit.write("pool.py", "COUNT = 9\n");
+    let reword = json!({"id": id, "text": "The pool has nine connections.", "cites": ["pool.py#COUNT"]});
+    let answer = agent.call("confirm", reword.clone()).await;
+    assert_eq!(tacit.freshness(&id), "withdrawn");
+    tacit.text(&answer.split('`').nth(1).unwrap().split(' ').skip(1).collect::<Vec<_>>());
+    agent.call("confirm", reword).await;
+    assert_eq!((cited(), tacit.freshness(&id)), (json!("pool.py#COUNT"), "fresh".into()));
+}

@@ -220,3 +220,77 @@ fn a_folder_of_notes_is_kept_up_with_and_a_bad_file_in_it_is_named() {
     tacit.refuses(&["study", "absent.md"], "no file", "path");
     tacit.refuses(&["study"], "in no repository", "folder");
 }
+
+#[test]
+fn what_check_finds_in_a_document_is_never_served_as_fresh() {
+    let tacit = Tacit::by_keyword();
+    let guide = "Seed the database with `npm run seed` first.\n\nShip it with `npm run ship` afterwards.\n\n\
+                 `upload_retries()` returns 3 on a slow network.\n\nThe staging host is called heron.\n";
+    let scripts = r#"{"scripts": {"seed": "node seed.js"}}"#;
+    tacit.repository(&[("docs/guide.md", guide), ("package.json", scripts), ("limits.py", CODE)]);
+    tacit.write("package.json", r#"{"scripts": {}}"#);
+    tacit.write("limits.py", CODE.replace('3', "5"));
+    tacit.commit("Change");
+    assert_eq!(tacit.json(&["study", "docs"])["documents"][0]["outdated"], 3);
+    assert_eq!(tacit.texts(), ["guide: The staging host is called heron."]);
+    for check in [&["check"][..], &["check", "docs"]] {
+        assert_eq!(field(&tacit.json_of_failure(check)["findings"], "subject"), ["seed", "ship", "upload_retries"]);
+    }
+
+    tacit.write("package.json", scripts);
+    tacit.commit("Seed again");
+    eventually("what holds again is learned", || tacit.texts().concat().contains("npm run seed"));
+}
+
+#[test]
+fn check_fails_for_as_long_as_hooks_call_a_passage_outdated() {
+    let tacit = studied();
+    let id = saying(&tacit, "upload_retries")["id"].as_str().unwrap().to_owned();
+    let problems = |check: &[&str]| field(&tacit.json_of_failure(check)["findings"], "problem");
+    // The line alone gives no ground for a finding, since the function has only been added to.
+    tacit.write("limits.py", CODE.replace("    return", "    wait()\n    return"));
+    assert_eq!([problems(&["check"]), problems(&["check", "AGENTS.md"])], [["learning-outdated"]; 2]);
+    tacit.write("limits.py", CODE.replace('3', "1 + 2"));
+    assert_eq!(problems(&["check"]), ["changed"]);
+
+    tacit.json(&["confirm", &id]);
+    assert_eq!(tacit.json(&["study"])["known"], 2);
+    assert_eq!((tacit.freshness(&id), &tacit.json(&["check"])["ok"]), ("fresh".into(), &json!(true)));
+}
+
+#[test]
+fn a_known_passage_is_set_aside_if_check_finds_what_no_anchor_of_it_sees() {
+    let tacit = Tacit::by_keyword();
+    tacit.repository(&[("AGENTS.md", "Ship it with `npm run ship` afterwards.\n")]);
+    assert_eq!(tacit.json(&["study"])["learned"], 1);
+    tacit.write("package.json", r#"{"scripts": {}}"#);
+    tacit.json(&["study"]);
+    assert_eq!(tacit.texts(), NONE);
+}
+
+#[test]
+fn a_conflicted_cherry_pick_or_revert_is_waited_out_however_references_are_kept() {
+    for (format, operation) in [("files", "cherry-pick"), ("reftable", "cherry-pick"), ("reftable", "revert")] {
+        let tacit = Tacit::by_keyword();
+        let say = |host: &str| tacit.write("AGENTS.md", format!("The staging host is called {host}.\n"));
+        tacit.git(&["init", "-q", "-b", "main", &format!("--ref-format={format}")]);
+        for host in ["heron", "egret", "stork"] {
+            say(host);
+            tacit.commit(host);
+        }
+        tacit.json(&["study"]);
+        let identity = ["-c", "user.name=Tacit", "-c", "user.email=tacit@example.test"];
+        assert!(!tacit.program("git").args(identity).args([operation, "HEAD~"]).output().unwrap().status.success());
+        tacit.refuses(&["study"], "nothing could be studied", "reason");
+
+        // A change in another checkout is studied after this one's turn has come.
+        say("crane");
+        tacit.write("../notes/a.md", "The oven runs ten degrees hot.\n");
+        tacit.json(&["study", "../notes"]);
+        tacit.write("../notes/a.md", "The oven runs five degrees hot.\n");
+        eventually("the note is studied again", || tacit.texts().concat().contains("five degrees"));
+        assert!(!tacit.texts().concat().contains("crane"), "{format} {operation}");
+        tacit.commit("Settle");
+        eventually("the outcome is studied", || tacit.texts().concat().contains("crane"));
+    }
+}

@@ -14,7 +14,7 @@ const FUNCTIONS: usize = 150;
 struct Language {
     file: &'static str,
     header: &'static str,
-    /// `NAME` is the function's name.
+    /// `NAME` is the function's name, and `LIMIT` that of a constant that it uses.
     function: &'static str,
     statements: &'static [&'static str],
     expressions: &'static [&'static str],
@@ -24,7 +24,7 @@ struct Language {
 const RUST: Language = Language {
     file: "a.rs",
     header: "",
-    function: "«#[inline]¦#[cold]» fn NAME(first_argument: «u8¦u16», second: «(u8,)¦(u8)»‹,›) -> u8 { ¶ ¶ ‹// why\n› §«¦;» }",
+    function: "const LIMIT: u8 = §;\n«#[inline]¦#[cold]» fn NAME(first_argument: «u8¦u16», second: «(u8,)¦(u8)»‹,›) -> u8 { take(LIMIT); ¶ ¶ ‹// why\n› §«¦;» }",
     statements: &[
         "let «¦mut» value = §;",
         "if «¦!»ready(§) { ¶ } else { return §‹;› }",
@@ -45,7 +45,7 @@ const RUST: Language = Language {
 const TYPESCRIPT: Language = Language {
     file: "a.ts",
     header: "",
-    function: "«export¦» async function NAME(first: ‹|› 'a' | «'b'¦'c'», second: {a: 1, b«?¦»: 2} = §‹,›) { ¶ ¶ ‹// why\n› return §‹;› }",
+    function: "const LIMIT = §;\n«export¦» async function NAME(first: ‹|› 'a' | «'b'¦'c'», second: {a: 1, b«?¦»: 2} = §‹,›) { take(LIMIT); ¶ ¶ ‹// why\n› return §‹;› }",
     statements: &["«const¦let» value = §;", "if ((x)) { ¶ } else { ¶ }", "for («;x;¦x;;») { ¶ }", "«await¦void» §;‹;›"],
     expressions: &[
         "aRatherLongFunction(§, §‹,›)",
@@ -61,7 +61,7 @@ const TYPESCRIPT: Language = Language {
 const GO: Language = Language {
     file: "a.go",
     header: "package a\n",
-    function: "func NAME(first «int¦uint», second   «*¦»Thing) (int) { ¶; ¶ ‹// why›\n return §‹;› }",
+    function: "var LIMIT = §\nfunc NAME(first «int¦uint», second   «*¦»Thing) (int) { take(LIMIT); ¶; ¶ ‹// why›\n return §‹;› }",
     statements: &[
         "value «:=¦=» §",
         "if (ready(§)) { ¶ } else { return § }",
@@ -81,7 +81,7 @@ const GO: Language = Language {
 const PYTHON: Language = Language {
     file: "a.py",
     header: "",
-    function: "«@cache¦@lru»\ndef NAME(first, second = §‹,›):\n  ‹'''  Docs. '''›\n  ¶ ‹# why›\n  if (§):\n      ¶\n«  ¦      »¶\n  return (§)",
+    function: "LIMIT = §\n«@cache¦@lru»\ndef NAME(first, limit = LIMIT, second = §‹,›):\n  ‹'''  Docs. '''›\n  ¶ ‹# why›\n  if (§):\n      ¶\n«  ¦      »¶\n  return (§)",
     statements: &["value «=¦+=» §", "(a, «b¦c») = §, §", "assert (§), §", "run(§); «del¦assert» x"],
     expressions: &[
         "a_rather_long_function(§, key=§‹,›)",
@@ -127,7 +127,9 @@ impl Language {
                 let (choices, rest) = piece.split_once('»').unwrap();
                 format!("{}{rest}", choices.split('¦').nth(usize::from(edit == Some(at))).unwrap())
             };
-            (start + &pieces.enumerate().map(choose).collect::<String>() + "\n").replace("NAME", &format!("f{n}"))
+            (start + &pieces.enumerate().map(choose).collect::<String>() + "\n")
+                .replace("NAME", &format!("f{n}"))
+                .replace("LIMIT", &format!("LIMIT_{n}"))
         };
         self.header.to_owned() + &functions.iter().enumerate().map(function).collect::<String>()
     }

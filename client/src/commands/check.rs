@@ -1,7 +1,7 @@
 //! `check`: lists the claims that the code no longer bears out, for a person or for CI.
 
 use serde_json::{Value, json};
-use tacit_api::v1::{CheckFinding, CheckRequest, CheckResponse};
+use tacit_api::v1::{CheckFinding, CheckRequest, CheckResponse, Unchecked};
 
 use crate::arguments::{Check, Format, Options};
 use crate::failure::{Failure, Result};
@@ -22,36 +22,53 @@ const PROBLEMS: [(&str, &str); 6] = [
 ];
 
 pub fn run(Check { paths, since, format }: Check, options: Options) -> Result<Report> {
-    let (_scratch, session) = match Session::open(options) {
-        Ok(session) => (None, session),
+    let (_scratch, session, unreached) = match Session::open(options) {
+        Ok(session) => (None, session, None),
         Err(failure) => {
-            if home().is_ok_and(|home| home.is_set_up()) {
-                note(&format!("learnings are not checked: {}", failure.cause));
-            }
-            Scratch::start(options).map(|(scratch, session)| (Some(scratch), session))?
+            let has_learnings = paths.is_empty() && home().is_ok_and(|home| home.is_set_up());
+            let (scratch, session) = Scratch::start(options)?;
+            (Some(scratch), session, has_learnings.then_some(failure))
         }
     };
-    let found =
+    let mut found =
         session.call(session.patient.sources().check(CheckRequest { folder: session.folder.clone(), paths, since }))?;
+    let reason = |failure: &Failure| format!("{}; {}", failure.cause, failure.hint);
+    found
+        .unchecked
+        .extend(unreached.map(|failure| Unchecked { subject: "the learnings".into(), reason: reason(&failure) }));
     found.notices.iter().for_each(|notice| note(notice));
+    found.unchecked.iter().for_each(|one| note(&format!("cannot check {}: {}", one.subject, one.reason)));
+    let failure = failure(&found);
     let json = json!({
-        "ok": found.findings.is_empty(),
-        "findings": json::each(&found.findings, as_json),
+        "ok": failure.is_none(),
+    "findings": json::each(&found.findings, as_json),
         "documents": found.documents,
         "learnings": found.learnings,
         "notices": found.notices,
+        "unchecked": json::each(&found.unchecked, |one| json!({"subject": one.subject, "reason": one.reason})),
     });
     let shown = match format {
-        Format::Text => as_text(&found),
+        Format::Text => as_text(&found) + if failure.is_none() { " Nothing is out of date." } else { "" },
         Format::Json => json.to_string(),
-        Format::Sarif => format!("{:#}", as_sarif(&found.findings)),
+        Format::Sarif => format!("{:#}", as_sarif(&found)),
         Format::Github => found.findings.iter().map(as_annotation).collect(),
     };
-    let failure = (!found.findings.is_empty()).then(|| {
-        let hint = "correct or remove each line, or reword one that is still true; for a learning, see `tacit why ID`";
-        Failure::new(format!("the code does not bear out {}", count(found.findings.len(), "claim")), hint)
-    });
     Ok(Report::new(json, shown).failing(failure))
+}
+
+/// A check passes only if it looked at something, and at all that it should have.
+fn failure(found: &CheckResponse) -> Option<Failure> {
+    if !found.findings.is_empty() {
+        let hint = "correct or remove each line, or reword one that is still true; for a learning, see `tacit why ID`";
+        Some(Failure::new(format!("the code does not bear out {}", count(found.findings.len(), "claim")), hint))
+    } else if let Some(first) = found.unchecked.first() {
+        let cause = format!("the check is incomplete, since it could not look at {}", first.subject);
+        Some(Failure::new(cause, "mend what the notes above say, or name the documents to check"))
+    } else {
+        let hint = "run it in a project with an instruction file such as AGENTS.md, or name a document: `tacit check README.md`";
+        (found.documents.is_empty() && found.learnings == 0)
+            .then(|| Failure::new("there is nothing to check here", hint))
+    }
 }
 
 fn as_text(found: &CheckResponse) -> String {
@@ -67,9 +84,7 @@ fn as_text(found: &CheckResponse) -> String {
     let (names, documents) = (count(found.mentions, "name"), count(found.documents.len(), "document"));
     let learnings =
         if found.learnings == 0 { String::new() } else { format!(", and {}", count(found.learnings, "learning")) };
-    let verdict = if found.findings.is_empty() { " Nothing is out of date." } else { "" };
-    found.findings.iter().map(line).collect::<String>()
-        + &format!("Checked {names} in {documents}{learnings}.{verdict}")
+    found.findings.iter().map(line).collect::<String>() + &format!("Checked {names} in {documents}{learnings}.")
 }
 
 fn as_json(finding: &CheckFinding) -> Value {
@@ -82,7 +97,7 @@ fn level(finding: &CheckFinding) -> &'static str {
     if finding.problem.ends_with("-gone") { "error" } else { "warning" }
 }
 
-fn as_sarif(findings: &[CheckFinding]) -> Value {
+fn as_sarif(found: &CheckResponse) -> Value {
     let result = |finding: &CheckFinding| {
         let uri = uri::escaped(finding.path.as_ref());
         let place = json!({"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": {"startLine": finding.line.max(1)}});
@@ -94,7 +109,8 @@ fn as_sarif(findings: &[CheckFinding]) -> Value {
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "tacit", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "results": findings.iter().map(result).collect::<Value>(),
+            "invocations": [{"executionSuccessful": found.unchecked.is_empty()}],
+            "results": found.findings.iter().map(result).collect::<Value>(),
         }],
     })
 }

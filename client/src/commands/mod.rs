@@ -57,7 +57,7 @@ pub fn run(command: Command, options: Options) -> Result<Report> {
         Command::List(list) => read::list(&session()?, list),
         Command::Why { id } => read::why(&session()?, &id),
         Command::Ui(choice) => ui::run(&session()?, choice, options),
-        Command::Confirm { id, text } => write::confirm(&session()?, id, text),
+        Command::Confirm { id, text, cites } => write::confirm(&session()?, id, text, cites),
         Command::Study(study) => study::run(&session()?, study, crate::ask::has_terminal() && !options.json),
         Command::Check(check) => check::run(check, options),
         Command::Edit(edit) => write::edit(&session()?, edit),

@@ -93,8 +93,8 @@ pub fn edit(session: &Session, edit: Edit) -> Result<Report> {
     Ok(written(&learning, outcome, reply.masked, said, None))
 }
 
-pub fn confirm(session: &Session, id: String, text: Option<String>) -> Result<Report> {
-    let request = ConfirmRequest { folder: session.folder.clone(), request_id: request_id(), id, text };
+pub fn confirm(session: &Session, id: String, text: Option<String>, cites: Vec<String>) -> Result<Report> {
+    let request = ConfirmRequest { folder: session.folder.clone(), request_id: request_id(), id, text, cites };
     let reply = session.call(session.client.sources().confirm(request))?;
     let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
     let said =

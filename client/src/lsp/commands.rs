@@ -72,7 +72,7 @@ impl Server {
             return Err(unsaved("what it cites"));
         }
         let folder = folder_of(&path);
-        let confirm = ConfirmRequest { folder, request_id: request_id(), id, text: None };
+        let confirm = ConfirmRequest { folder, request_id: request_id(), id, ..ConfirmRequest::default() };
         let work = async move { Ok(client.sources().confirm(confirm).await?.into_inner()) };
         self.write(work, |server, reply| {
             if let Ok(reply) = &reply {

@@ -113,12 +113,14 @@ pub async fn forget(link: &Link, person: Person<'_>, input: inputs::Forget) -> R
     }
 }
 
-pub async fn confirm(link: &Link, inputs::Confirm { id, text }: inputs::Confirm) -> Result<String> {
-    let request = ConfirmRequest { folder: link.folder.clone(), request_id: request_id(), id, text };
+pub async fn confirm(link: &Link, inputs::Confirm { id, text, cites }: inputs::Confirm) -> Result<String> {
+    let cites = cites.unwrap_or_default();
+    let later = if cites.is_empty() { "" } else { " Once they have, confirm it again with the same `cites`." };
+    let request = ConfirmRequest { folder: link.folder.clone(), request_id: request_id(), id, text, cites };
     let reply = link.client.sources().confirm(request).await?.into_inner();
     Ok(match reply.review {
         Some(review) => format!(
-            "The user stated this, so the new wording waits for them to run `tacit review {} accept`.",
+            "The user stated this, so the new wording waits for them to run `tacit review {} accept`.{later}",
             short(&review)
         ),
         None => {

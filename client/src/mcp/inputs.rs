@@ -148,6 +148,8 @@ pub struct Confirm {
     pub id: String,
     /// What is true now. Leave it out if the learning still holds as it is worded.
     pub text: Option<String>,
+    /// What it rests on now, if what it cited is gone: `path`, `path#Symbol` or `path:10-20`.
+    pub cites: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -48,6 +48,7 @@ pub enum Reason {
     UnknownName,
     AmbiguousName,
     SourceGone,
+    GitFailed,
     UnknownRevision,
     NoDocuments,
     ForeignCursor,
@@ -115,7 +116,7 @@ impl Reason {
             NeedsPerson | ReadOnly => Code::PermissionDenied,
             NeedsRememberConsent | NeedsCurateConsent | NeedsUseConsent | OtherTerms | Forgotten | Superseded
             | NotForgotten | Erased | UnusableModel | BadConfiguration | NewerData => Code::FailedPrecondition,
-            ProjectOff | SourceGone | NotAReference | PortTaken => Code::FailedPrecondition,
+            ProjectOff | SourceGone | GitFailed | NotAReference | PortTaken => Code::FailedPrecondition,
             UnknownId | UnknownProject | UnknownObservation | UnknownReview | EmptyBank => Code::NotFound,
             Covered | UnknownPattern | CannotRegroup | PrivateKey => Code::FailedPrecondition,
             ForeignCursor => Code::OutOfRange,

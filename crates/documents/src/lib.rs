@@ -13,7 +13,7 @@ mod passages;
 pub mod pdf;
 mod study;
 
-pub use check::{Checker, Finding, Problem};
+pub use check::{Checked, Checker, Finding, Obstacle, Problem};
 pub use document::{Choice, Document, Sort, is_document};
 pub use loading::Loaded;
 pub use naming::{Named, Namer, is_everyones, may_name_something};

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use tacit_knowledge::{Citation, Part, Tie};
-use tacit_sources::{Catalogue, Reading, cite, cite_path};
+use tacit_sources::{Catalogue, Reading, cite_path};
 use tacit_syntax::{Format, file_name, is_justfile};
 
 use crate::claim::{claims_content, version_after};
@@ -73,12 +73,13 @@ impl Namer<'_> {
             let citation = match target {
                 Target::Path(path) => {
                     let reading = (*is_claim && !has_part_in(path)).then(|| self.catalogue.reading(path)).flatten();
-                    let content = reading.and_then(|reading| cite(&reading, Part::File, Tie::Content).ok());
+                    let content =
+                        reading.and_then(|reading| self.catalogue.cite(&reading, Part::File, Tie::Content).ok());
                     content.or_else(|| Some(cite_path(path, !mention.name.trim_end_matches('/').contains('/'))))
                 }
                 Target::Part(reading, name) => {
                     let tie = if *is_claim || file_is_claimed(&reading.path) { Tie::Content } else { Tie::Existence };
-                    cite(reading, Part::Named(name.clone()), tie).ok()
+                    self.catalogue.cite(reading, Part::Named(name.clone()), tie).ok()
                 }
                 Target::Nothing | Target::Several => None,
             };
@@ -122,7 +123,7 @@ impl Namer<'_> {
                         Format::of(path) != Some(Format::Markdown) && self.catalogue.may_define(path, &mention.name);
                     let reading = may_be_there.then(|| self.catalogue.reading(path))??;
                     let outline = reading.outline().ok()?;
-                    let name = outline.full_name(outline.find(&mention.name).ok().filter(|part| !part.is_local)?);
+                    let name = outline.full_name(outline.lookup(&mention.name).ok().filter(|part| !part.is_local)?);
                     Some(Target::Part(reading, name))
                 };
                 // A plain lower-case word is too often something else as well.
@@ -178,11 +179,8 @@ impl Namer<'_> {
         let mut found: Vec<&str> = match runner {
             Runner::Npm => self.catalogue.ending_with("package.json"),
             Runner::Make | Runner::Just => {
-                let is_its = |path: &&str| {
-                    Format::of(path) == Some(Format::Recipes)
-                        && is_justfile(file_name(path)) == (runner == Runner::Just)
-                };
-                self.catalogue.files().filter(is_its).collect()
+                let is_its = |path: &&str| is_justfile(file_name(path)) == (runner == Runner::Just);
+                self.catalogue.recipes().into_iter().filter(is_its).collect()
             }
         };
         found.sort_by_key(|path| self.distance(path));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use tacit_knowledge::{Citation, Kind, Part, Tie};
-use tacit_sources::{Look, cite};
+use tacit_sources::Look;
 use tacit_syntax::{extension, file_name};
 
 use crate::document::front_matter;
@@ -67,7 +67,7 @@ pub fn study(document: &Document, look: Look) -> Result<Vec<Taught>, Unstudied> 
         for passage in passages::of(text, is_markdown, &document.path) {
             let part = if is_pdf { Part::Page(page) } else { Part::Span(passage.lines) };
             let (text, is_instruction) = (worded(document, &passage), is_instruction(document, &passage.own_words));
-            let Some(mut citation) = cite(&reading, part, Tie::Passage).ok().filter(|_| seen.insert(text.clone()))
+            let Some(mut citation) = look.cite(&reading, part, Tie::Passage).ok().filter(|_| seen.insert(text.clone()))
             else {
                 continue;
             };

@@ -1,12 +1,17 @@
-//! Checks a checkout's instruction files, and its project's learnings, against its code.
+//! Checks a checkout's documents, and its project's learnings, against its code.
+//!
+//! Invariant: whatever should have been looked at is either checked or listed as unchecked.
 
+mod learnings;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
 use std::path::Path;
 
-use tacit_documents::{Checker, Choice, Document, Finding, Problem, Sort};
-use tacit_knowledge::{Anchor, Freshness, Part, Standing};
-use tacit_recall::one_line;
-use tacit_sources::{CitationError, Look};
+use tacit_documents::{Checker, Choice, Document, Finding, Obstacle, Sort};
+use tacit_sources::{CitationError, Root};
 
+use self::learnings::Which;
 use crate::place::Place;
 use crate::{Call, Engine, Error, Result};
 
@@ -17,6 +22,13 @@ pub struct CheckReport {
     pub mentions: usize,
     pub learnings: usize,
     pub notices: Vec<String>,
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// A document or a learning that may be out of date, for all that the check could see.
+pub struct Unchecked {
+    pub subject: String,
+    pub reason: String,
 }
 
 impl Engine {
@@ -31,6 +43,7 @@ impl Engine {
         let root = place.root_or_folder()?;
         place.root = Some(root.clone());
         let (look, git, mut report) = (self.inspector.look(&root, place.began), root.git(), CheckReport::default());
+        git.ensure_readable()?;
         let base = |since: &str| {
             git.commit(since)
                 .and_then(|since| git.merge_base(&since, "HEAD"))
@@ -44,108 +57,74 @@ impl Engine {
         }
 
         let mut checker = Checker::new(look, since.clone());
-        let mut all: Vec<Document> = checker.files().filter_map(Document::at).collect();
-        // An ignored file, as `CLAUDE.local.md` often is, is checked when it is asked for by name.
-        for document in paths.iter().filter_map(|path| Document::at(&place.path_from_root(path)?)) {
-            if !all.contains(&document) && root.path.join(&document.path).is_file() {
-                all.push(document);
+        let mut documents = chosen(&place, &root, checker.files(), paths)?;
+        documents.retain(|document| call.caller.is_person() || !place.hides(&document.path));
+        for document in documents {
+            let checked = checker.check(&document);
+            report.findings.extend(checked.findings);
+            report.mentions += checked.mentions;
+            match checked.obstacle {
+                Some(Obstacle::Pdf) => {
+                    report.notices.push(format!("{} was passed over, as it is a PDF", document.path))
+                }
+                Some(obstacle) => {
+                    report.unchecked.push(Unchecked { subject: document.path.clone(), reason: obstacle.to_string() })
+                }
+                None => {}
             }
+            report.documents.extend(checked.obstacle.is_none_or(Obstacle::is_partial).then_some(document.path));
         }
-        all.retain(|document| !root.path.join(&document.path).is_symlink());
-        let mut chosen: Vec<&Document> = all
-            .iter()
-            .filter(|d| paths.is_empty() && d.sort == Sort::Instructions && d.is_chosen_by(Choice::Usual))
-            .collect();
-        for path in paths {
-            let own = place
-                .path_from_root(path)
-                .ok_or_else(|| CitationError::Outside { path: path.clone(), root: root.path.clone() })?;
-            let before = chosen.len();
-            chosen.extend(all.iter().filter(|document| document.is_chosen_by(Choice::Path(&own))));
-            if chosen.len() == before {
-                return Err(Error::NoDocuments(path.clone()));
-            }
-        }
-        for document in chosen {
-            let Some((findings, mentions)) = checker.check(document) else {
-                report.notices.push(format!("{} was passed over, as it cannot be read as text", document.path));
-                continue;
-            };
-            report.findings.extend(findings);
-            report.mentions += mentions;
-            report.documents.push(document.path.clone());
-        }
-        if paths.is_empty() {
-            self.check_learnings(call, &place, look, since.as_deref(), &mut report)?;
-        }
+        let which = if paths.is_empty() { Which::All } else { Which::OfDocuments };
+        self.check_learnings(&place, look, since.as_deref(), which, &mut report)?;
         report.findings.iter_mut().for_each(|finding| finding.message = tacit_redact::mask(&finding.message).text);
         Ok(report)
     }
-
-    fn check_learnings(
-        &self,
-        call: &Call,
-        place: &Place,
-        look: Look,
-        since: Option<&str>,
-        report: &mut CheckReport,
-    ) -> Result<()> {
-        let perishable = self.ledger.views().store.perishable()?;
-        for id in perishable {
-            let Some(learning) =
-                self.ledger.views().store.learning(id)?.filter(|learning| call.caller.may_read(learning.stream))
-            else {
-                continue;
-            };
-            let own: Vec<&Anchor> =
-                learning.anchors.iter().filter(|anchor| Some(anchor.project) == place.project()).collect();
-            // A document answers for what was studied from it.
-            let is_spoken_for = |passage: &Anchor| {
-                report.documents.contains(&passage.path) || look.standing(passage).freshness.is_outdated()
-            };
-            if own.is_empty() || (!learning.is_stated() && learning.passage().is_some_and(is_spoken_for)) {
-                continue;
-            }
-            report.learnings += 1;
-            let is_finding = |(anchor, now): &(&Anchor, Standing)| {
-                let has_held = |since: &str| {
-                    look.held_in(since, anchor, now)
-                        || anchor.branch == look.root.head().branch
-                            && anchor.commit.as_ref().is_some_and(|cited| {
-                                cited != since && look.root.git().merge_base(cited, since).as_deref() == Some(since)
-                            })
-                };
-                now.freshness.is_outdated() && since.map_or_else(|| !look.is_unmerged(anchor), has_held)
-            };
-            if let Some((anchor, now)) = own.into_iter().map(|anchor| (anchor, look.standing(anchor))).find(is_finding)
-            {
-                let fate = if now.freshness == Freshness::Withdrawn { "is gone" } else { "has changed" };
-                let message = format!(
-                    "{} {fate}, which outdates {}: \"{}\"",
-                    now.citation(anchor),
-                    id.short(),
-                    one_line(&learning.text, 160)
-                );
-                let (path, part) = now.place(anchor);
-                let line = line_of(look, path, part).unwrap_or_default();
-                report.findings.push(Finding {
-                    path: path.into(),
-                    line,
-                    column: 0,
-                    problem: Problem::LearningOutdated,
-                    subject: id.to_string(),
-                    message,
-                });
-            }
-        }
-        Ok(())
-    }
 }
 
-fn line_of(look: Look, path: &str, part: &Part) -> Option<u32> {
-    match part {
-        Part::Span(lines) => Some(lines.first),
-        Part::Named(name) => Some(look.reading(path)?.outline().ok()?.find(name).ok()?.lines[0].first),
-        Part::File | Part::Page(_) => None,
+/// The documents at the paths. Without any, the instruction files and whatever is studied.
+fn chosen<'a>(
+    place: &Place,
+    root: &Root,
+    listed: impl Iterator<Item = &'a str>,
+    paths: &[String],
+) -> Result<Vec<Document>> {
+    let own = |path: &String| {
+        place.path_from_root(path).ok_or_else(|| CitationError::Outside { path: path.clone(), root: root.path.clone() })
+    };
+    let asked = paths.iter().map(own).collect::<std::result::Result<Vec<String>, _>>()?;
+    let studies =
+        place.machine.studies.iter().filter(|study| paths.is_empty() && Some(study.project) == place.project());
+    let studied: Vec<Option<&str>> = studies.map(|study| study.path.as_deref()).collect();
+
+    // A listing leaves out what is ignored though tracked or named, and what is in a folder that cannot be read.
+    let mut all: BTreeSet<String> = listed.map(String::from).chain(root.git().tracked()).collect();
+    for named in asked.iter().map(String::as_str).chain(studied.iter().flatten().copied()) {
+        all.extend(crate::study::paths_under(root, named));
     }
+    let is_there = |document: &Document| {
+        let metadata = root.path.join(&document.path).symlink_metadata();
+        metadata.map_or_else(|error| error.kind() == ErrorKind::PermissionDenied, |metadata| !metadata.is_dir())
+    };
+    let all: Vec<Document> = all.iter().filter_map(|path| Document::at(path)).filter(is_there).collect();
+
+    let is_usual = |document: &&Document| {
+        (document.sort == Sort::Instructions && document.is_chosen_by(Choice::Usual))
+            || studied.iter().any(|path| document.is_chosen_by(path.map_or(Choice::Usual, Choice::Path)))
+    };
+    let mut chosen: Vec<&Document> = all.iter().filter(|_| paths.is_empty()).filter(is_usual).collect();
+    for (path, own) in paths.iter().zip(&asked) {
+        let before = chosen.len();
+        chosen.extend(all.iter().filter(|document| document.is_chosen_by(Choice::Path(own))));
+        if chosen.len() == before {
+            return Err(Error::NoDocuments(path.clone()));
+        }
+    }
+    // A link is checked under the name that has its history, and so a document with two names is checked once.
+    let real = |document: &Document| {
+        let target = root.path.join(&document.path).canonicalize().ok();
+        let path = target.and_then(|target| Some(target.strip_prefix(&root.path).ok()?.to_str()?.to_owned()));
+        let path = path.unwrap_or_else(|| document.path.clone());
+        (path.clone(), Document::at(&path).unwrap_or(Document { path, sort: document.sort }))
+    };
+    Ok(chosen.into_iter().map(real).collect::<BTreeMap<_, _>>().into_values().collect())
 }

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use similar::TextDiff;
 use tacit_knowledge::{
-    Anchor, Citation, Command, Confirmation, Event, Id, Kind, Learning, LearningEvent, Recorded, Standing, Tie, Time,
-    accepting_too,
+    Anchor, Channel, Citation, Command, Confirmation, Event, Id, Kind, Learning, LearningEvent, Privacy, Recorded,
+    Standing, Tie, Time, accepting_too, limits,
 };
 use tacit_ledger::Submission;
-use tacit_sources::{Cause, Root};
+use tacit_redact::mask;
+use tacit_sources::{Cause, ChangedUse, Root};
 
 use crate::intake::{Intake, keep_little};
 use crate::place::Place;
@@ -44,6 +45,7 @@ pub(crate) enum Vouching {
 }
 
 impl Engine {
+    /// `cites` take the place of the anchors that are gone, and of the outdated ones in the same files.
     pub fn confirm(
         &self,
         call: &Call,
@@ -51,17 +53,23 @@ impl Engine {
         request: Option<&str>,
         id: &str,
         text: Option<String>,
+        cites: &[String],
     ) -> Result<Confirmed> {
         let mut intake = self.intake(call, folder)?;
         let known = self.visible(&intake.place, id)?;
         let text = text.map(|text| intake.text("the text", &text)).transpose()?.filter(|text| *text != known.text);
-        if text.is_some() && !call.caller.is_person() && (known.is_stated() || known.kind == Kind::Rule) {
+        let cited = intake.resolve(cites)?;
+        // The anchors wait too, or the earlier words would be fresh meanwhile.
+        let leaves_project = intake.place.privacy != Privacy::On && known.origin.project != intake.place.project();
+        let needs_person = known.is_stated() || known.kind == Kind::Rule || leaves_project;
+        if text.is_some() && !call.caller.is_person() && needs_person {
             let review = self.request_change(call, folder, id, Some(Amendment { text, ..Amendment::default() }))?;
             return Ok(Confirmed::Waits(Box::new(self.checked(known.id, &intake.place)?), review));
         }
         let vouching = if text.is_some() { Vouching::NewWords } else { Vouching::SameWords };
         let reworded = Learning { text: text.clone().unwrap_or_else(|| known.text.clone()), ..known };
-        let confirmation = Confirmation { text, ..self.anchors_anew(&mut intake, &reworded, vouching)? };
+        let cited = intake.finish(cited)?;
+        let confirmation = Confirmation { text, ..self.anchors_with(&mut intake, &reworded, vouching, cited)? };
         let submission = Submission {
             command: Command::Confirm(reworded.id, confirmation),
             request: request_id(call, "confirm", request),
@@ -74,6 +82,25 @@ impl Engine {
         intake: &mut Intake,
         learning: &Learning,
         vouching: Vouching,
+    ) -> Result<Confirmation> {
+        self.anchors_with(intake, learning, vouching, Vec::new())
+    }
+
+    /// Whether someone has vouched for the learning's anchors, apart from the study and the upgrade that made them.
+    pub(crate) fn was_confirmed(&self, id: Id) -> Result<bool> {
+        let vouches = |event: &Recorded| {
+            matches!(event.body, Some(Event::Learning(_, LearningEvent::Cited { .. })))
+                && ![Channel::Study, Channel::Daemon].contains(&event.envelope.caller.channel)
+        };
+        Ok(self.history(id)?.iter().any(vouches))
+    }
+
+    fn anchors_with(
+        &self,
+        intake: &mut Intake,
+        learning: &Learning,
+        vouching: Vouching,
+        cited: Vec<Citation>,
     ) -> Result<Confirmation> {
         let (mut confirmation, history) = (Confirmation::default(), self.history(learning.id)?);
         if vouching == Vouching::NewWords && intake.may_infer_for(learning) {
@@ -90,16 +117,20 @@ impl Engine {
                 return Err(Error::Folder { path, why: "the learning cites another project's files".into() });
             };
             confirmation.dropped.push(anchor.clone());
+            if cited.iter().any(|new| new.anchor.path == now.place(anchor).0) {
+                continue;
+            }
             let earlier = citation_of(anchor, &history).map(|(_, citation)| citation.clone());
             let earlier =
                 earlier.unwrap_or_else(|| Citation { anchor: anchor.clone(), text: String::new(), partial: true });
             let again = match self.inspector.look(&root, intake.place.began).cite_again(&earlier, &now) {
-                Err(_) if vouching == Vouching::SameWordsWithoutGone => continue,
+                Err(_) if vouching == Vouching::SameWordsWithoutGone || !cited.is_empty() => continue,
                 again => intake.finish(vec![again?])?,
             };
             let kept = |again| if vouching == Vouching::NewWords { again } else { accepting_too(anchor, again) };
             confirmation.added.extend(again.into_iter().map(kept));
         }
+        confirmation.added.extend(cited);
         Ok(confirmation)
     }
 
@@ -154,7 +185,9 @@ impl Engine {
                 let look = self.inspector.look(&root, place.began);
                 let mut now = look.cite_again(citation, standing).ok();
                 now.iter_mut().for_each(keep_little);
-                (diff(&citation.text, now.as_ref().map_or("", |now| &now.text)), look.cause(anchor, standing))
+                let own = diff(&citation.text, now.as_ref().map_or("", |now| &now.text));
+                let used: String = look.changed_uses(anchor, standing).iter().map(diff_of_use).collect();
+                (own + &used, look.cause(anchor, standing))
             });
             Some(Cited { citation: citation.clone(), at, standing: standing.clone(), change })
         };
@@ -174,4 +207,13 @@ pub(crate) fn citation_of<'a>(anchor: &Anchor, history: &'a [Recorded]) -> Optio
 fn diff(then: &str, now: &str) -> String {
     let [then, now] = [then, now].map(|text| text.lines().flat_map(|line| [line, "\n"]).collect::<String>());
     TextDiff::configure().timeout(DIFF_TIME).diff_lines(&then, &now).unified_diff().to_string()
+}
+
+/// A hunk that is headed by what has changed.
+fn diff_of_use(used: &ChangedUse) -> String {
+    let marked = |mark: char, text: &str| {
+        let text = limits::start_of(&mask(text).text, limits::TEXT);
+        text.lines().map(|line| format!("{mark}{line}\n")).collect::<String>()
+    };
+    format!("@@ {} @@\n{}{}", used.subject, marked('-', &used.then), marked('+', &used.now))
 }

@@ -111,6 +111,7 @@ impl Engine {
         running.engine.notice_backlog()?;
         running.engine.rejudge_or_log();
         running.finish_starting()?;
+        running.engine.upgrade_anchors_at_start();
         running.spawn("watcher", move |engine| watching::run(engine, watcher))?;
         running.spawn("study", move |engine| study::again::run(engine, documents))?;
         Ok(running)

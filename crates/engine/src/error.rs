@@ -10,6 +10,8 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Citation(#[from] tacit_sources::CitationError),
+    #[error(transparent)]
+    Git(#[from] tacit_sources::GitFailure),
     #[error("`{prefix}` is the start of several ids: {}", ids.iter().map(|id| id.to_string()).collect::<Vec<_>>().join(", "))]
     Ambiguous { prefix: String, ids: Vec<Id> },
     #[error("{0} looks like a secret, and a name cannot be masked")]

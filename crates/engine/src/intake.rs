@@ -11,8 +11,8 @@ pub use report::Report;
 
 use tacit_classify::leans_on_its_date;
 use tacit_knowledge::{
-    Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Privacy, Reach, Remember, Restating, Review, Revision, Scope,
-    Supersession, Time, erasure_digest, limits,
+    Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Privacy, Reach, Remember, Restating, Review, Revision,
+    Scope, Supersession, Time, erasure_digest, limits,
 };
 use tacit_ledger::{new_id, now};
 use tacit_redact::mask;

@@ -2,13 +2,15 @@
 //!
 //! Every cited file is looked at once at the start, which is how changes made while the daemon was down are caught.
 
-use std::collections::BTreeMap;
+mod upgrade;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use tacit_knowledge::{Command, Source, SourceChange};
+use tacit_knowledge::{Command, Id, Source, SourceChange};
 use tacit_ledger::Submission;
-use tacit_sources::{Root, Wake, Watched, Watcher, WatcherHandle, is_present};
+use tacit_sources::{Root, Wake, Watched, Watcher, WatcherHandle, is_present, may_be_upgraded};
 
 use crate::{Engine, Error, Result};
 
@@ -77,31 +79,44 @@ fn record(engine: &Engine, sources: Vec<Source>, watcher: &mut Watcher) -> Resul
             others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         own.map(look).into_iter().chain(others).collect()
     });
-    let mut changes = Vec::new();
-    for (change, moves) in seen.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
-        moves.iter().for_each(|path| watcher.follow(&change.source, path));
-        changes.push(Submission::new(Command::RecordChange(change)));
+    let (mut changes, mut upgradable) = (Vec::new(), BTreeSet::new());
+    for seen in seen.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+        seen.other_files.iter().for_each(|path| watcher.follow(&seen.change.source, path));
+        changes.push(Submission::new(Command::RecordChange(seen.change)));
+        upgradable.extend(seen.upgradable);
     }
-    engine.submit_all(&engine.own_call(), changes)?.into_iter().try_for_each(|answer| answer.map(drop))
+    engine.submit_all(&engine.own_call(), changes)?.into_iter().try_for_each(|answer| answer.map(drop))?;
+    engine.upgrade_anchors(upgradable.into_iter(), began)
 }
 
-/// How the learnings that cite the source now stand, and the files that their anchors have moved to.
-fn look_at(engine: &Engine, source: &Source, began: Instant) -> Result<Option<(SourceChange, Vec<String>)>> {
+/// How the learnings that cite one source now stand.
+struct Seen {
+    change: SourceChange,
+    /// Where their anchors have moved to, and where the constants are that those use.
+    other_files: BTreeSet<String>,
+    /// Those with an anchor of an earlier release.
+    upgradable: Vec<Id>,
+}
+
+fn look_at(engine: &Engine, source: &Source, began: Instant) -> Result<Option<Seen>> {
     let machine = engine.machine();
     // A checkout that is gone says nothing of the learnings: it may be on a disk that is not mounted.
     let Some(checkout) = machine.checkouts.iter().find(|c| c.id == source.checkout && is_present(c)) else {
         return Ok(None);
     };
     let root = Root::from(checkout);
-    let (look, mut learnings, mut moves) = (engine.inspector.look(&root, began), Vec::new(), Vec::new());
+    let look = engine.inspector.look(&root, began);
+    let (mut learnings, mut other_files, mut upgradable) = (Vec::new(), BTreeSet::new(), Vec::new());
     let citing =
         engine.ledger.views().store.citing(checkout.project, &source.path).collect::<tacit_store::Result<Vec<_>>>()?;
     for learning in citing {
         let anchors =
             learning.anchors.iter().filter(|anchor| anchor.project == checkout.project && anchor.path == source.path);
-        let standings: Vec<_> = anchors.map(|anchor| look.standing(anchor)).collect();
-        learnings.extend(standings.iter().map(|now| now.freshness).max().map(|worst| (learning.id, worst)));
-        moves.extend(standings.into_iter().filter_map(|now| Some(now.moved_to?.0)));
+        let standings: Vec<_> = anchors.map(|anchor| (anchor, look.standing(anchor))).collect();
+        learnings.extend(standings.iter().map(|(_, now)| now.freshness).max().map(|worst| (learning.id, worst)));
+        other_files.extend(standings.iter().flat_map(|(anchor, now)| look.files_under(anchor, now)));
+        upgradable.extend(standings.iter().any(|(anchor, _)| may_be_upgraded(anchor)).then_some(learning.id));
     }
-    Ok(Some((SourceChange { content: look.content(&source.path), source: source.clone(), learnings }, moves)))
+    let change = SourceChange { content: look.content(&source.path), source: source.clone(), learnings };
+    Ok(Some(Seen { change, other_files, upgradable }))
 }

@@ -144,7 +144,8 @@ fn by_program(program: &Program, words: &[&Word], places: &mut Vec<Place>) {
 /// For any program: whether the first of `words` names a secret, and where that is.
 fn by_name(earlier: &[&Word], words: &[&Word], places: &mut Vec<Place>) {
     let (word, name) = (words[0], words[0].name());
-    let is_named = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@".contains(c)) && TABLE.is_secrets_name(name);
+    let is_named =
+        name.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@".contains(c)) && TABLE.is_secrets_name(name);
     let is_set = earlier
         .iter()
         .rev()
@@ -199,7 +200,9 @@ fn is_piped_secret(word: &Word, reader: &Command) -> bool {
     let text = word.value.trim_end_matches("\\n");
     let is_format = text.starts_with('%') && text.len() <= 2;
     // Short lines are answers to a program's questions.
-    let is_one_word = text.split("\\n").any(|line| line.len() > 3) && !text.contains(char::is_whitespace) && !text.starts_with(['[', '/']);
+    let is_one_word = text.split("\\n").any(|line| line.len() > 3)
+        && !text.contains(char::is_whitespace)
+        && !text.starts_with(['[', '/']);
     !is_format && (reads_secret || (is_one_word && !TABLE.filters.has(reader.program())))
 }
 

@@ -108,7 +108,14 @@ fn is_secret(tokens: &[Token], at: usize) -> bool {
     match () {
         () if cues.contains(&Cue::Password) && is_odd && (is_its_value || has_letters_and_digits) => true,
         () if cues.contains(&Cue::Password) && is_plainly_given(tokens, at) => true,
-        () if cues.contains(&Cue::Login) && is_odd && has_letters_and_digits && !["to", "in", "into", "on"].contains(&before) && stands_alone => true,
+        () if cues.contains(&Cue::Login)
+            && is_odd
+            && has_letters_and_digits
+            && !["to", "in", "into", "on"].contains(&before)
+            && stands_alone =>
+        {
+            true
+        }
         () => {
             cues.contains(&Cue::Key)
                 && looks_like_key(value)

@@ -1,21 +1,25 @@
 //! Looks up a checkout's files by their names, and by the names that they define. Ignored files are not in it.
 
-use std::cell::{Cell, OnceCell};
-use std::collections::{BTreeSet, HashMap};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
-use tacit_syntax::{Format, NotFound, file_name};
+use fnv::FnvHashSet;
+use tacit_knowledge::{Citation, Digest, Lines, Part, Tie};
+use tacit_syntax::{Format, file_name};
 
 use crate::files::File;
 use crate::words::{self, Words};
-use crate::{Inspector, Look, Reading, Root};
+use crate::{CitationError, Inspector, Look, Reading, Root};
 
 /// A folder with more is somebody's whole disk.
-const MOST_FILES: usize = 500_000;
+pub(crate) const MOST_FILES: usize = 500_000;
 /// A member's name that may be in more files than this is taken to be ambiguous.
 const MOST_PARSED: usize = 8;
+/// Git searches a commit for this many words. After that it may be quicker to read its files once.
+const FEW_SEARCHES: usize = 16;
 /// Folders that are nobody's own work, even where no file says to ignore them.
 const INSTALLED: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", ".obsidian"];
 
@@ -27,7 +31,14 @@ pub struct Catalogue<'a> {
     paths: Vec<String>,
     by_name: HashMap<String, Vec<usize>>,
     words: Vec<OnceCell<Option<Arc<Words>>>>,
+    /// All the words of the files that [`Self::has_word`] has had to read.
+    read: RefCell<HashMap<String, FnvHashSet<u64>>>,
     locks: OnceCell<Vec<String>>,
+    recipes: OnceCell<Vec<String>>,
+    began: Instant,
+    searches: Cell<usize>,
+    /// Of a commit: the files that are not on the disk as they are in it. `None` if Git cannot say.
+    differing: OnceCell<Option<HashSet<String>>>,
     deadline: Cell<Option<Instant>>,
 }
 
@@ -62,7 +73,12 @@ impl<'a> Catalogue<'a> {
             words: vec![OnceCell::new(); paths.len()],
             paths,
             by_name,
+            read: RefCell::default(),
             locks: OnceCell::new(),
+            recipes: OnceCell::new(),
+            began: Instant::now(),
+            searches: Cell::new(0),
+            differing: OnceCell::new(),
             deadline: Cell::new(None),
         }
     }
@@ -84,10 +100,27 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn locks(&self) -> Vec<&str> {
-        let locks = self.locks.get_or_init(|| {
-            self.files().filter(|path| Format::of(path) == Some(Format::Lock)).map(String::from).collect()
-        });
-        locks.iter().map(String::as_str).collect()
+        self.of_format(Format::Lock, &self.locks)
+    }
+
+    /// The Makefiles and justfiles.
+    pub fn recipes(&self) -> Vec<&str> {
+        self.of_format(Format::Recipes, &self.recipes)
+    }
+
+    fn of_format<'b>(&self, format: Format, known: &'b OnceCell<Vec<String>>) -> Vec<&'b str> {
+        let list = || self.files().filter(|path| Format::of(path) == Some(format)).map(String::from).collect();
+        known.get_or_init(list).iter().map(String::as_str).collect()
+    }
+
+    /// As [`Look::cite`], for a reading from the disk.
+    pub fn cite(&self, reading: &Reading, part: Part, tie: Tie) -> Result<Citation, CitationError> {
+        self.look().cite(reading, part, tie)
+    }
+
+    /// The constants that some lines use, by name, with their digests and their definitions' text.
+    pub fn constants(&self, path: &str, lines: &[Lines]) -> BTreeMap<String, (Digest, String)> {
+        self.look().constants(File { commit: self.commit.as_deref(), ..self.file(path) }, lines)
     }
 
     pub fn reading(&self, path: &str) -> Option<Arc<Reading>> {
@@ -107,11 +140,16 @@ impl<'a> Catalogue<'a> {
 
     /// Whether any file that passes `among` has the word, in whatever role. It is true when time runs out.
     pub fn has_word(&self, word: &str, among: impl Fn(&str) -> bool) -> bool {
-        let has = |path: &&str| {
-            self.reading(path)
-                .is_some_and(|file| words::split(file.text.as_deref().unwrap_or_default()).any(|w| w == word))
+        let has = |path: &String| {
+            let read = || {
+                let reading = self.reading(path);
+                words::hashes(reading.as_ref().and_then(|file| file.text.as_deref()).unwrap_or_default()).collect()
+            };
+            let mut files = self.read.borrow_mut();
+            let words = files.entry(path.clone()).or_insert_with(read);
+            words::hashes(word).all(|word| words.contains(&word))
         };
-        self.candidates(word, among).is_none_or(|paths| paths.iter().map(String::as_str).any(|path| has(&path)))
+        self.candidates(word, among).is_none_or(|paths| paths.iter().any(has))
     }
 
     /// The one symbol that the name can mean among the files that pass `among`. `None` also when time runs out.
@@ -142,16 +180,16 @@ impl<'a> Catalogue<'a> {
             // A module's name may stand before the symbol's.
             let in_module =
                 name.split_once(['.', ':']).filter(|(module, _)| words::split(&path).any(|word| word == *module));
-            let part = outline
-                .find(name)
-                .or_else(|error| in_module.map_or(Err(error), |(_, rest)| outline.find(rest.trim_start_matches(':'))));
+            let part = outline.lookup(name).or_else(|error| {
+                in_module.map_or(Err(error), |(_, rest)| outline.lookup(rest.trim_start_matches(':')))
+            });
             match part {
                 Ok(part) if part.is_local => {}
                 Ok(part) if found.is_none() => {
                     found = Some(Definition { name: outline.full_name(part), reading: reading.clone() })
                 }
-                Ok(_) | Err(NotFound::Ambiguous(_)) => return None,
-                Err(NotFound::Unknown(_)) => {}
+                Err(choices) if choices.is_empty() => {}
+                Ok(_) | Err(_) => return None,
             }
         }
         found
@@ -159,7 +197,7 @@ impl<'a> Catalogue<'a> {
 
     /// The files that may have the word.
     fn candidates(&self, word: &str, among: impl Fn(&str) -> bool) -> Option<Vec<String>> {
-        if let Some(commit) = &self.commit {
+        if let Some(commit) = self.commit.as_deref().filter(|commit| self.is_searched_by_git(commit)) {
             return Some(self.root.git().files_with(commit, word).into_iter().filter(|path| among(path)).collect());
         }
         let (hashes, mut found) = (words::hashes(word).collect::<Vec<_>>(), Vec::new());
@@ -178,17 +216,34 @@ impl<'a> Catalogue<'a> {
         Some(found)
     }
 
+    /// Each search goes through the whole commit. Reading it takes a call to Git only for each file that has changed since.
+    fn is_searched_by_git(&self, commit: &str) -> bool {
+        let searches = self.searches.replace(self.searches.get() + 1);
+        let differing =
+            || self.differing.get_or_init(|| Some(self.root.git().differing(commit)?.into_iter().collect()));
+        searches < FEW_SEARCHES || differing().as_ref().is_none_or(|files| searches < files.len() / 4)
+    }
+
     fn is_late(&self) -> bool {
         self.deadline.get().is_some_and(|deadline| deadline <= Instant::now())
     }
 
     fn file<'b>(&'b self, path: &'b str) -> File<'b> {
-        File { root: &self.root, commit: self.commit.as_deref(), path }
+        let is_as_on_disk = self.differing.get().and_then(Option::as_ref).is_some_and(|files| !files.contains(path));
+        File { commit: self.commit.as_deref().filter(|_| !is_as_on_disk), ..self.look().file(path) }
+    }
+
+    fn look(&self) -> Look<'_> {
+        self.inspector.look(&self.root, self.began)
     }
 }
 
 /// The paths of a checkout's files, its submodules' included, without what is ignored or is another checkout's.
 pub fn walk(root: &Root) -> Vec<String> {
+    walk_lazily(root).take(MOST_FILES).collect()
+}
+
+pub(crate) fn walk_lazily(root: &Root) -> impl Iterator<Item = String> {
     let submodules: Vec<_> = submodules(root).iter().map(|path| root.path.join(path)).collect();
     let is_own = move |entry: &ignore::DirEntry| {
         let is_checkout = entry.depth() > 0
@@ -200,10 +255,7 @@ pub fn walk(root: &Root) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(&root.path);
     walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_own);
     let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    files
-        .filter_map(|entry| entry.path().strip_prefix(&root.path).ok()?.to_str().map(String::from))
-        .take(MOST_FILES)
-        .collect()
+    files.filter_map(|entry| entry.path().strip_prefix(&root.path).ok()?.to_str().map(String::from))
 }
 
 pub(crate) fn submodules(root: &Root) -> Vec<String> {

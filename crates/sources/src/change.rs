@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tacit_knowledge::{Citation, Lines, Part, Standing, Tie};
 
 use crate::fingerprint::Value;
-use crate::{CitationError, Look, Reading, cite, words};
+use crate::{CitationError, Look, Reading, words};
 
 /// How much of their words two spans must share for one to be taken for the other, changed.
 const LEAST_LIKENESS: f64 = 0.5;
@@ -25,7 +25,7 @@ impl Look<'_> {
             Part::Page(_) => return Err(gone()),
             other => other.clone(),
         };
-        let again = cite(&reading, part, anchor.tie).map_err(|error| match error {
+        let again = self.cite(&reading, part, anchor.tie).map_err(|error| match error {
             CitationError::Unknown { .. } => gone(),
             other => other,
         })?;

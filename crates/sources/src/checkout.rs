@@ -110,7 +110,10 @@ impl Root {
     /// Whether a merge, a rebase or the like is under way, so that the files are nobody's final word.
     pub fn is_mid_operation(&self) -> bool {
         const SIGNS: [&str; 5] = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-        self.git_folder().is_some_and(|folder| SIGNS.iter().any(|sign| folder.join(sign).exists()))
+        let Some(folder) = self.git_folder() else { return false };
+        // A reftable repository keeps these two among its references, and not as files.
+        let is_in_reftable = |sign: &&str| folder.join("reftable").is_dir() && self.git().commit(sign).is_some();
+        SIGNS.iter().any(|sign| folder.join(sign).exists()) || SIGNS[3..].iter().any(is_in_reftable)
     }
 
     pub fn git(&self) -> Git<'_> {

@@ -8,11 +8,29 @@ const MOST_OUTPUT_BYTES: u64 = 64 << 20;
 
 /// `None` if it cannot be run, fails, says too much or takes too long. It is reaped in any case.
 pub fn output(command: &mut Command, limit: Duration) -> Option<Vec<u8>> {
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let (stdout, (sender, receiver)) = (child.stdout.take(), crossbeam_channel::bounded(1));
+    let (has_succeeded, bytes) = run(command.stdout(Stdio::piped()).stderr(Stdio::null()), limit).ok()?;
+    bytes.filter(|_| has_succeeded)
+}
+
+/// Why it fails, in its own words. `None` if it succeeds.
+pub fn complaint(command: &mut Command, limit: Duration) -> Option<String> {
+    match run(command.stdout(Stdio::null()).stderr(Stdio::piped()), limit) {
+        Ok((true, _)) => None,
+        Ok((false, Some(said))) => Some(String::from_utf8_lossy(&said).into_owned()),
+        Ok((false, None)) => Some("it did not answer in time".into()),
+        Err(error) => Some(format!("it cannot be run: {error}")),
+    }
+}
+
+/// Whether it succeeded, and what it wrote to the one stream that is piped.
+fn run(command: &mut Command, limit: Duration) -> std::io::Result<(bool, Option<Vec<u8>>)> {
+    let mut child = command.stdin(Stdio::null()).spawn()?;
+    let stdout = child.stdout.take().map(|pipe| Box::new(pipe) as Box<dyn Read + Send>);
+    let pipe = stdout.or_else(|| Some(Box::new(child.stderr.take()?)));
+    let (sender, receiver) = crossbeam_channel::bounded(1);
     let _ = std::thread::Builder::new().spawn(move || {
         let mut bytes = Vec::new();
-        let length = stdout.and_then(|stdout| stdout.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes).ok());
+        let length = pipe.and_then(|pipe| pipe.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes).ok());
         sender.send(length.is_some_and(|length| (length as u64) < MOST_OUTPUT_BYTES).then_some(bytes))
     });
     let bytes = receiver.recv_timeout(limit).ok().flatten();
@@ -20,6 +38,5 @@ pub fn output(command: &mut Command, limit: Duration) -> Option<Vec<u8>> {
         // It fails only for a child that has ended.
         let _ = child.kill();
     }
-    let has_succeeded = child.wait().is_ok_and(|status| status.success());
-    bytes.filter(|_| has_succeeded)
+    Ok((child.wait().is_ok_and(|status| status.success()), bytes))
 }

@@ -58,7 +58,20 @@ impl Look<'_> {
             Unreadable::Other(error) => CitationError::Unreadable(name.into(), error),
         };
         let path = path_in(root, &folder.join(name)).map_err(refuse)?;
-        cite(&*self.inspector.files.reading(self.file(&path)).map_err(refuse)?, part, Tie::Cited)
+        self.cite(&*self.inspector.files.reading(self.file(&path)).map_err(refuse)?, part, Tie::Cited)
+    }
+
+    /// Cites a part of a file of this checkout, with what its code uses. The citation's text is whole and not yet masked,
+    /// and its anchor has no project or commit yet.
+    pub fn cite(&self, reading: &Reading, part: Part, tie: Tie) -> Result<Citation, CitationError> {
+        let mut citation = cite_text(reading, part, tie)?;
+        let Anchor { path, part, accepted, .. } = &mut citation.anchor;
+        for fingerprint in accepted {
+            if let Some(whole) = self.with_uses(self.file(path), part, fingerprint) {
+                *fingerprint = whole;
+            }
+        }
+        Ok(citation)
     }
 
     /// The text of a file that is named from `folder`, if it is inside the checkout.
@@ -77,8 +90,7 @@ impl Look<'_> {
     }
 }
 
-/// The citation's text is whole and not yet masked, and its anchor has no project or commit yet.
-pub fn cite(reading: &Reading, part: Part, tie: Tie) -> Result<Citation, CitationError> {
+fn cite_text(reading: &Reading, part: Part, tie: Tie) -> Result<Citation, CitationError> {
     let path = || reading.path.clone();
     let (part, values, text) = match part {
         Part::File | Part::Page(_) => (part, vec![Value::of_file(reading)], reading.text.clone()),

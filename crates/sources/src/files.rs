@@ -6,10 +6,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
-use tacit_knowledge::{Digest, Fingerprint};
+use tacit_knowledge::{Digest, Fingerprint, Lines};
+use tacit_syntax::{Bindings, Directives};
 
 use crate::content::{self, Reading, Unreadable};
 use crate::fingerprint::{self, Value};
@@ -31,6 +32,8 @@ pub struct File<'a> {
     pub root: &'a Root,
     pub commit: Option<&'a str>,
     pub path: &'a str,
+    /// When the request began. A file that has been read since is not read again, unless its times differ.
+    pub began: Instant,
 }
 
 #[derive(Default)]
@@ -42,8 +45,9 @@ pub struct Files {
 
 #[derive(Clone)]
 struct Entry {
-    /// `None` if the file was read too soon after a change for its times to be trusted.
-    stamp: Option<Stamp>,
+    stamp: Stamp,
+    /// When it was read, if that was too soon after a change for later requests to trust its times.
+    unsettled: Option<Instant>,
     known: Arc<Known>,
 }
 
@@ -52,12 +56,17 @@ struct Known {
     content: Digest,
     summary: OnceLock<Arc<Summary>>,
     words: OnceLock<Arc<Words>>,
-    spans: Mutex<HashMap<Fingerprint, bool>>,
+    bindings: OnceLock<Arc<Bindings>>,
+    settings: OnceLock<Settings>,
+    spans: Mutex<HashMap<Fingerprint, Option<Lines>>>,
     versions: OnceLock<Versions>,
 }
 
 /// Tools' and dependencies' names, with their versions.
 pub type Versions = Arc<[(String, String)]>;
+
+/// A data file's plain values, with their keys.
+pub type Settings = Arc<[(Vec<String>, String)]>;
 
 /// An outline's digests, without its text.
 pub struct Summary {
@@ -65,15 +74,18 @@ pub struct Summary {
     pub parsed: Option<Digest>,
     /// A part that is not listed is known not to be there.
     pub is_complete: bool,
+    /// In the order of their names' digests.
     pub parts: Vec<PartSummary>,
+    pub directives: Directives,
+    /// A hash of the last word of the name of each part that is not local, in order.
+    own_names: Vec<u64>,
 }
 
 pub struct PartSummary {
     /// Of its whole name.
     pub name: Digest,
-    /// A hash of the last word of that, or 0 if it is local.
-    own: u64,
     pub digest: Digest,
+    pub lines: Box<[Lines]>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -96,7 +108,7 @@ impl Files {
             |known| known.summary.get().cloned(),
             |known, reading| {
                 let summary = known.summary.get_or_init(|| Arc::new(Summary::of(&reading)));
-                self.size.fetch_add(size_of_val(&summary.parts[..]), Ordering::Relaxed);
+                self.size.fetch_add(3 * size_of_val(&summary.parts[..]) / 2, Ordering::Relaxed);
                 summary.clone()
             },
         )
@@ -128,16 +140,47 @@ impl Files {
         )
     }
 
+    pub fn bindings(&self, file: File) -> Result<Arc<Bindings>, Unreadable> {
+        self.get(
+            file,
+            |known| known.bindings.get().cloned(),
+            |known, reading| {
+                let read = || reading.outline().map(|outline| outline.bindings.clone()).unwrap_or_default();
+                let bindings = known.bindings.get_or_init(read);
+                self.size.fetch_add(bindings.size(), Ordering::Relaxed);
+                bindings.clone()
+            },
+        )
+    }
+
+    pub fn settings(&self, file: File) -> Result<Settings, Unreadable> {
+        self.get(
+            file,
+            |known| known.settings.get().cloned(),
+            |known, reading| {
+                let text = reading.text.as_deref().unwrap_or_default();
+                let settings = known.settings.get_or_init(|| tacit_syntax::settings(file.path, text).into());
+                self.size.fetch_add(4 * size_of_val(&settings[..]), Ordering::Relaxed);
+                settings.clone()
+            },
+        )
+    }
+
     /// `value` is the fingerprint's.
-    pub fn has_span(&self, file: File, fingerprint: &Fingerprint, value: &Value) -> Result<bool, Unreadable> {
+    pub fn place_of_span(
+        &self,
+        file: File,
+        fingerprint: &Fingerprint,
+        value: &Value,
+    ) -> Result<Option<Lines>, Unreadable> {
         self.get(
             file,
             |known| known.spans.lock().get(fingerprint).copied(),
             |known, reading| {
-                let is_there = value.place_in(&reading).is_some();
+                let place = value.place_in(&reading);
                 self.size.fetch_add(2 * fingerprint.value.len(), Ordering::Relaxed);
-                known.spans.lock().insert(fingerprint.clone(), is_there);
-                is_there
+                known.spans.lock().insert(fingerprint.clone(), place);
+                place
             },
         )
     }
@@ -152,7 +195,9 @@ impl Files {
         // The stamp is taken first: a save during the read then makes it differ next time.
         let stamp = if file.commit.is_some() { Stamp::default() } else { Stamp::of(&key.0.metadata()?) };
         let earlier = self.known.lock().get(&key).cloned();
-        let trusted = earlier.as_ref().filter(|earlier| earlier.stamp == Some(stamp));
+        let trusted = earlier
+            .as_ref()
+            .filter(|earlier| earlier.stamp == stamp && earlier.unsettled.is_none_or(|read| read > file.began));
         if let Some(answer) = trusted.and_then(|earlier| recall(&earlier.known)) {
             return Ok(answer);
         }
@@ -161,7 +206,7 @@ impl Files {
         {
             return Ok(work_out(&earlier.known, reading));
         }
-        let stamp = stamp.is_settled().then_some(stamp);
+        let unsettled = (!stamp.is_settled()).then(Instant::now);
         let bytes = match file.commit {
             Some(commit) => file.root.git().file(commit, file.path).ok_or(Unreadable::Missing)?,
             None => content::read(&file.root.path, &key.0)?,
@@ -169,7 +214,7 @@ impl Files {
         let content = Digest::of(&bytes);
         let known = earlier.map(|earlier| earlier.known).filter(|known| known.content == content);
         let known = known.unwrap_or_else(|| Arc::new(Known { content, ..Known::default() }));
-        self.keep(key, Entry { stamp, known: known.clone() });
+        self.keep(key, Entry { stamp, unsettled, known: known.clone() });
         Ok(recall(&known).unwrap_or_else(|| {
             let reading =
                 self.recent(file.path, content).unwrap_or_else(|| self.keep_recent(Reading::new(file.path, &bytes)));
@@ -208,32 +253,34 @@ impl Files {
 impl Summary {
     fn of(reading: &Reading) -> Self {
         let outline = reading.outline().ok();
-        let parts = outline.into_iter().flat_map(|outline| {
-            outline.parts.iter().map(|part| {
-                let name = outline.full_name(part);
-                PartSummary {
-                    own: words::hashes(&name).last().filter(|_| !part.is_local).unwrap_or_default(),
-                    name: Digest::of(name),
-                    digest: part.digest,
-                }
-            })
-        });
+        let (mut parts, mut own_names) = (Vec::new(), Vec::new());
+        for (outline, part) in
+            outline.into_iter().flat_map(|outline| outline.parts.iter().map(move |part| (outline, part)))
+        {
+            let name = outline.full_name(part);
+            own_names.extend(words::hashes(&name).last().filter(|_| !part.is_local));
+            parts.push(PartSummary { name: Digest::of(name), digest: part.digest, lines: part.lines[..].into() });
+        }
+        parts.sort_by_key(|part| part.name.0);
+        own_names.sort_unstable();
         Self {
             text: fingerprint::text(reading),
             parsed: outline.map(|outline| outline.whole),
             is_complete: outline.is_some_and(|outline| !outline.has_errors),
-            parts: parts.collect(),
+            parts,
+            directives: outline.map(|outline| outline.directives.clone()).unwrap_or_default(),
+            own_names,
         }
     }
 
     /// Whether the name of some part that is not local ends in this word.
     pub fn defines(&self, word: &str) -> bool {
-        words::hashes(word).any(|word| self.parts.iter().any(|part| part.own == word))
+        words::hashes(word).any(|word| self.own_names.binary_search(&word).is_ok())
     }
 
     pub fn part(&self, name: &str) -> Option<&PartSummary> {
         let name = Digest::of(name);
-        self.parts.iter().find(|part| part.name == name)
+        self.parts.get(self.parts.partition_point(|part| part.name.0 < name.0)).filter(|part| part.name == name)
     }
 }
 

@@ -24,12 +24,30 @@ pub struct Commit {
     pub subject: String,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("Git cannot read the repository at {}: {why}", root.display())]
+pub struct GitFailure {
+    root: PathBuf,
+    why: String,
+}
+
 /// A file that differs, and whether it is new.
 pub type Difference = (String, bool);
 
 impl<'a> Git<'a> {
     pub(crate) fn at(root: &'a Root) -> Self {
         Self(root)
+    }
+
+    /// Fails if this is a repository, and Git refuses it or cannot read its index or its last commit.
+    pub fn ensure_readable(self) -> Result<(), GitFailure> {
+        let complaint = |arguments: &[&str]| child::complaint(&mut self.command(arguments)?, PATIENCE);
+        // A repository with no commit yet has no head to read.
+        let has_head = || self.branch().is_none() || self.line(&["rev-parse", "--verify", "--quiet", "HEAD"]).is_some();
+        let said = complaint(&["ls-files"]).or_else(|| complaint(&["ls-tree", "HEAD"]).filter(|_| has_head()));
+        let Some(said) = said else { return Ok(()) };
+        let why = said.lines().next().unwrap_or("it failed").trim_start_matches("fatal: ").into();
+        Err(GitFailure { root: self.0.path.clone(), why })
     }
 
     pub fn commit(self, revision: &str) -> Option<String> {
@@ -42,6 +60,19 @@ impl<'a> Git<'a> {
 
     pub fn is_shallow(self) -> bool {
         self.line(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true")
+    }
+
+    /// The commits at which a shallow clone's history is cut off.
+    pub fn cut_off(self) -> Vec<String> {
+        self.is_shallow()
+            .then(|| self.list(&["rev-list", "--max-parents=0", "HEAD"], b'\n'))
+            .flatten()
+            .unwrap_or_default()
+    }
+
+    /// The files in the index.
+    pub fn tracked(self) -> Vec<String> {
+        self.list(&["ls-files", "-z"], 0).unwrap_or_default()
     }
 
     pub fn is_ignored(self, path: &str) -> bool {
@@ -143,9 +174,23 @@ impl<'a> Git<'a> {
         )
     }
 
+    /// The commits of the checkout's history that changed these files and that `base` lacks, on whichever side of a merge.
+    /// They are oldest first.
+    pub(crate) fn commits_changing(self, base: Option<&str>, paths: &[&str]) -> Option<Vec<String>> {
+        let range = base.map_or("HEAD".into(), |base| format!("{base}..HEAD"));
+        self.list(&[&["rev-list", "--full-history", "--topo-order", "--reverse", &range, "--"], paths].concat(), b'\n')
+    }
+
     pub(crate) fn committed_since(self, commit: &str) -> Option<Vec<Difference>> {
         let found = self.list(&["diff-tree", "-r", "-z", "--name-status", "--diff-filter=d", commit, "HEAD"], 0)?;
         Some(found.chunks_exact(2).map(|pair| (pair[1].clone(), pair[0] == "A")).collect())
+    }
+
+    /// The files that may not be on the disk as they are in the commit.
+    pub(crate) fn differing(self, commit: &str) -> Option<Vec<String>> {
+        let mut paths = self.list(&["diff-index", "-z", "--name-only", "--ignore-submodules", commit, "--"], 0)?;
+        paths.extend(self.skipped());
+        Some(paths)
     }
 
     pub(crate) fn uncommitted(self) -> Option<Vec<Difference>> {
@@ -172,11 +217,15 @@ impl<'a> Git<'a> {
     }
 
     fn run(self, arguments: &[&str]) -> Option<Vec<u8>> {
+        child::output(&mut self.command(arguments)?, PATIENCE)
+    }
+
+    fn command(self, arguments: &[&str]) -> Option<Command> {
         self.0.mark.as_ref()?;
         let mut git = Command::new("git");
         git.args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"]).args(arguments);
         git.current_dir(&self.0.path).env("GIT_NO_LAZY_FETCH", "1").env("GIT_TERMINAL_PROMPT", "0");
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-        child::output(&mut git, PATIENCE)
+        Some(git)
     }
 }

@@ -1,12 +1,14 @@
 //! What a checkout's history says of an anchor.
 
-use tacit_knowledge::{Anchor, Digest, Standing};
+use tacit_knowledge::{Anchor, Digest, Part, Standing};
 
 use crate::files::File;
 use crate::inspector::Verdict;
-use crate::{Commit, Look};
+use crate::{Commit, Look, fingerprint};
 
 const MOST_ANSWERS: usize = 10_000;
+/// Commits that are read to learn whether an anchor has held. With more, it may have.
+const MOST_COMMITS: usize = 100;
 
 /// What outdated an anchor.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +30,14 @@ impl Look<'_> {
         })
     }
 
-    /// For an outdated anchor: whether it is from another branch, and so says nothing about this one.
+    /// Whether it held in that commit or a later one of this checkout's. In doubt, it did.
+    pub fn has_held_since(&self, commit: &str, anchor: &Anchor, now: &Standing) -> bool {
+        self.held_in(commit, anchor, now)
+            || self.any_change(Some(commit), anchor, now, |at| self.held_in(at, anchor, now))
+    }
+
+    /// For an outdated anchor: whether it is from another branch, and so says nothing about this one. That goes by
+    /// content, since a squash or a rebase brings in a branch's work without its commits. In doubt, it is not.
     pub fn is_unmerged(&self, anchor: &Anchor) -> bool {
         let (head, git) = (self.root.head(), self.root.git());
         let (Some(branch), Some(commit), Some(here)) = (&anchor.branch, &anchor.commit, &head.commit) else {
@@ -37,20 +46,42 @@ impl Look<'_> {
         if head.branch == anchor.branch {
             return false;
         }
-        let question = Digest::of(format!("{:?} {here} {anchor:?}", self.root));
+        let now = self.standing(anchor);
+        let question = Digest::of(format!("{:?} {here} {anchor:?} {:?}", self.root, now.moved_to));
         if let Some(answer) = self.inspector.answers.lock().get(&question) {
             return *answer;
         }
-        // What was cited may have been committed only later on its branch.
-        let shared = [commit.clone(), format!("refs/heads/{branch}")].map(|there| git.merge_base(&there, here));
-        let has_held = shared.iter().flatten().any(|shared| self.held_in(shared, anchor, &Standing::default()));
-        let answer = !has_held && (shared[0].is_some() || !git.is_shallow());
+        let has_held = match git.merge_base(commit, here) {
+            Some(base) => self.has_held_since(&base, anchor, &now),
+            None => git.is_shallow() || self.any_change(None, anchor, &now, |at| self.held_in(at, anchor, &now)),
+        };
+        let tips = [format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
+        let answer =
+            !has_held && !tips.iter().filter_map(|tip| git.commit(tip)).any(|tip| self.has_work_of(&tip, anchor, &now));
         let mut answers = self.inspector.answers.lock();
         if answers.len() >= MOST_ANSWERS {
             answers.clear();
         }
         answers.insert(question, answer);
         answer
+    }
+
+    /// Whether this checkout has had what a branch finally made of the cited part, which the branch may have changed again.
+    fn has_work_of(&self, tip: &str, anchor: &Anchor, now: &Standing) -> bool {
+        let content = |commit: &str| {
+            let summary =
+                self.inspector.files.summary(File { commit: Some(commit), ..self.file(&anchor.path) }).ok()?;
+            let part = if let Part::Named(name) = &anchor.part { summary.part(name) } else { None };
+            Some(part.map_or(summary.text, |part| part.digest))
+        };
+        let (Some(base), Some(last)) = (self.root.git().merge_base(tip, "HEAD"), content(tip)) else { return false };
+        content(&base) != Some(last) && self.any_change(Some(&base), anchor, now, |at| content(at) == Some(last))
+    }
+
+    /// Whether that is true of a commit after `base` that changed the anchor's files. In doubt, it is.
+    fn any_change(&self, base: Option<&str>, anchor: &Anchor, now: &Standing, is_true: impl Fn(&str) -> bool) -> bool {
+        let commits = with_paths(anchor, now, |paths| self.root.git().commits_changing(base, paths));
+        commits.is_none_or(|commits| commits.len() > MOST_COMMITS || commits.iter().any(|commit| is_true(commit)))
     }
 
     pub fn cause(&self, anchor: &Anchor, now: &Standing) -> Cause {
@@ -62,13 +93,25 @@ impl Look<'_> {
         if self.held_in(&head, anchor, now) {
             return Cause::Uncommitted;
         }
-        let Some(commits) = git.changes_since(cited, &[&anchor.path, now.place(anchor).0]) else {
+        let Some(commits) = with_paths(anchor, now, |paths| git.changes_since(cited, paths)) else {
             return Cause::Unknown;
         };
-        match commits.get(commits.partition_point(|commit| self.held_in(commit, anchor, now))) {
+        // What was cited on a branch did not hold here before that was merged.
+        let holds = |commit: &String| self.held_in(commit, anchor, now);
+        let is_from_elsewhere = git.merge_base(cited, &head).as_ref() != Some(cited);
+        let first = is_from_elsewhere.then(|| commits.iter().take(MOST_COMMITS).position(holds)).flatten();
+        let commits = &commits[first.unwrap_or(0)..];
+        match commits.get(commits.partition_point(holds)) {
             Some(commit) => git.describe(commit).map_or(Cause::Unknown, Cause::Commit),
             None if *cited == head => Cause::Uncommitted,
             None => Cause::Unknown,
         }
     }
+}
+
+/// Calls `ask` with the files that the anchor rests on.
+fn with_paths<T>(anchor: &Anchor, now: &Standing, ask: impl FnOnce(&[&str]) -> T) -> T {
+    let uses: Vec<_> = anchor.accepted.iter().filter_map(|one| fingerprint::read(one)?.1).collect();
+    let used = uses.iter().flat_map(|uses| uses.files());
+    ask(&Vec::from_iter([anchor.path.as_str(), now.place(anchor).0].into_iter().chain(used)))
 }

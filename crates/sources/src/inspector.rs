@@ -1,25 +1,28 @@
 //! Checks anchors against the disk.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use parking_lot::Mutex;
-use tacit_knowledge::{Anchor, Digest, Fingerprint, Freshness, Part, Standing};
+use tacit_knowledge::{Anchor, Digest, Fingerprint, Freshness, Lines, Part, Standing};
 
 use crate::Root;
 use crate::content::{self, Reading, Unreadable};
 use crate::files::{File, Files};
-use crate::fingerprint::Value;
+use crate::fingerprint::{self, Value};
 use crate::moves::Moves;
 use crate::survey::Survey;
+use crate::uses::{Listing, WHOLE_FILE};
 
 #[derive(Default)]
 pub struct Inspector {
     pub(crate) files: Files,
     pub(crate) moves: Moves,
     pub(crate) surveys: Mutex<HashMap<PathBuf, Arc<Survey>>>,
+    /// Of the last few commits that were asked about.
+    pub(crate) listings: Mutex<VecDeque<(String, Arc<Listing>)>>,
     /// What a checkout's history says of an anchor, by a digest of the question.
     pub(crate) answers: Mutex<HashMap<Digest, bool>>,
 }
@@ -79,7 +82,7 @@ impl<'a> Look<'a> {
     where
         'a: 'b,
     {
-        File { root: self.root, commit: None, path }
+        File { root: self.root, commit: None, path, began: self.began }
     }
 
     pub(crate) fn verdict(&self, file: File, part: &Part, accepted: &[Fingerprint]) -> Verdict {
@@ -93,26 +96,45 @@ impl<'a> Look<'a> {
     }
 
     fn verdict_on(&self, file: File, part: &Part, fingerprint: &Fingerprint) -> Result<Verdict, Unreadable> {
+        let Some((value, uses)) = fingerprint::read(fingerprint) else { return Ok(Verdict::Unknown) };
+        match (self.find(file, part, fingerprint, &value)?, uses) {
+            (Ok(lines), Some(uses)) => self.verdict_on_uses(file, &lines, &uses),
+            (Ok(_), None) => Ok(Verdict::Holds),
+            (Err(verdict), _) => Ok(verdict),
+        }
+    }
+
+    /// The lines at which the file has the fingerprint's `value`, or why it has not.
+    pub(crate) fn find(
+        &self,
+        file: File,
+        part: &Part,
+        fingerprint: &Fingerprint,
+        value: &Value,
+    ) -> Result<Result<Vec<Lines>, Verdict>, Unreadable> {
         let files = &self.inspector.files;
-        let Some(value) = Value::of(fingerprint) else { return Ok(Verdict::Unknown) };
-        let holds = match (&value, part) {
-            (Value::Text(digest), _) => files.summary(file)?.text == *digest,
-            (Value::Parsed(digest), _) => files.summary(file)?.parsed == Some(*digest),
-            (Value::Lines(_) | Value::Span(_) | Value::Keys(_), _) => files.has_span(file, fingerprint, &value)?,
-            (Value::PathExists { .. }, _) => match file.commit {
+        let whole = |holds: bool| holds.then(|| vec![WHOLE_FILE]);
+        let lines = match (value, part) {
+            (Value::Text(digest), _) => whole(files.summary(file)?.text == *digest),
+            (Value::Parsed(digest), _) => whole(files.summary(file)?.parsed == Some(*digest)),
+            (Value::Lines(_) | Value::Span(_) | Value::Keys(_), _) => {
+                files.place_of_span(file, fingerprint, value)?.map(|lines| vec![lines])
+            }
+            (Value::PathExists { .. }, _) => whole(match file.commit {
                 Some(commit) => file.root.git().has(commit, file.path).then_some(true).ok_or(Unreadable::Missing)?,
                 None => file.root.path.join(file.path).metadata().map(|_| true)?,
-            },
+            }),
             (Value::Part(_) | Value::PartExists, Part::Named(name)) => {
                 let summary = files.summary(file)?;
                 match summary.part(name) {
-                    Some(found) => !matches!(value, Value::Part(digest) if digest != found.digest),
-                    None if summary.is_complete => return Ok(Verdict::PartGone),
-                    None => return Ok(Verdict::Obscured),
+                    Some(found) if matches!(value, Value::Part(digest) if *digest != found.digest) => None,
+                    Some(found) => Some(found.lines.to_vec()),
+                    None if summary.is_complete => return Ok(Err(Verdict::PartGone)),
+                    None => return Ok(Err(Verdict::Obscured)),
                 }
             }
-            (Value::Part(_) | Value::PartExists, _) => return Ok(Verdict::Unknown),
+            (Value::Part(_) | Value::PartExists, _) => return Ok(Err(Verdict::Unknown)),
         };
-        Ok(if holds { Verdict::Holds } else { Verdict::Changed })
+        Ok(lines.ok_or(Verdict::Changed))
     }
 }

@@ -18,18 +18,22 @@ mod moves;
 mod placement;
 mod ruling;
 mod survey;
+mod upgrade;
+mod uses;
 mod versions;
 mod watcher;
 mod words;
 
 pub use catalogue::{Catalogue, Definition, walk};
 pub use checkout::{Head, Root, is_present, remote_name};
-pub use citation::{CitationError, cite, cite_path};
+pub use citation::{CitationError, cite_path};
 pub use content::Reading;
-pub use git::{Commit, Git};
+pub use git::{Commit, Git, GitFailure};
 pub use history::Cause;
 pub use inspector::{Inspector, Look};
 pub use placement::{Placement, holder};
+pub use upgrade::{may_be_upgraded, upgraded};
+pub use uses::ChangedUse;
 pub use watcher::{Coverage, ENTRIES, Wake, Watched, Watcher, WatcherHandle};
 
 #[cfg(test)]

@@ -123,6 +123,7 @@ mod tests {
         std::fs::write(&file, before).unwrap();
         let cited = look.resolve(citation, &root.path).unwrap();
         std::fs::write(&file, after).unwrap();
+        let look = inspector.look(&root, std::time::Instant::now());
         let Placement { lines, head, name } = look.placement(&cited.anchor, &look.standing(&cited.anchor), &cited.text);
         let lines: String = lines.iter().map(|lines| format!("{}-{} ", lines.first, lines.last)).collect();
         format!("{lines}at {}{}", head.first, name.map(|(name, at)| format!(":{at} {name}")).unwrap_or_default())

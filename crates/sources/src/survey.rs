@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 
 use crate::files::Stamp;
 use crate::git::Difference;
+use crate::uses::Listing;
 use crate::words::Words;
 use crate::{Look, Root, catalogue};
 
@@ -19,6 +20,9 @@ const MANY_FILES: usize = 5_000;
 const SERVES_FOR: Duration = Duration::from_secs(5);
 const MOST_SURVEYS: usize = 16;
 const MOST_COMMITS: usize = 64;
+const MOST_LISTINGS: usize = 4;
+/// Of a folder that is in no repository, and may be somebody's whole home.
+const MOST_LISTED: usize = 20_000;
 
 pub struct Survey {
     taken: Instant,
@@ -27,6 +31,7 @@ pub struct Survey {
     uncommitted: OnceLock<Option<Vec<Difference>>>,
     skipped: OnceLock<HashSet<String>>,
     everything: OnceLock<Arc<[Changed]>>,
+    listing: OnceLock<Arc<Listing>>,
     since: Mutex<HashMap<String, Option<Arc<[Changed]>>>>,
 }
 
@@ -81,6 +86,23 @@ impl Look<'_> {
         self.survey().everything.get_or_init(list).clone()
     }
 
+    /// The files of a commit, or without one those on the disk.
+    pub(crate) fn listing(&self, commit: Option<&str>) -> Arc<Listing> {
+        let Some(commit) = commit else {
+            let most = if self.root.mark.is_some() { catalogue::MOST_FILES } else { MOST_LISTED };
+            let list = || Arc::new(Listing::of(catalogue::walk_lazily(self.root).take(most).collect()));
+            return self.survey().listing.get_or_init(list).clone();
+        };
+        if let Some((_, known)) = self.inspector.listings.lock().iter().find(|(listed, _)| listed == commit) {
+            return known.clone();
+        }
+        let Some(paths) = self.root.git().files(commit) else { return Arc::new(Listing::of(Vec::new())) };
+        let (listing, mut listings) = (Arc::new(Listing::of(paths)), self.inspector.listings.lock());
+        listings.truncate(MOST_LISTINGS - 1);
+        listings.push_front((commit.into(), listing.clone()));
+        listing
+    }
+
     /// Whether a missing file is in a submodule that is not checked out, or outside a sparse checkout.
     pub fn is_left_out(&self, path: &str) -> bool {
         let is_in = |submodule: &String| {
@@ -112,6 +134,7 @@ impl Look<'_> {
             uncommitted: OnceLock::new(),
             skipped: OnceLock::new(),
             everything: OnceLock::new(),
+            listing: OnceLock::new(),
             since: Mutex::default(),
         });
         if surveys.len() >= MOST_SURVEYS {

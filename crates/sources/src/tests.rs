@@ -16,7 +16,7 @@ fn freshness(citation: &str, before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) 
     let anchor = look.resolve(citation, &root.path).unwrap().anchor;
     assert_eq!(look.standing(&anchor).freshness, Fresh);
     fs::write(&file, after).unwrap();
-    look.standing(&anchor).freshness
+    inspector.look(&root, std::time::Instant::now()).standing(&anchor).freshness
 }
 
 #[test]

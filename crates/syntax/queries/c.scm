@@ -13,3 +13,10 @@
 [(string_literal) (concatenated_string)] @quoted
 (char_literal) @literal
 ((preproc_arg) @words (#not-match? @words "[\"']"))
+
+(preproc_def name: (_) @constant value: (_) @value)
+(preproc_def name: (_) @constant @value !value)
+(init_declarator declarator: (_) @constant value: (_) @value)
+(enumerator_list) @counted
+(parameter_declaration declarator: (_) @local)
+(preproc_include) @import

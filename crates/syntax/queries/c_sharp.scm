@@ -16,3 +16,11 @@
 [(string_literal) (verbatim_string_literal) (raw_string_literal) (interpolated_string_expression) (character_literal)] @literal
 [(preproc_region) (preproc_endregion)] @ignore
 (using_directive) @sorted
+
+(variable_declarator name: (_) @constant "=" (_) @value)
+(property_declaration name: (_) @constant value: (_) @value)
+(enum_member_declaration_list) @counted
+(parameter name: (_) @local)
+(argument name: (_) @label)
+(base_list (_) @base)
+(using_directive) @import

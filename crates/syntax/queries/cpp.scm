@@ -5,3 +5,7 @@
 (template_declaration) @wrapper
 
 (raw_string_literal) @literal
+
+(field_declaration declarator: (_) @constant default_value: (_) @value)
+(base_class_clause [(type_identifier) (qualified_identifier) (template_type)] @base)
+[(using_declaration) (namespace_alias_definition)] @import

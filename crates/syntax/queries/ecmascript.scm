@@ -22,3 +22,13 @@
 (pair_pattern key: (string) @transparent)
 ; `(a?.b).c` throws where `a?.b.c` does not.
 (member_expression object: (parenthesized_expression (member_expression (optional_chain))) @keep)
+
+((variable_declarator name: (identifier) @variable value: (_) @value) (#not-match? @value "^require\\("))
+(program (expression_statement (assignment_expression left: (identifier) @variable right: (_) @value)))
+((assignment_expression left: (member_expression object: (_) @_exports property: (_) @variable) right: (_) @value)
+  (#any-of? @_exports "exports" "module.exports"))
+((assignment_expression left: (_) @_exports right: (object (pair key: (_) @variable value: (_) @value)))
+  (#eq? @_exports "module.exports"))
+(export_statement "default" @variable value: (_) @value)
+(arrow_function parameter: (identifier) @local)
+[(import_statement) (export_statement) (variable_declarator)] @import

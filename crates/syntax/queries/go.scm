@@ -16,3 +16,11 @@
 (for_clause ";" @keep)
 (_ result: (parameter_list . (parameter_declaration !name) @transparent .) @transparent)
 (import_spec) @sorted
+
+(const_declaration) @counted
+(var_spec name: (identifier) @constant value: (_) @value)
+; A directive such as `//go:embed` may give it its value.
+(var_spec name: (identifier) @constant type: (_) @value !value)
+(parameter_declaration name: (identifier) @local)
+(short_var_declaration left: (expression_list (identifier) @local))
+(import_spec) @import

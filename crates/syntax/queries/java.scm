@@ -12,3 +12,11 @@
 [(string_literal) (character_literal)] @literal
 (import_declaration) @sorted
 (lambda_expression parameters: (inferred_parameters) @transparent)
+
+(variable_declarator name: (_) @constant value: (_) @value)
+(enum_constant name: (_) @constant arguments: (_) @value)
+(formal_parameter name: (_) @local)
+(superclass (_) @base)
+(super_interfaces (type_list (_) @base))
+(extends_interfaces (type_list (_) @base))
+(import_declaration) @import

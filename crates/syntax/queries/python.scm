@@ -31,3 +31,16 @@
 [(union_type) (binary_operator operator: "|")] @as.union
 (union_type (type [(union_type) (binary_operator operator: "|")] @transparent))
 (binary_operator left: (binary_operator operator: "|") @transparent operator: "|")
+
+(assignment left: (identifier) @variable right: (_) @value)
+(assignment left: [(pattern_list (identifier) @variable) (tuple_pattern (identifier) @variable)]) @value
+(module (expression_statement (augmented_assignment left: (identifier) @variable) @value))
+(module (expression_statement (assignment left: (subscript value: (identifier) @variable)) @value))
+(parameters (identifier) @local)
+(lambda_parameters (identifier) @local)
+(typed_parameter (identifier) @local)
+(default_parameter name: (identifier) @local)
+(typed_default_parameter name: (identifier) @local)
+(keyword_argument name: (_) @label)
+(class_definition superclasses: (argument_list [(identifier) (attribute) (subscript)] @base))
+[(import_statement) (import_from_statement)] @import

@@ -28,3 +28,9 @@
 (or_pattern "|" @ignore) @transparent
 [(use_declaration) (mod_item !body)] @sorted
 (use_list (_) @sorted)
+
+(const_item name: (_) @constant value: (_) @value)
+(static_item name: (_) @constant value: (_) @value)
+(enum_variant name: (_) @constant value: (_) @value)
+(impl_item trait: (_) @base)
+[(use_declaration) (mod_item !body)] @import

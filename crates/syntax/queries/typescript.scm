@@ -19,3 +19,9 @@
 (property_signature name: (string) @transparent)
 (union_type "|" @ignore)
 (union_type (union_type) @transparent)
+
+(public_field_definition name: (_) @variable value: (_) @value)
+(enum_body) @counted
+(required_parameter pattern: (identifier) @local)
+(optional_parameter pattern: (identifier) @local)
+(extends_clause value: (_) @base)

@@ -3,8 +3,11 @@
 //! Comments, round brackets and trailing commas go in every language: the tree's shape already says what the brackets
 //! did. The rest is up to the language's query. Next to a parse error the shape cannot be trusted, so everything stays.
 
+mod binder;
+mod imports;
 mod marks;
 mod quoted;
+mod scopes;
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -13,21 +16,30 @@ use tacit_knowledge::Lines;
 use tree_sitter::{Node as Parsed, ParseOptions, ParseState, Parser, Tree};
 
 use self::marks::{Mark, Marks};
-use crate::Unparsed;
 use crate::language::Language;
 use crate::tree::{MOST_DEPTH, Node};
+use crate::{Bindings, Directives, Unparsed};
 
 /// Recovering from errors can take time without bound.
 const MOST_PARSE_TIME: Duration = Duration::from_secs(5);
 const CLOSERS: [&str; 5] = [")", "]", "}", ">", "|"];
 
-/// Also says whether there were errors.
-pub fn parse<'a>(extension: &str, text: &'a str) -> Result<(Node<'a>, &'static Language, bool), Unparsed> {
+pub struct Code<'a> {
+    pub tree: Node<'a>,
+    pub language: &'static Language,
+    pub has_errors: bool,
+    pub bindings: Bindings,
+    pub directives: Directives,
+}
+
+pub fn parse<'a>(extension: &str, text: &'a str) -> Result<Code<'a>, Unparsed> {
     let language = Language::of(extension).ok_or(Unparsed::OtherType)?;
     let tree = parse_in_time(language, text).ok_or(Unparsed::Broken)?;
     let root = tree.root_node();
     let reader = Reader { language, text, marks: Marks::of(language, root, text) };
-    Ok((Node::branch("file", reader.children(root, 0), lines(root)), language, root.has_error()))
+    let (bindings, directives) = binder::bind(&reader, root);
+    let tree = Node::branch("file", reader.children(root, 0), lines(root));
+    Ok(Code { tree, language, has_errors: root.has_error(), bindings, directives })
 }
 
 fn parse_in_time(language: &Language, text: &str) -> Option<Tree> {

@@ -25,6 +25,12 @@ pub fn parse(file_name: &str, text: &str) -> Result<(Vec<Part>, Digest), Unparse
     Ok((entries.into_iter().map(part).collect(), whole))
 }
 
+/// The plain values of a manifest or a configuration file, with their keys. Empty if it does not parse.
+pub fn settings(path: &str, text: &str) -> Vec<(Vec<String>, String)> {
+    let (entries, _) = entries(&crate::extension(path), text).unwrap_or_default();
+    entries.into_iter().filter_map(|entry| Some((entry.keys, entry.value?))).collect()
+}
+
 struct Entry {
     /// An item of a list has its place for a key, counted from 0.
     keys: Vec<String>,

@@ -3,8 +3,10 @@
 //! Invariant: two texts get the same digest only if they mean the same. Where a rule cannot tell, or the text does not
 //! parse, every character counts. Digests are stored in the log, so `tests/digests.rs` holds them still.
 
+mod bindings;
 mod code;
 mod data;
+mod directives;
 mod language;
 mod markdown;
 mod naming;
@@ -13,10 +15,13 @@ mod tokens;
 mod tree;
 
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use tacit_knowledge::{Digest, Lines};
 
-pub use data::locked_versions;
+pub use bindings::{Bindings, Constant, Import, Reference, dotted};
+pub use data::{locked_versions, settings};
+pub use directives::Directives;
 pub use markdown::{LineStarts, markdown_events};
 pub use naming::{NotFound, nearest, places_of_word};
 pub use recipes::is_justfile;
@@ -68,8 +73,12 @@ pub struct Outline {
     pub whole: Digest,
     /// Some of it does not parse, so a part that is not found may still be there.
     pub has_errors: bool,
+    pub bindings: Arc<Bindings>,
+    pub directives: Directives,
     separator: &'static str,
     tokens: Tokens,
+    /// The places in `parts` of those with each own name, in its plain form.
+    by_own_name: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl Format {
@@ -92,26 +101,37 @@ impl Outline {
             return Err(Unparsed::TooLarge);
         }
         let text = &text.replace("\r\n", "\n");
-        let of_tree = |tree: tree::Node, has_errors, separator| {
-            let (tokens, parts) = Tokens::of(&tree);
-            Self { format, parts: grouped(parts), whole: tokens.digest(), has_errors, separator, tokens }
-        };
         let of_parts = |(parts, whole)| Self {
             format,
             parts: grouped(parts),
             whole,
             has_errors: false,
+            bindings: Arc::default(),
+            directives: Directives::default(),
             separator: ".",
             tokens: Tokens::default(),
+            by_own_name: OnceLock::new(),
+        };
+        let of_tree = |tree: tree::Node, separator| {
+            let (tokens, parts) = Tokens::of(&tree);
+            let outline = of_parts((parts, tokens.digest()));
+            Self { separator, tokens, ..outline }
         };
         Ok(match format {
             Format::Code(_) => {
-                let (tree, language, has_errors) = code::parse(&extension(path), text)?;
-                of_tree(tree, has_errors, language.separator)
+                let code::Code { tree, language, has_errors, bindings, directives } =
+                    code::parse(&extension(path), text)?;
+                Self { has_errors, bindings: bindings.into(), directives, ..of_tree(tree, language.separator) }
             }
-            Format::Markdown => of_tree(markdown::parse(text), false, " > "),
-            Format::Data | Format::Lock => of_parts(data::parse(file_name(path), text)?),
-            Format::Recipes => of_parts(recipes::parse(file_name(path), text)),
+            Format::Markdown => of_tree(markdown::parse(text), " > "),
+            Format::Data => {
+                Self { directives: Directives::of_data(text), ..of_parts(data::parse(file_name(path), text)?) }
+            }
+            Format::Lock => of_parts(data::parse(file_name(path), text)?),
+            Format::Recipes => Self {
+                bindings: recipes::bindings(file_name(path), text).into(),
+                ..of_parts(recipes::parse(file_name(path), text))
+            },
         })
     }
 

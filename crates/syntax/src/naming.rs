@@ -1,5 +1,7 @@
 //! Finds the part that a typed name means.
 
+use std::collections::HashMap;
+
 use crate::{Format, Outline, Part};
 
 const MOST_CHOICES: usize = 8;
@@ -15,16 +17,28 @@ pub enum NotFound {
 impl Outline {
     /// By its whole name, or by its own with as many of its owners' as it takes.
     pub fn find(&self, name: &str) -> Result<&Part, NotFound> {
-        if let Some(part) = self.parts.iter().find(|part| self.full_name(part) == name) {
+        self.lookup(name).map_err(|choices| match choices[..] {
+            [] => NotFound::Unknown(self.nearest(&self.plain_parts(name))),
+            _ => NotFound::Ambiguous(choices.iter().take(MOST_CHOICES).map(|part| self.full_name(part)).collect()),
+        })
+    }
+
+    /// As [`Self::find`], without the search for a near name. The error has the parts that it could mean.
+    pub fn lookup(&self, name: &str) -> Result<&Part, Vec<&Part>> {
+        // An own name may have the separator in it, as the key `a.b` has.
+        let starts = name.match_indices(self.separator).map(|(at, separator)| at + separator.len());
+        let ends = [0].into_iter().chain(starts).flat_map(|start| self.called(&self.plain(&name[start..])));
+        if let Some(part) = ends.filter(|part| self.full_name(part) == name).min_by_key(|part| part.lines[0].first) {
             return Ok(part);
         }
-        let wanted: Vec<String> = self.split(name).into_iter().map(|name| self.plain(name)).collect();
+        let wanted = self.plain_parts(name);
         let is_meant = |part: &&Part| {
             let mut names = part.names.iter().rev().map(|name| self.plain(name));
             let mut wanted = wanted.iter().rev();
             names.next().as_ref() == wanted.next() && wanted.all(|owner| names.any(|name| name == *owner))
         };
-        let mut meant: Vec<&Part> = self.parts.iter().filter(is_meant).take(1_000).collect();
+        let mut meant: Vec<&Part> =
+            self.called(wanted.last().map_or("", String::as_str)).filter(is_meant).take(1_000).collect();
         if let Some(whole) =
             meant.iter().find(|part| matches!(self.format, Format::Code(_)) && part.names.len() == wanted.len())
         {
@@ -37,9 +51,23 @@ impl Outline {
         meant.retain(|part| !part.is_local || all.iter().all(|other| other.is_local));
         match meant[..] {
             [part] => Ok(part),
-            [] => Err(NotFound::Unknown(self.nearest(&wanted))),
-            _ => Err(NotFound::Ambiguous(meant.iter().take(MOST_CHOICES).map(|part| self.full_name(part)).collect())),
+            _ => Err(meant),
         }
+    }
+
+    fn called(&self, own_name: &str) -> impl Iterator<Item = &Part> + use<'_> {
+        let index = self.by_own_name.get_or_init(|| {
+            let mut index = HashMap::<String, Vec<usize>>::new();
+            for (at, part) in self.parts.iter().enumerate() {
+                index.entry(self.plain(part.names.last().map_or("", String::as_str))).or_default().push(at);
+            }
+            index
+        });
+        index.get(own_name).into_iter().flatten().map(|at| &self.parts[*at])
+    }
+
+    fn plain_parts(&self, name: &str) -> Vec<String> {
+        self.split(name).into_iter().map(|name| self.plain(name)).collect()
     }
 
     fn split<'a>(&self, name: &'a str) -> Vec<&'a str> {

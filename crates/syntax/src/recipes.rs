@@ -2,7 +2,8 @@
 
 use tacit_knowledge::{Digest, Lines};
 
-use crate::Part;
+use crate::bindings::names_in;
+use crate::{Bindings, Constant, Import, Part, Reference};
 
 pub fn is_recipes(file_name: &str) -> bool {
     let name = file_name.trim_start_matches('.').to_lowercase();
@@ -41,4 +42,48 @@ pub fn parse(file_name: &str, text: &str) -> (Vec<Part>, Digest) {
         parts.extend(names.map(|name| name.trim_start_matches('@')).filter(|name| !name.starts_with('.')).map(part));
     }
     (parts, digest(&lines))
+}
+
+/// The variables, their uses, and the files that are included.
+pub fn bindings(file_name: &str, text: &str) -> Bindings {
+    let (mut bindings, mut references, is_just) = (Bindings::default(), Vec::new(), is_justfile(file_name));
+    let lines: Vec<(&str, u32)> = text.lines().zip(1..).filter(|(line, _)| !line.starts_with('#')).collect();
+    for (line, number) in &lines {
+        // A recipe of a justfile has its variables in `{{ }}`, or from the environment.
+        let pieces: Vec<&str> = if is_just { vec![line] } else { line.split('$').skip(1).collect() };
+        let names = pieces.into_iter().flat_map(|piece| names_in(piece).take(if is_just { usize::MAX } else { 1 }));
+        references.extend(names.map(|name| (*number, Reference::at_top(name))));
+    }
+    let mut is_defining = false;
+    let goes_on = |(line, _): &(&str, u32), _: &(&str, u32)| {
+        is_defining = (is_defining || line.starts_with("define ")) && line.trim() != "endef";
+        is_defining || line.ends_with('\\')
+    };
+    for statement in lines.chunk_by(goes_on).filter(|lines| !lines[0].0.starts_with(if is_just { ' ' } else { '\t' })) {
+        let code = statement.iter().filter_map(|(line, _)| line.trim_end_matches('\\').split(" #").next());
+        let mut words: Vec<&str> = code.flat_map(str::split_whitespace).collect();
+        words.drain(..words.iter().take_while(|word| ["export", "override"].contains(word)).count());
+        let joined = words.join(" ");
+        let (name, value) = match words[..] {
+            ["include" | "-include" | "import" | "import?", ref files @ ..] => {
+                let import = |file: &&str| Import {
+                    name: None,
+                    from: Some(file.trim_matches(['"', '\'']).into()),
+                    member: String::new(),
+                };
+                bindings.imports.extend(files.iter().map(import));
+                continue;
+            }
+            ["define", name, ..] => (name, joined.as_str()),
+            _ => joined.split_once('=').unwrap_or_default(),
+        };
+        let name = name.trim_end_matches([':', '?', '+', '!', ' ']);
+        if names_in(name).eq([name]) {
+            let lines = Lines { first: statement[0].1, last: statement[statement.len() - 1].1 };
+            let constant = Constant { digest: Digest::of(value.trim()), lines, value: lines };
+            bindings.constants.entry(name.into()).or_default().push(constant);
+        }
+    }
+    bindings.set_references(references);
+    bindings
 }

@@ -94,6 +94,7 @@ impl From<Error> for Failure {
             Error::Citation(CitationError::Unknown { .. } | CitationError::NoNames(..)) => Reason::UnknownName,
             Error::Citation(CitationError::Ambiguous { .. }) => Reason::AmbiguousName,
             Error::Citation(CitationError::Gone(_)) => Reason::SourceGone,
+            Error::Git(_) => Reason::GitFailed,
             Error::UnknownRevision(_) => Reason::UnknownRevision,
             Error::NoDocuments(_) => Reason::NoDocuments,
             Error::Citation(_) => Reason::BadSpan,

@@ -111,5 +111,10 @@ pub fn check(report: CheckReport) -> v1::CheckResponse {
         mentions: report.mentions as u32,
         learnings: report.learnings as u32,
         notices: report.notices,
+        unchecked: report
+            .unchecked
+            .into_iter()
+            .map(|one| v1::Unchecked { subject: one.subject, reason: one.reason })
+            .collect(),
     }
 }

@@ -11,13 +11,17 @@ use crate::convert::{response, source};
 impl SourceService for Services {
     async fn confirm(&self, request: Request<ConfirmRequest>) -> Reply<ConfirmResponse> {
         self.answer("Confirm", request, |engine, call, asked| {
-            let (learning, outcome, review) =
-                match engine.confirm(call, folder(&asked.folder), if_set(&asked.request_id), &asked.id, asked.text)? {
-                    Confirmed::Written(written) => {
-                        (written.learning, response::word::<v1::Outcome>(written.outcome), None)
-                    }
-                    Confirmed::Waits(learning, review) => (*learning, v1::Outcome::Unchanged.into(), review),
-                };
+            let (learning, outcome, review) = match engine.confirm(
+                call,
+                folder(&asked.folder),
+                if_set(&asked.request_id),
+                &asked.id,
+                asked.text,
+                &asked.cites,
+            )? {
+                Confirmed::Written(written) => (written.learning, response::word::<v1::Outcome>(written.outcome), None),
+                Confirmed::Waits(learning, review) => (*learning, v1::Outcome::Unchanged.into(), review),
+            };
             let learning = Some(response::learning(&learning, &engine.machine()));
             Ok(ConfirmResponse { learning, outcome, review: review.map(|id| id.to_string()) })
         })

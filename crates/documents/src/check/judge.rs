@@ -30,6 +30,10 @@ pub struct Judge<'a> {
     pub beside: &'a [Mention],
     /// What never held is also to be reported.
     pub is_new: bool,
+    /// Whether to look for a near name, which goes through every script.
+    pub may_suggest: bool,
+    /// A line that is not may have been written after the code changed.
+    pub is_committed: &'a dyn Fn() -> bool,
 }
 
 impl Judge<'_> {
@@ -120,7 +124,7 @@ impl Judge<'_> {
         if !was_there && !is_plainly_missing {
             return None;
         }
-        let outlines = readings.iter().filter_map(|reading| reading.outline().ok());
+        let outlines = readings.iter().filter(|_| self.may_suggest).filter_map(|reading| reading.outline().ok());
         let names = outlines.flat_map(|outline| &outline.parts).filter_map(|part| match &part.names[..] {
             [scripts, name] if scripts == "scripts" => Some(name),
             [name] if runner != Runner::Npm => Some(name),
@@ -138,8 +142,10 @@ impl Judge<'_> {
         let name = &self.mention.name;
         let is_code = |path: &str| Document::at(path).is_none() && Format::of(path) != Some(Format::Lock);
         let gone = words(name).find(|word| word.len() > 2 && !self.now.catalogue.has_word(word, is_code));
-        let is_dependency = self.mention.sort == Sort::Word || name.chars().all(|c| !c.is_uppercase());
-        if gone.is_none() && !is_dependency {
+        let may_be_dependency = (self.mention.sort == Sort::Word || name.chars().all(|c| !c.is_uppercase()))
+            && !self.now.catalogue.locks().is_empty()
+            && matches!(self.now.dependency(name), Target::Nothing);
+        if !may_be_dependency && (gone.is_none() || self.mention.sort == Sort::Word) {
             return None;
         }
         let then = then()?;
@@ -173,13 +179,24 @@ impl Judge<'_> {
         if if is_dependency { version.is_none() } else { !claims_content(self.text, self.mention) } {
             return None;
         }
-        let part_of = |reading: &Reading| {
-            let part = reading.outline().ok()?.find(name).ok()?;
-            Some((part.digest, part.lines.iter().map(|lines| reading.lines(*lines)).collect::<Vec<_>>().join("\n")))
+        let part_of = |catalogue: &Catalogue, reading: &Reading| {
+            let part = reading.outline().ok()?.lookup(name).ok()?;
+            let text = part.lines.iter().map(|lines| reading.lines(*lines)).collect::<Vec<_>>().join("\n");
+            Some((part.digest, text, catalogue.constants(&reading.path, &part.lines)))
         };
-        let ((before, old), (after, new)) = (part_of(&*then()?.catalogue.reading(&now.path)?)?, part_of(now)?);
-        if before == after {
+        let then = then()?.catalogue;
+        let (before, mut old, used) = part_of(then, &*then.reading(&now.path)?)?;
+        let (after, mut new, uses) = part_of(self.now.catalogue, now)?;
+        // A constant that has changed counts as part of the code that uses it.
+        let changed = used.iter().filter(|(name, (digest, _))| uses.get(*name).is_none_or(|now| now.0 != *digest));
+        let changed: Vec<_> =
+            changed.map(|(name, (_, text))| (text, uses.get(name).map_or("", |now| &now.1))).collect();
+        if before == after && changed.is_empty() {
             return None;
+        }
+        for (had, has) in changed {
+            old.extend(["\n", had]);
+            new.extend(["\n", has]);
         }
         let subject = format!("`{}` in {}", self.mention.name, now.path);
         if let Some(version) = version.filter(|_| is_dependency) {
@@ -207,7 +224,8 @@ impl Judge<'_> {
             None if Format::of(&now.path) != Some(Format::Recipes)
                 && old.lines().count() <= MOST_LINES
                 && is_subject(self.text, self.mention)
-                && (had == has || !had.is_subset(&has)) =>
+                && (had == has || !had.is_subset(&has))
+                && (self.is_committed)() =>
             {
                 format!("{subject} has changed since this was written")
             }

@@ -3,17 +3,23 @@
 //! A finding stops a build, so it needs evidence. The best is Git's: what a line names was there when the line was
 //! written, and is not now. Without that, only what is plainly missing is reported.
 
+mod baselines;
 mod judge;
 
-use std::collections::HashMap;
+use std::cell::Cell;
+use std::collections::HashSet;
 
 use tacit_sources::{Catalogue, Look};
-use tacit_syntax::{LineStarts, places_of_word};
+use tacit_syntax::{LineStarts, extension, places_of_word};
 
+use self::baselines::{Baselines, Blame};
 use self::judge::Judge;
 use crate::claim::sentence;
 use crate::mention::{Mention, Sort, mentions};
 use crate::{Document, Namer};
+
+/// A document's later findings do not name what may have been meant.
+const MOST_SUGGESTIONS: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
@@ -41,81 +47,108 @@ pub struct Finding {
     pub message: String,
 }
 
+/// Why a document could not be checked, or not wholly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Obstacle {
+    #[strum(to_string = "it is a PDF")]
+    Pdf,
+    #[strum(to_string = "it cannot be read, leads out of the checkout, or is over 16 MB")]
+    Unreadable,
+    #[strum(to_string = "it is not text")]
+    Binary,
+    #[strum(to_string = "Git cannot read its history; a partial clone needs `git fetch --refetch --no-filter`")]
+    History,
+    #[strum(to_string = "some of its lines may be older than this shallow clone; run `git fetch --unshallow`")]
+    Shallow,
+}
+
+impl Obstacle {
+    /// Whether the document itself was read.
+    pub fn is_partial(self) -> bool {
+        matches!(self, Self::History | Self::Shallow)
+    }
+}
+
+#[derive(Default)]
+pub struct Checked {
+    pub findings: Vec<Finding>,
+    /// How many were looked at.
+    pub mentions: usize,
+    pub obstacle: Option<Obstacle>,
+}
+
 pub struct Checker<'a> {
     look: Look<'a>,
     now: Catalogue<'a>,
-    head: Option<String>,
-    /// If set, only what has stopped holding since this commit is reported.
-    since: Option<String>,
-    needs_history: bool,
-    commits: HashMap<String, Option<Catalogue<'a>>>,
-    /// The commit to compare with, for the lines that were written in each.
-    baselines: HashMap<String, String>,
+    baselines: Baselines<'a>,
 }
 
 impl<'a> Checker<'a> {
+    /// With `since`, only what has stopped holding since that commit is reported.
     pub fn new(look: Look<'a>, since: Option<String>) -> Self {
-        let (now, head) = (Catalogue::of_disk(look.inspector, look.root), look.root.head().commit);
-        Self { look, now, head, since, needs_history: false, commits: HashMap::new(), baselines: HashMap::new() }
-    }
-
-    /// Reports only what is known to have held when it was written.
-    pub fn by_history_alone(self) -> Self {
-        Self { needs_history: true, ..self }
+        Self { look, now: Catalogue::of_disk(look.inspector, look.root), baselines: Baselines::new(look, since) }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.now.files()
     }
 
-    /// The findings, and how many mentions were looked at. `None` if the file is not text that can be read.
-    pub fn check(&mut self, document: &Document) -> Option<(Vec<Finding>, usize)> {
-        let reading = self.look.reading(&document.path)?;
-        let text = reading.text.as_deref()?;
-        let (starts, blame) = (LineStarts::of(text), self.look.root.git().blame(&document.path).unwrap_or_default());
-        let (mentions, mut findings) = (mentions(text), Vec::<Finding>::new());
+    pub fn check(&mut self, document: &Document) -> Checked {
+        let reading = self.look.reading(&document.path);
+        let obstacle = match reading.as_ref().map(|reading| reading.text.as_deref()) {
+            _ if extension(&document.path) == "pdf" => Obstacle::Pdf,
+            None => Obstacle::Unreadable,
+            Some(None) => Obstacle::Binary,
+            Some(Some(text)) => return self.check_text(document, text),
+        };
+        Checked { obstacle: Some(obstacle), ..Checked::default() }
+    }
+
+    fn check_text(&mut self, document: &Document, text: &str) -> Checked {
+        let (starts, blame, mut mentions) =
+            (LineStarts::of(text), Blame::new(self.look, &document.path), mentions(text));
+        mentions.sort_by_key(|mention| mention.at.start);
+        let (mut checked, mut found) = (Checked { mentions: mentions.len(), ..Checked::default() }, HashSet::new());
         for mention in &mentions {
             let (line, sentence) = (starts.lines(mention.at.clone()).first, sentence(text, &mention.at));
-            let written = blame.get(line as usize - 1).cloned().flatten();
-            let baseline = self.baseline(written.as_deref());
-            let is_new = !self.needs_history && (self.since.is_none() || baseline != self.since);
-            let beside: Vec<_> = mentions.iter().filter(|other| sentence.contains(&other.at.start)).cloned().collect();
-            let (look, commits) = (self.look, &mut self.commits);
-            let then = || {
-                let commit = baseline?;
-                commits.entry(commit.clone()).or_insert_with(|| Catalogue::of_commit(look, &commit)).as_ref()
+            let (baselines, obstacle) = (&mut self.baselines, Cell::new(None));
+            let written = || blame.written(line).unwrap_or_default();
+            let is_new = baselines.since.is_none() || baselines.commit(written()) != baselines.since;
+            let place = |at: usize| mentions.partition_point(|other| other.at.start < at);
+            let judge = Judge {
+                look: self.look,
+                now: Namer { catalogue: &self.now, folder: document.folder() },
+                document,
+                text,
+                beside: &mentions[place(sentence.start)..place(sentence.end)],
+                sentence: &text[sentence],
+                mention,
+                is_new,
+                may_suggest: checked.findings.len() < MOST_SUGGESTIONS,
+                is_committed: &|| written().is_some(),
             };
-            let now = Namer { catalogue: &self.now, folder: document.folder() };
-            let judge =
-                Judge { look, now, document, text, sentence: &text[sentence], mention, beside: &beside, is_new };
-            if let Some((problem, message)) = judge.verdict(then)
-                && !findings.iter().any(|earlier| (earlier.line, &earlier.subject) == (line, &mention.name))
-            {
-                findings.push(Finding {
+            let verdict = judge.verdict(|| {
+                let commit = baselines.commit(written())?;
+                let is_cut_off = written().is_some() && baselines.is_cut_off(&commit);
+                let catalogue = baselines.catalogue(&commit);
+                let unread = blame.written(line).err().or(catalogue.is_none().then_some(Obstacle::History));
+                obstacle.set(unread.or(is_cut_off.then_some(Obstacle::Shallow)));
+                catalogue
+            });
+            match verdict {
+                None => checked.obstacle = checked.obstacle.or(obstacle.get()),
+                Some((problem, message)) if found.insert((line, &mention.name)) => checked.findings.push(Finding {
                     path: document.path.clone(),
                     line,
                     column: column(text, mention),
                     problem,
                     subject: mention.name.clone(),
                     message,
-                });
+                }),
+                Some(_) => {}
             }
         }
-        Some((findings, mentions.len()))
-    }
-
-    /// The commit in which the line was written, or the start of the branch if that is later.
-    fn baseline(&mut self, written: Option<&str>) -> Option<String> {
-        let Some(written) = written else { return self.head.clone() };
-        let Some(since) = &self.since else { return Some(written.into()) };
-        let later = || {
-            if self.look.root.git().merge_base(written, since).as_deref() == Some(written) {
-                since.clone()
-            } else {
-                written.into()
-            }
-        };
-        Some(self.baselines.entry(written.into()).or_insert_with(later).clone())
+        checked
     }
 }
 

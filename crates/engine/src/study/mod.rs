@@ -65,7 +65,9 @@ impl Engine {
             if request.dry_run {
                 let found = documents_of(&place.root_or_folder()?, path.as_deref())?.into_iter();
                 documents.extend(
-                    found.map(|document| StudiedDocument { path: document.path, ..StudiedDocument::default() }),
+                    found
+                        .filter(|document| !place.hides(&document.path))
+                        .map(|document| StudiedDocument { path: document.path, ..StudiedDocument::default() }),
                 );
                 continue;
             }
@@ -119,16 +121,18 @@ fn choice(path: Option<&str>) -> Choice<'_> {
     path.map_or(Choice::Usual, Choice::Path)
 }
 
+/// The file, or those in the folder. What is named is taken even if Git ignores it.
+pub(crate) fn paths_under(root: &Root, path: &str) -> Vec<String> {
+    match path {
+        "" => walk(root),
+        file if root.path.join(file).is_file() => vec![file.to_owned()],
+        folder => walk(&Root::plain(root.path.join(folder))).iter().map(|path| format!("{folder}/{path}")).collect(),
+    }
+}
+
 /// A link is passed over, so that a document with two names is studied once.
 fn documents_of(root: &Root, path: Option<&str>) -> Result<Vec<Document>> {
-    // What is named is studied even if Git ignores it.
-    let mut paths = match path.filter(|path| !path.is_empty()) {
-        Some(file) if root.path.join(file).is_file() => vec![file.to_owned()],
-        Some(folder) => {
-            walk(&Root::plain(root.path.join(folder))).iter().map(|path| format!("{folder}/{path}")).collect()
-        }
-        None => walk(root),
-    };
+    let mut paths = paths_under(root, path.unwrap_or_default());
     paths.sort();
     let documents =
         paths.iter().filter_map(|path| Document::at(path)).filter(|document| document.is_chosen_by(choice(path)));

@@ -1,10 +1,10 @@
 //! Brings a study's learnings in step with its documents, as they are in one checkout.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use tacit_documents::{Checker, Document, Problem, Sort, Taught};
+use tacit_documents::{Checker, Document, Finding, Problem, Taught};
 use tacit_knowledge::{
-    Caller, Channel, Command, Freshness, Globs, Learning, Outcome, Part, Reach, Standing, Studied, Study,
+    Caller, Channel, Command, Digest, Freshness, Globs, Learning, Outcome, Part, Reach, Standing, Studied, Study,
     erasure_digest,
 };
 use tacit_ledger::{Submission, new_id};
@@ -46,7 +46,7 @@ impl Engine {
             read.clear();
         }
         let mut reports = Vec::new();
-        for document in documents {
+        for document in documents.iter().filter(|document| !place.hides(&document.path)) {
             if self.curator.is_interrupted() {
                 return Err(Error::Stopping);
             }
@@ -55,7 +55,10 @@ impl Engine {
             let (name, content) = ((checkout, document.path.clone()), look.content(&document.path).unwrap_or_default());
             if read.get(&name).is_none_or(|(earlier, _)| *earlier != content) {
                 read.remove(&name);
-                read.extend(reader.learn(document, &known, &mut report)?.map(|keys| (name.clone(), (content, keys))));
+                let keys = reader.learn(document, &known, &mut report)?;
+                // What was left out may hold again next time, though the document is the same.
+                let content = if report.outdated == 0 { content } else { Digest::default() };
+                read.extend(keys.map(|keys| (name.clone(), (content, keys))));
             }
             if let Some((_, keys)) = read.get(&name) {
                 report.retired = reader
@@ -120,22 +123,24 @@ impl Reader<'_> {
                 return Ok(None);
             }
         };
-        let (mut keys, mut submissions, mut offers, mut untrue) = (BTreeSet::new(), Vec::new(), Vec::new(), None);
-        let known_keys = BTreeSet::from_iter(known.iter().filter_map(|learning| learning.key.as_ref()));
+        let (mut keys, mut submissions, mut offers) = (BTreeSet::new(), Vec::new(), Vec::new());
+        let findings = self.findings(document);
+        let known = BTreeMap::from_iter(known.iter().filter_map(|learning| Some((learning.key.as_ref()?, learning))));
         for taught in passages {
             let text = tacit_redact::mask(&taught.text).text;
             let reach = self.reach(&taught, report);
             let key = tacit_knowledge::identity::study_key(self.study.project, &document.path, &reach, &text);
-            let is_known = known_keys.contains(&key);
-            keys.insert(key.clone());
-            if !is_known && let Part::Span(lines) = taught.passage.anchor.part {
-                let untrue: &Vec<u32> = untrue.get_or_insert_with(|| self.untrue_lines(document));
-                if untrue.iter().any(|line| (lines.first..=lines.last).contains(line)) {
+            let known = known.get(&key).copied();
+            if let Part::Span(lines) = taught.passage.anchor.part {
+                let from = &findings[findings.partition_point(|finding| finding.line < lines.first)..];
+                let own = &from[..from.partition_point(|finding| finding.line <= lines.last)];
+                if self.is_left_out(own, known)? {
                     report.outdated += 1;
                     continue;
                 }
             }
-            let named = if is_known {
+            keys.insert(key.clone());
+            let named = if known.is_some() {
                 Vec::new()
             } else {
                 self.intake.naming(&taught.own_words, Some(document.folder())).named
@@ -175,12 +180,21 @@ impl Reader<'_> {
         }
     }
 
-    /// The lines of an instruction file that name something which is gone. They would be out of date from the start.
-    fn untrue_lines(&mut self, document: &Document) -> Vec<u32> {
-        let checker = (document.sort == Sort::Instructions)
-            .then(|| self.checker.get_or_insert_with(|| Checker::new(self.look, None).by_history_alone()));
-        let findings = checker.and_then(|checker| checker.check(document)).unwrap_or_default().0;
-        findings.iter().filter(|finding| finding.problem != Problem::Changed).map(|finding| finding.line).collect()
+    /// What `check` says of the document, in the order of its lines.
+    fn findings(&mut self, document: &Document) -> Vec<Finding> {
+        self.checker.get_or_insert_with(|| Checker::new(self.look, None)).check(document).findings
+    }
+
+    /// Whether a passage with these findings would be served as fresh, if it were learned or stayed so.
+    fn is_left_out(&self, findings: &[Finding], known: Option<&Learning>) -> Result<bool> {
+        let Some(known) = known.filter(|_| !findings.is_empty()) else { return Ok(!findings.is_empty()) };
+        let mut named = known.anchors.iter().filter(|anchor| Some(*anchor) != known.passage());
+        if named.any(|anchor| self.look.standing(anchor).freshness.is_outdated()) {
+            return Ok(false);
+        }
+        // What has only changed may still be true, and someone may have said so.
+        Ok(findings.iter().any(|finding| finding.problem != Problem::Changed)
+            || !self.engine.was_confirmed(known.id)?)
     }
 
     /// Of the learnings that this checkout's document no longer gives, those that no other checkout or branch has.

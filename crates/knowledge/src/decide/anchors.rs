@@ -2,7 +2,7 @@
 
 use super::edit::{cited, revised};
 use super::{Decision, State, writable};
-use crate::{Anchor, Caller, Citation, Confirmation, Id, Kind, Refusal, Revision, Switch};
+use crate::{Anchor, Caller, Channel, Citation, Confirmation, Id, Kind, Refusal, Revision, Role, Switch};
 
 /// Versions of its content for which one anchor is fresh. The oldest gives way.
 const MOST_ACCEPTED: usize = 16;
@@ -10,7 +10,8 @@ const MOST_ACCEPTED: usize = 16;
 /// Anyone may say that a learning still holds. Only a person may reword what a person stated.
 pub fn confirm<S: State>(state: &S, caller: &Caller, id: Id, confirmation: Confirmation) -> Result<Decision, S::Error> {
     let learning = writable(state, caller, id)?;
-    if !caller.is_person() {
+    // The daemon only gives anchors better fingerprints, and marking things stale needs no switch.
+    if !caller.is_person() && (caller.role, caller.channel) != (Role::Tool, Channel::Daemon) {
         state.machine().consent.require(Switch::Remember)?;
     }
     if !learning.is_active() {

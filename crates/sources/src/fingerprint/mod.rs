@@ -4,12 +4,16 @@ mod lines;
 
 use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Digest, Fingerprint, Lines};
-use tacit_syntax::{Format, Outline, Part};
+use tacit_syntax::{Format, Outline, Part, extension};
 
 use self::lines::Significant;
 use crate::content::Reading;
+use crate::uses::Uses;
 
-const VERSION: u32 = 1;
+/// A [`Value`] alone. It is still written for what can use no constants, such as a passage of Markdown.
+const PLAIN: u32 = 1;
+/// A [`Value`], and then its [`Uses`].
+const WITH_USES: u32 = 2;
 /// A span over more keys than this is watched as text.
 const MOST_KEYS: usize = 256;
 
@@ -35,7 +39,18 @@ pub enum Value {
 impl Value {
     /// `None` if this version cannot read it.
     pub fn of(fingerprint: &Fingerprint) -> Option<Self> {
-        postcard::from_bytes(&fingerprint.value).ok().filter(|_| fingerprint.version == VERSION)
+        let is_known = [PLAIN, WITH_USES].contains(&fingerprint.version);
+        Some(postcard::take_from_bytes(&fingerprint.value).ok().filter(|_| is_known)?.0)
+    }
+
+    /// Whether what it stands for, in this file, can use a constant or have a comment that a tool obeys.
+    pub fn has_uses(&self, path: &str) -> bool {
+        match (Format::of(path), self) {
+            (_, Self::PartExists | Self::PathExists { .. }) => false,
+            (Some(Format::Code(_) | Format::Recipes), _) => true,
+            (Some(Format::Data), Self::Part(_) | Self::Parsed(_)) => !extension(path).starts_with("json"),
+            _ => false,
+        }
     }
 
     pub fn of_file(reading: &Reading) -> Self {
@@ -75,8 +90,24 @@ impl Value {
 
 impl From<Value> for Fingerprint {
     fn from(value: Value) -> Self {
-        Self { version: VERSION, value: postcard::to_stdvec(&value).expect("plain data can be serialised") }
+        Self { version: PLAIN, value: encoded(&value) }
     }
+}
+
+pub(crate) fn with_uses(value: &Value, uses: &Uses) -> Fingerprint {
+    Fingerprint { version: WITH_USES, value: encoded(&(value, uses)) }
+}
+
+/// `None` if this version cannot read it.
+pub(crate) fn read(fingerprint: &Fingerprint) -> Option<(Value, Option<Uses>)> {
+    match fingerprint.version {
+        WITH_USES => postcard::from_bytes(&fingerprint.value).ok().map(|(value, uses)| (value, Some(uses))),
+        _ => Some((Value::of(fingerprint)?, None)),
+    }
+}
+
+fn encoded(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("plain data can be serialised")
 }
 
 pub fn text(reading: &Reading) -> Digest {

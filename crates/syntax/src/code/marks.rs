@@ -25,6 +25,11 @@ pub enum Mark {
     Prefix,
     Suffix,
     Wrapper,
+    Counted,
+    Local,
+    Label,
+    Base,
+    Import,
 }
 
 #[derive(Default)]
@@ -33,9 +38,18 @@ pub struct Marks(FnvHashMap<usize, Said>);
 /// What is said of one node.
 #[derive(Default)]
 pub struct Said {
-    marks: u16,
+    marks: u32,
     pub alias: Option<&'static str>,
     pub names: Vec<Name>,
+    pub value_of: Vec<Declared>,
+}
+
+/// A name that is given a value.
+pub struct Declared {
+    pub name: String,
+    pub line: u32,
+    /// The language does not say whether it is a constant.
+    pub is_variable: bool,
 }
 
 impl Said {
@@ -50,7 +64,7 @@ impl Marks {
         cursor.set_max_start_depth(Some(MOST_DEPTH as u32));
         let mut matches = cursor.matches(query, root, text.as_bytes());
         while let Some(matched) = matches.next() {
-            let (mut named, mut parts) = (None, Vec::new());
+            let (mut named, mut parts, mut declared, mut value) = (None, Vec::new(), None, None);
             for capture in matched.captures() {
                 let id = capture.node.id();
                 match query.capture_names()[capture.index as usize] {
@@ -59,11 +73,24 @@ impl Marks {
                     "scope" => named = Some((id, Role::Scope)),
                     "owner" => drop(parts.splice(..0, name_in(capture.node, text))),
                     "name" => parts.extend(name_in(capture.node, text)),
+                    sort @ ("constant" | "variable" | "local") => {
+                        let name = declared_by(capture.node);
+                        found.0.entry(name.id()).or_default().marks |= bit(Mark::Local);
+                        declared = (sort != "local").then(|| Declared {
+                            name: name_in(name, text).join("."),
+                            line: name.start_position().row as u32 + 1,
+                            is_variable: sort == "variable",
+                        });
+                    }
+                    "value" => value = Some(id),
                     other if let Some(alias) = other.strip_prefix("as.") => {
                         found.0.entry(id).or_default().alias = Some(alias)
                     }
                     other => found.0.entry(id).or_default().marks |= other.parse().map_or(0, bit),
                 }
+            }
+            if let Some((declared, value)) = declared.zip(value) {
+                found.0.entry(value).or_default().value_of.push(declared);
             }
             if let Some((id, role)) = named.filter(|_| !parts.is_empty()) {
                 let names = &mut found.0.entry(id).or_default().names;
@@ -78,22 +105,27 @@ impl Marks {
     }
 
     pub fn on(&self, node: Parsed) -> &Said {
-        static NOTHING: Said = Said { marks: 0, alias: None, names: Vec::new() };
+        static NOTHING: Said = Said { marks: 0, alias: None, names: Vec::new(), value_of: Vec::new() };
         self.0.get(&node.id()).unwrap_or(&NOTHING)
     }
 }
 
-fn bit(mark: Mark) -> u16 {
-    1 << mark as u16
+fn bit(mark: Mark) -> u32 {
+    1 << mark as u32
 }
 
-/// The parts of a name, without the pointers, parameters and type arguments that a declarator or a type has around it.
-fn name_in(mut node: Parsed, text: &str) -> Vec<String> {
+/// The name inside a declarator, without the pointers and parameters around it.
+fn declared_by(mut node: Parsed) -> Parsed {
     while node.kind().ends_with("declarator") {
         let Some(inner) = node.child_by_field_name("declarator").or_else(|| node.named_child(0)) else { break };
         node = inner;
     }
-    let text = text.get(node.byte_range()).unwrap_or_default();
+    node
+}
+
+/// The parts of a name, without the type arguments that it has.
+pub fn name_in(node: Parsed, text: &str) -> Vec<String> {
+    let text = text.get(declared_by(node).byte_range()).unwrap_or_default();
     let mut depth = 0usize;
     let is_plain = |c: &char| {
         let was_outside = depth == 0;

@@ -22,7 +22,9 @@ pub fn request(shape: MessageDescriptor, victim: &Secret, random: &mut Rng) -> D
         message.transcode_from(random.choice(&victim.streams).unwrap()).unwrap();
         return message;
     }
-    for field in shape.fields().filter(|field| !field.is_map()) {
+    // A member who contributes everything has chosen to show their own fix to their colleagues.
+    let is_sharing = |field: &FieldDescriptor| field.full_name() == "tacit.v1.Contribution.everything";
+    for field in shape.fields().filter(|field| !field.is_map() && !is_sharing(field)) {
         let is_needed =
             ["id", "query", "question", "prompt", "text", "statement", "conversation"].contains(&field.name());
         if is_needed || random.usize(..4) == 0 {

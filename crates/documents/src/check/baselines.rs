@@ -1,0 +1,73 @@
+//! The commits that a document's lines are compared with.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use tacit_sources::{Catalogue, Look};
+
+use super::Obstacle;
+
+/// Each lists every file of its commit.
+const MOST_CATALOGUES: usize = 64;
+
+pub struct Baselines<'a> {
+    look: Look<'a>,
+    head: Option<String>,
+    /// If set, only what has stopped holding since this commit is reported.
+    pub since: Option<String>,
+    cut_off: OnceCell<Vec<String>>,
+    catalogues: HashMap<String, Option<Catalogue<'a>>>,
+    /// For the commits in which lines were written, whether `since` is later.
+    is_before_since: HashMap<String, bool>,
+}
+
+/// The commit in which each line of a document was written. Git is asked only once that is needed.
+pub struct Blame<'a> {
+    look: Look<'a>,
+    path: &'a str,
+    lines: OnceCell<Result<Vec<Option<String>>, Obstacle>>,
+}
+
+impl<'a> Blame<'a> {
+    pub fn new(look: Look<'a>, path: &'a str) -> Self {
+        Self { look, path, lines: OnceCell::new() }
+    }
+
+    /// `None` for a line that is in no commit.
+    pub fn written(&self, line: u32) -> Result<Option<&str>, Obstacle> {
+        let git = self.look.root.git();
+        let lines = self.lines.get_or_init(|| match git.blame(self.path) {
+            None if git.commit("HEAD").is_some() && git.tracks(self.path) => Err(Obstacle::History),
+            lines => Ok(lines.unwrap_or_default()),
+        });
+        Ok(lines.as_ref().map_err(|obstacle| *obstacle)?.get(line as usize - 1).and_then(Option::as_deref))
+    }
+}
+
+impl<'a> Baselines<'a> {
+    pub fn new(look: Look<'a>, since: Option<String>) -> Self {
+        let (cut_off, catalogues, is_before_since) = Default::default();
+        Self { look, head: look.root.head().commit, since, cut_off, catalogues, is_before_since }
+    }
+
+    /// The commit in which the line was written, or the start of the branch if that is later.
+    pub fn commit(&mut self, written: Option<&str>) -> Option<String> {
+        let Some(written) = written else { return self.head.clone() };
+        let Some(since) = &self.since else { return Some(written.into()) };
+        let is_before = || self.look.root.git().merge_base(written, since).as_deref() == Some(written);
+        Some(if *self.is_before_since.entry(written.into()).or_insert_with(is_before) { since } else { written }.into())
+    }
+
+    /// Whether a line that seems to be from this commit may be older.
+    pub fn is_cut_off(&self, commit: &str) -> bool {
+        self.since.as_deref() != Some(commit)
+            && self.cut_off.get_or_init(|| self.look.root.git().cut_off()).iter().any(|last| last == commit)
+    }
+
+    pub fn catalogue(&mut self, commit: &str) -> Option<&Catalogue<'a>> {
+        if self.catalogues.len() >= MOST_CATALOGUES && !self.catalogues.contains_key(commit) {
+            self.catalogues.clear();
+        }
+        self.catalogues.entry(commit.into()).or_insert_with(|| Catalogue::of_commit(self.look, commit)).as_ref()
+    }
+}
