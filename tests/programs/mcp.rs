@@ -40,16 +40,23 @@ impl ClientHandler for Person {
         _: RequestContext<RoleClient>,
     ) -> Result<ElicitResult, ErrorData> {
         let form = json!(request);
-        let field = &form["requestedSchema"]["properties"]["answer"];
-        assert!(form["requestedSchema"]["required"] == json!(["answer"]) && field["default"].is_null(), "{form}");
+        let field = &form["requestedSchema"]["properties"]["confirm"];
+        assert!(
+            form["requestedSchema"]["required"] == json!(["confirm"])
+                && field["type"] == "boolean"
+                && field["default"].is_null(),
+            "{form}"
+        );
         self.asked.lock().unwrap().push(form["message"].as_str().unwrap().into());
         tokio::time::sleep(self.pause).await;
         Ok(serde_json::from_value(self.answer.clone().unwrap()).unwrap())
     }
 }
 
-fn choosing(answer: &str) -> Person {
-    Person { answer: Some(json!({"action": "accept", "content": {"answer": answer}})), ..Person::default() }
+/// A refusal counts only once there was time to read the question.
+fn choosing(confirm: bool) -> Person {
+    let pause = Duration::from_millis(if confirm { 0 } else { 1_100 });
+    Person { answer: Some(json!({"action": "accept", "content": {"confirm": confirm}})), pause, ..Person::default() }
 }
 
 struct Agent(RunningService<RoleClient, Person>);
@@ -207,13 +214,13 @@ async fn what_needs_a_person_is_done_only_when_one_confirms() {
             ("forget", json!({"id": id})),
         ];
         let before = tacit.json(&["list"]);
-        let refusing = Agent::of(&tacit, era.clone(), choosing("no")).await;
+        let refusing = Agent::of(&tacit, era.clone(), choosing(false)).await;
         for (tool, arguments) in wishes.clone() {
             assert!(refusing.call(tool, arguments).await.contains("declined"));
         }
         assert_eq!(tacit.json(&["list"]), before);
 
-        let willing = Agent::of(&tacit, era, choosing("yes")).await;
+        let willing = Agent::of(&tacit, era, choosing(true)).await;
         for (tool, arguments) in wishes {
             willing.call(tool, arguments).await;
         }
@@ -231,11 +238,11 @@ async fn a_client_that_answers_by_itself_sends_the_request_to_review() {
     let answers = [
         json!({"action": "accept"}),
         accepting(json!({})),
-        accepting(json!({"answer": true})),
-        accepting(json!({"answer": ""})),
-        accepting(json!({"answer": "later"})),
+        accepting(json!({"confirm": false})),
+        accepting(json!({"confirm": ""})),
+        accepting(json!({"confirm": null})),
         json!({"action": "decline"}),
-        json!({"action": "cancel", "content": {"answer": "yes"}}),
+        json!({"action": "cancel", "content": {"confirm": true}}),
     ];
     for era in eras() {
         let tacit = Tacit::by_keyword();

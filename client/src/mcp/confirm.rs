@@ -1,6 +1,6 @@
 //! Asks the person, in their client's own dialog, where the model has no say.
 //!
-//! Invariant: only a form that comes back with "yes" in its required field is a person's act. A client that accepts or
+//! Invariant: only a form that comes back with its required field ticked is a person's act. A client that accepts or
 //! declines by itself has not answered, and the request is left for `tacit review`.
 
 use std::collections::VecDeque;
@@ -22,7 +22,7 @@ use crate::session::request_id;
 const PATIENCE: Duration = Duration::from_secs(300);
 const MOST_OPEN: usize = 64;
 const KEY: &str = "confirm";
-const FIELD: &str = "answer";
+const FIELD: &str = "confirm";
 /// Nobody reads a question in less. Codex declines unseen when it may not ask.
 const TIME_TO_READ: Duration = Duration::from_secs(1);
 
@@ -90,24 +90,19 @@ impl Person<'_> {
     }
 }
 
-/// It has no default, and neither its first choice nor its last is "yes", so filling it in blindly confirms nothing.
+/// The field is required and has no default, so accepting the form unseen confirms nothing.
 fn schema() -> Option<ElicitationSchema> {
-    let field = json!({
-        "type": "string",
-        "title": "Your answer",
-        "description": "Choose yes to confirm. With later, it waits in `tacit review`.",
-        "enum": ["later", "yes", "no"],
-    });
+    let field = json!({"type": "boolean", "title": "Confirm"});
     serde_json::from_value(json!({"type": "object", "properties": {FIELD: field}, "required": [FIELD]})).ok()
 }
 
 /// `since` is when the question was sent.
 fn answer(result: Option<ElicitResult>, since: Instant) -> Answer {
     let Some(result) = result else { return Answer::Absent };
-    match (result.action, result.content.as_ref().and_then(|content| content.get(FIELD)?.as_str())) {
-        (ElicitationAction::Accept, Some("yes")) => Answer::Yes,
-        (ElicitationAction::Accept, Some("no")) => Answer::No,
-        (ElicitationAction::Decline, _) if since.elapsed() >= TIME_TO_READ => Answer::No,
+    let was_read = since.elapsed() >= TIME_TO_READ;
+    match (result.action, result.content.as_ref().and_then(|content| content.get(FIELD)?.as_bool())) {
+        (ElicitationAction::Accept, Some(true)) => Answer::Yes,
+        (ElicitationAction::Accept, Some(false)) | (ElicitationAction::Decline, _) if was_read => Answer::No,
         _ => Answer::Absent,
     }
 }
