@@ -111,7 +111,7 @@ impl Visit<'_> {
             .filter(|earlier| earlier.superseded_by == Some(learning.id));
         let mut notes = vec![notes::kept(&learning, replaced.as_deref(), &self.engine.machine())];
         let doubt = learning.reviews.iter().find(|review| review.concern == Concern::Contradiction);
-        let doubt = doubt.and_then(|review| Some(notes::doubt(&find(review.other)?, review.id(learning.id))));
+        let doubt = doubt.and_then(|review| Some(notes::doubt(&*find(review.other)?, review.id(learning.id))));
         let is_teams = matches!(pick.what, Picked::Rule { scope: Scope::Org, .. }) && self.call.caller.seat.is_some();
         notes.extend(doubt.or_else(|| offer_about(&learning)).or_else(|| is_teams.then(notes::how_to_make_standard)));
         Ok(Kept { learning: Some(learning.id), notes })
