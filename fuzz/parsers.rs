@@ -60,9 +60,11 @@ fn error(text: &str) {
 }
 
 fn prompt(text: &str) {
-    assert!(tacit_classify::picks(text).iter().all(|pick| !pick.sentence.is_empty()));
+    let message = tacit_language::Message::read(text);
+    assert!(message.statements().iter().all(|statement| !statement.text.is_empty()));
     let _ = (
-        tacit_classify::kind_of(text),
+        tacit_language::is_rule(text),
+        message.suspect(Default::default(), &[]).map(|suspect| suspect.chance(None)),
         Shape::of(text),
         tacit_language::Position::of(text),
         tacit_classify::versions_in(text),

@@ -2,6 +2,7 @@
 
 mod archive;
 mod banks;
+mod guards;
 mod learnings;
 mod projects;
 mod setup;

@@ -62,6 +62,8 @@ fn hint(reason: Reason) -> &'static str {
         Reason::EmptyBank => "`tacit bank` lists those that have some",
         Reason::NotAReference => "`tacit used` lists the references; `tacit edit` narrows or pauses any learning",
         Reason::BadPattern => "write it from the project's root, as in `--paths 'src/api/**'`",
+        Reason::BadGuard => "give one program with its words and flags, as in `--never 'git push --force'`; see --help",
+        Reason::NotTheirWords => "a rule that you did not just type can be made with `tacit remember --rule`",
         Reason::BadFolder => "go to a folder that exists, and try again",
         Reason::SecretName => "choose a name without the secret",
         Reason::NeedsPerson => "run the command yourself, in a terminal",

@@ -107,7 +107,8 @@ impl Config {
         config.curation.check().and(config.server.check()).map(|()| config)
     }
 
-    pub fn settings(&self) -> Settings {
+    pub fn settings(&self, home: &tacit_api::Home) -> Settings {
+        let guard_words = home.guard_words_file();
         let days = |days: NonZeroU16| Duration::from_hours(24 * u64::from(days.get()));
         Settings {
             curation: self.curation.settings(self.taxonomy.clone()),
@@ -117,6 +118,7 @@ impl Config {
             observations_kept: days(self.retention.observation_days),
             source_changes_kept: days(self.retention.source_change_days),
             backups_kept: self.backups.keep.into(),
+            publish_guard_words: Box::new(move |lists| tacit_api::guard_words::write(&guard_words, lists)),
         }
     }
 

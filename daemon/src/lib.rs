@@ -158,7 +158,7 @@ fn run() -> Result<(), Error> {
     logging::start(&home.logs_folder(), &config.logs);
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "starting");
 
-    let running = notify::while_starting(|| Engine::start(config.settings(), home.data_folder()))?;
+    let running = notify::while_starting(|| Engine::start(config.settings(&home), home.data_folder()))?;
     tuning::return_free_memory();
     let link = Link::open(running.engine.clone(), home.team_file())?;
     let host = node::Host::open(&running.engine, &home, &config.server)?;

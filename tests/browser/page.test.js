@@ -44,6 +44,23 @@ test("saving a cited file shows the learning going stale, with its diff, and it 
   await visit.wasNotReloaded();
 });
 
+test("a guard shows how often it fired, and can be paused", async (t) => {
+  const visit = await Visit.begin(t, browser);
+  const { tacit } = visit;
+  const { id } = tacit.run("remember", "Keep history.", "--never", "git push --force", "--never-edit", "dist/**");
+  const paused = () => tacit.run("why", id).guards.map((guard) => guard.paused);
+  await visit.go(`learning/${id}`);
+  await visit.sees("Stops git push --force");
+  await visit.sees("has not fired");
+  await visit.isAccessible("a rule with guards");
+  await visit.page.getByRole("button", { name: "Pause guard" }).first().click();
+  await visit.sees("Resume guard");
+  assert.deepEqual(paused(), [true, false]);
+  await visit.click("Undo");
+  await visit.loses("Resume guard");
+  assert.deepEqual(paused(), [false, false]);
+});
+
 test("someone with no terminal can add, edit, forget and undo, and a refusal loses nothing", async (t) => {
   const visit = await Visit.begin(t, browser);
   const { tacit, page } = visit;

@@ -1,4 +1,4 @@
-//! What is kept of a person's messages. `tacit-classify` tests which sentences are picked.
+//! What is kept of a person's messages. `tacit-language` tests which sentences are picked.
 
 use serde_json::{Value, json};
 
@@ -46,7 +46,6 @@ fn what_is_picked_up_is_its_speakers_and_for_its_project_unless_they_say_otherwi
     let tacit = tacit();
     let cases = [
         ("We always use patch changesets during beta.", ["rule", "preference", "project"]),
-        ("I prefer tabs over spaces.", ["rule", "preference", "project"]),
         ("Verwende ab jetzt immer doppelte Anführungszeichen.", ["rule", "preference", "project"]),
         ("In this repo, always squash commits.", ["rule", "preference", "project"]),
         ("Always use const everywhere.", ["rule", "preference", "project"]),
@@ -113,25 +112,6 @@ fn a_secret_in_a_rule_is_masked_in_the_store_and_in_the_note() {
     let token = format!("ghp_{}", "Zq8".repeat(12));
     let said = tacit.chat("claude", "one").say(&format!("Always deploy with the token {token}."));
     assert!(!said.tells("kept").reply.to_string().contains(&token) && tacit.files_holding(&token).is_empty());
-}
-
-#[test]
-fn feedback_comes_back_for_the_next_such_task_and_the_third_time_is_offered_as_a_rule() {
-    let tacit = tacit();
-    let first = tacit.chat("claude", "one");
-    first.say("Draft a video script about tides.");
-    first.say("The intro drags.").tells("kept your feedback");
-    first.say("The opening is way too long.");
-    assert_eq!([&only(&tacit)["kind"], &only(&tacit)["confidence"]], ["fact", "anecdote"]);
-    tacit.chat("codex", "other").say("Add unit tests for the parser.").is_silent();
-
-    let second = tacit.chat("gemini", "two");
-    second.say("Write a video script about volcanoes.").gives(&["The intro drags"], &["Rules that"]);
-    assert!(!second.say("The intro is dragging again.").notes.contains("review"));
-    let offered = tacit.chat("codex", "three").say("The opening is too long.");
-    assert_eq!(tacit.listed(&["--rules"]), NONE);
-    tacit.text(&offered.tells("3 conversations").command_after("To make it a rule:"));
-    tacit.chat("claude", "four").say("anything").gives(&["Rules that", "too long"], &[]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn plant(tacit: &mut Tacit, privacy: &str) -> Vec<String> {
         ("README.md", "The wombat queue is drained by the okapi each night.\n"),
     ]);
     // These come before the choice, which has to hold them back too.
-    tacit.remember("Always groom the wombat with okapi.", &["--here"]);
+    tacit.remember("Always groom the wombat with okapi.", &["--here", "--never", "node a.js"]);
     let earlier = tacit.remember("The wombat queue drains hourly into okapi.", &["--here", "--key", "wombat"]);
     tacit.remember("The wombat queue drains through one function.", &["--cite", "okapi.py#okapi", "--everywhere"]);
     tacit.remember("The wombat queue sleeps in okapi.", &["--paths", "okapi/**", "--bank", "wombat"]);
@@ -57,12 +57,13 @@ fn request(shape: MessageDescriptor, folder: &str, id: &str, text: &str) -> Dyna
                 Value::Message(request(inner, folder, id, text))
             }
             ("folder", Kind::String) => Value::String(folder.into()),
-            ("id" | "explain", Kind::String) => Value::String(id.into()),
-            ("query" | "question" | "prompt" | "text" | "mechanism" | "error", Kind::String) => {
+            ("id" | "explain" | "rule", Kind::String) => Value::String(id.into()),
+            ("query" | "question" | "prompt" | "text" | "mechanism" | "error" | "quote", Kind::String) => {
                 Value::String(text.into())
             }
             ("failed_input", Kind::String) if text == ERROR => Value::String("node a.js".into()),
             ("key", Kind::String) => Value::String("wombat".into()),
+            ("arguments", Kind::String) => Value::String(r#"{"command": "node a.js"}"#.into()),
             ("tool", Kind::String) => Value::String("shell".into()),
             ("path", Kind::String) => Value::String("README.md".into()),
             ("briefing", Kind::Bool) => Value::Bool(true),
@@ -85,6 +86,8 @@ async fn heard_by_agent(tacit: &Tacit, ids: &[String]) -> Vec<(String, String)> 
         replies.extend(ASKED.map(|text| chat.say(text)));
         replies.push(chat.ran("cat README.md", 0, "text"));
         heard.extend(replies.into_iter().map(|reply| (format!("hook {agent}"), reply.context)));
+        let inside = format!("cd {}/o''kapi && node a.js", tacit.root.display());
+        heard.extend(["node a.js", &inside].map(|line| (format!("guard {agent}"), chat.tries(line).reason().into())));
     }
 
     let server =
@@ -92,7 +95,7 @@ async fn heard_by_agent(tacit: &Tacit, ids: &[String]) -> Vec<(String, String)> 
             .await
             .unwrap();
     for tool in server.list_all_tools().await.unwrap() {
-        let words = ["id", "about", "question", "query", "task", "text", "mechanism", "error"];
+        let words = ["id", "about", "question", "query", "task", "text", "mechanism", "error", "quote"];
         let known = tool.input_schema.get("properties").and_then(|all| all.as_object()).cloned().unwrap_or_default();
         let required = tool.input_schema.get("required").cloned().unwrap_or(json!([]));
         // Each argument is tried alone, with those that are required.
@@ -127,7 +130,7 @@ fn ways_with(heard: &[(String, String)], marker: &str) -> BTreeSet<String> {
 /// The ways that show something of the project inside it. A probe that found nothing anywhere would prove nothing.
 #[track_caller]
 fn assert_finds_it(heard: &[(String, String)]) {
-    let hooks = ["hook claude", "hook codex", "hook gemini", "hook cursor"];
+    let hooks = ["guard claude", "hook claude", "hook codex", "hook gemini", "hook cursor"];
     let reads = [
         "ListLearnings",
         "Why",

@@ -100,32 +100,42 @@ impl Agent {
         prompt: &str,
         script: impl Fn(&Value) -> Reply + Send + Sync + 'static,
     ) -> Exchange {
-        assert_only_loopback();
         let model = ScriptedModel::start(script);
         // The limit only bounds how long a broken build takes to fail.
         let mut command = Command::new("timeout");
-        command.args(["300", &tool(&format!("bin/{}", self.name()))]);
-        // No key of the developer's is passed on, and no `TACIT_HOME`: what `connect` wrote has to be enough.
-        command.env_clear().envs(&tacit.env).current_dir(&tacit.cwd);
+        self.run_by(command.arg("300"), tacit, &model);
         match self {
             Self::Codex => {
-                let provider = format!("model_providers.scripted={{name='scripted',base_url='{}'}}", model.url());
-                command.args(["exec", "-c", "model_provider='scripted'", "-c", &provider]);
-                // A person would trust the hooks in `/hooks`, which needs a terminal.
-                command.args(["--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"]);
-                command.args(["resume", "--last"].iter().filter(|_| start == Start::Resumed)).arg(prompt);
+                // A person would trust the hooks, which needs a terminal.
+                command.args(["exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"]);
+                command.args(["resume", "--last"].iter().filter(|_| start == Start::Resumed)).arg(prompt)
             }
             Self::Gemini => {
-                command.env("GOOGLE_GEMINI_BASE_URL", model.origin()).env("GEMINI_API_KEY", "none");
-                command.env("GEMINI_CLI_TRUST_WORKSPACE", "true");
-                // Naming a model keeps it from asking one which to use.
-                command.args(["--model", "gemini-2.5-flash", "--yolo", "--prompt", prompt]);
-                command.args((start == Start::Resumed).then_some("--resume=latest"));
+                command.args(["--prompt", prompt]).args((start == Start::Resumed).then_some("--resume=latest"))
             }
-        }
+        };
         let output = command.output().unwrap();
         let shown = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         assert!(output.status.success(), "{}: {shown}", output.status);
         Exchange { requests: model.requests(), shown }
+    }
+
+    /// Adds the agent's program to the arguments of `launcher`, with what makes it talk to the model.
+    pub fn run_by(self, launcher: &mut Command, tacit: &Tacit, model: &ScriptedModel) {
+        assert_only_loopback();
+        launcher.arg(tool(&format!("bin/{}", self.name())));
+        // No key of the developer's is passed on, and no `TACIT_HOME`: what `connect` wrote has to be enough.
+        launcher.env_clear().envs(&tacit.env).current_dir(&tacit.cwd);
+        match self {
+            Self::Codex => {
+                let provider = format!("model_providers.scripted={{name='scripted',base_url='{}'}}", model.url());
+                launcher.args(["-c", "model_provider='scripted'", "-c", &provider]);
+            }
+            Self::Gemini => {
+                launcher.env("GOOGLE_GEMINI_BASE_URL", model.origin()).env("GEMINI_API_KEY", "none");
+                // Naming a model keeps it from asking one which to use.
+                launcher.env("GEMINI_CLI_TRUST_WORKSPACE", "true").args(["--model", "gemini-2.5-flash", "--yolo"]);
+            }
+        }
     }
 }

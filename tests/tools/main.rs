@@ -4,10 +4,12 @@
 mod agents;
 mod assessors;
 mod blender;
+mod corrections;
 mod database;
 mod disk;
 mod formatters;
 mod headless;
+mod interactive;
 mod multilingual;
 mod neovim;
 mod offline;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use tacit_api::v1::{Caller, ReachKind, Scope, Status, Tier};
 
+use super::guards::GuardFlags;
 use super::one_of;
 
 #[derive(Args, Clone)]
@@ -59,8 +60,10 @@ pub struct Remember {
     #[arg(long, value_name = "TEXT", requires = "supersedes")]
     pub because: Option<String>,
     /// Read {"text", "key"?, "kind"?, "bank"?, "at"?, "cites"?} from each line of a file, or of standard input for `-`
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["text", "cite", "key", "supersedes"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["text", "cite", "key", "supersedes", "guards"])]
     pub jsonl: Option<PathBuf>,
+    #[command(flatten)]
+    pub guards: Box<GuardFlags>,
 }
 
 #[derive(Args)]
@@ -179,6 +182,17 @@ pub struct Edit {
     /// Serve a paused or superseded learning again, or accept a proposed one
     #[arg(long, visible_alias = "accept")]
     pub resume: bool,
+    /// Stop checking the guard with this number, as `tacit why` shows it (repeatable)
+    #[arg(long, value_name = "N")]
+    pub pause_guard: Vec<usize>,
+    /// Check it again (repeatable)
+    #[arg(long, value_name = "N")]
+    pub resume_guard: Vec<usize>,
+    /// Remove it (repeatable)
+    #[arg(long, value_name = "N")]
+    pub remove_guard: Vec<usize>,
+    #[command(flatten)]
+    pub guards: Box<GuardFlags>,
 }
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ mod bank;
 mod bulk;
 mod capture;
 mod check;
-mod connect;
+pub mod connect;
 mod consent;
 mod curate;
 mod daemon;

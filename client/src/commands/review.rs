@@ -9,7 +9,7 @@ use crate::ask;
 use crate::failure::{Failure, Result};
 use crate::output::{DIM, Report, STRONG, aside, count, inert, paint};
 use crate::session::Session;
-use crate::show::{json, text};
+use crate::show::{guards, json, text};
 
 pub fn run(session: &Session, one: Option<(String, Verdict)>, options: Options) -> Result<Report> {
     if let Some((id, verdict)) = one {
@@ -76,7 +76,8 @@ fn describe(review: &Review) -> String {
         .as_ref()
         .filter(|_| review.concern != "instruction")
         .map(|wished| format!("{}\n{}", paint(DIM, "would become"), text::entry(wished)));
-    let steps = steps + &wished.unwrap_or_default();
+    let mut steps = steps + &wished.unwrap_or_default();
+    steps.extend(review.trials.iter().map(|trial| format!("{:16}{}\n", "", text::hanging(&guards::trial(trial), 16))));
     format!("{} {}\n{entries}{steps}", paint(STRONG, format!("{}:", inert(&review.concern))), inert(&review.reason))
 }
 
@@ -100,5 +101,6 @@ fn choices(concern: &str) -> Vec<(Verdict, &'static str)> {
 fn as_json(review: &Review) -> Value {
     let [learning, other, wished] =
         [&review.learning, &review.other, &review.wished].map(|learning| learning.as_ref().map(json::learning));
-    json!({"id": review.id, "concern": review.concern, "reason": review.reason, "learning": learning, "other": other, "wished": wished})
+    json!({"id": review.id, "concern": review.concern, "reason": review.reason, "learning": learning, "other": other, "wished": wished,
+        "trials": json::each(&review.trials, guards::trial_as_json)})
 }

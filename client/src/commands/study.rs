@@ -2,7 +2,7 @@
 
 use dialoguer::MultiSelect;
 use serde_json::{Value, json};
-use tacit_api::v1::{ListReviewsRequest, Review, StudiedDocument, StudyRequest, Verdict};
+use tacit_api::v1::{GuardTrial, ListReviewsRequest, Review, StudiedDocument, StudyRequest, Verdict};
 
 use super::review;
 use crate::arguments::Study;
@@ -10,7 +10,7 @@ use crate::ask;
 use crate::failure::{Failure, Result};
 use crate::output::{DIM, Report, STRONG, WARN, aside, count, inert, paint, wrapped};
 use crate::session::Session;
-use crate::show::json;
+use crate::show::{guards, json};
 
 const LISTED: usize = 8;
 
@@ -36,8 +36,10 @@ pub fn run(session: &Session, study: Study, may_ask: bool) -> Result<Report> {
         () => Vec::new(),
     };
     let rules = accepted.len();
+    let trials: Vec<String> = accepted.iter().flat_map(|review| &review.trials).map(guards::trial).collect();
     accepted.into_iter().try_for_each(|review| review::settle(session, review.id, Verdict::Accept).map(drop))?;
     said.extend((rules > 0).then(|| format!("Made {}.\n", count(rules, "rule"))));
+    said.extend(trials.iter().map(|trial| inert(trial) + "\n"));
     said.extend((!offered.is_empty()).then(|| {
         format!("{} kept as facts, and offered as rules: tacit review\n", count(offered.len(), "instruction"))
     }));
@@ -99,7 +101,10 @@ fn offers(session: &Session, documents: &[StudiedDocument]) -> Result<Vec<Review
 fn choose(offered: &mut Vec<Review>) -> Result<Vec<Review>> {
     let line = |review: &Review| {
         let text = review.learning.as_ref().map_or("", |learning| &learning.text);
-        inert(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+        let guard =
+            |trial: &GuardTrial| format!(" [{}: {} of {} calls]", trial.description, trial.stopped, trial.calls);
+        let line = text.to_owned() + &review.trials.iter().map(guard).collect::<String>();
+        inert(&line.split_whitespace().collect::<Vec<_>>().join(" "))
     };
     let question = "Which should be rules, and go with every task? Space picks, `a` picks all, Enter ends";
     let picked = MultiSelect::new()

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use tacit_api::Word;
-use tacit_api::v1::edit_request::Citations;
+use tacit_api::v1::edit_request::{Citations, Guards};
 use tacit_api::v1::{
-    ConfirmRequest, EditRequest, ForgetRequest, Freshness, Kind, Learning, Outcome, Reach, ReachKind, RememberRequest,
-    RestoreRequest, Statement, Supersession, WatchRequest,
+    ConfirmRequest, EditRequest, ForgetRequest, Freshness, Guard, Kind, Learning, Outcome, Reach, ReachKind,
+    RememberRequest, RestoreRequest, Statement, Supersession, WatchRequest,
 };
 
 use super::erase;
@@ -16,7 +16,7 @@ use crate::ask;
 use crate::failure::{Failure, Result};
 use crate::output::{DIM, Report, aside, count, inert, note, paint};
 use crate::session::{Session, request_id};
-use crate::show::{json, text};
+use crate::show::{guards, json, text};
 
 pub fn statement(remember: &Remember) -> Statement {
     let supersedes = remember.supersedes.clone().zip(remember.because.clone());
@@ -31,6 +31,7 @@ pub fn statement(remember: &Remember) -> Statement {
         cites: remember.cite.clone(),
         supersedes: supersedes.map(|(id, because)| Supersession { id, because, text: None }),
         picked_up: false,
+        guards: remember.guards.guards(),
     }
 }
 
@@ -65,12 +66,13 @@ pub fn remember(session: &Session, remember: &Remember) -> Result<Report> {
         );
     }
     let was_chosen = outcome == Outcome::Added && kind(&remember.kind) == Kind::Unspecified;
-    let correction = was_chosen.then(|| paint(DIM, format!("If it is a {other}: tacit edit {id} --{other}")));
-    Ok(written(&learning, outcome, reply.masked, &said, correction))
+    let hint = guards::hint(&learning).or(was_chosen.then(|| format!("If it is a {other}: tacit edit {id} --{other}")));
+    Ok(written(&learning, outcome, reply.masked, &said, hint.map(|hint| paint(DIM, hint))))
 }
 
 pub fn edit(session: &Session, edit: Edit) -> Result<Report> {
     let mut request = EditRequest {
+        guards: edited_guards(session, &edit)?,
         text: edit.text,
         kind: kind(&edit.kind).into(),
         reach: if edit.in_bank {
@@ -91,6 +93,28 @@ pub fn edit(session: &Session, edit: Edit) -> Result<Report> {
     let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
     let said = if outcome == Outcome::Unchanged { "Nothing changed." } else { "Updated." };
     Ok(written(&learning, outcome, reply.masked, said, None))
+}
+
+/// All of the rule's guards as the flags leave them, or `None` if no flag is about guards.
+fn edited_guards(session: &Session, edit: &Edit) -> Result<Option<Guards>> {
+    let (added, named) =
+        (edit.guards.guards(), [&edit.pause_guard[..], &edit.resume_guard, &edit.remove_guard].concat());
+    if added.is_empty() && named.is_empty() {
+        return Ok(None);
+    }
+    let own = session.why(&edit.id)?.learning.unwrap_or_default().guards;
+    if let Some(number) = named.iter().find(|number| !(1..=own.len()).contains(number)) {
+        return Err(Failure::new(
+            format!("it has no guard {number}"),
+            format!("`tacit why {}` shows its guards", edit.id),
+        ));
+    }
+    let kept = own.into_iter().zip(1..).filter(|(_, number)| !edit.remove_guard.contains(number));
+    let edited = kept.map(|(guard, number)| Guard {
+        paused: (guard.paused || edit.pause_guard.contains(&number)) && !edit.resume_guard.contains(&number),
+        ..guard
+    });
+    Ok(Some(Guards { guards: edited.chain(added).collect() }))
 }
 
 pub fn confirm(session: &Session, id: String, text: Option<String>, cites: Vec<String>) -> Result<Report> {

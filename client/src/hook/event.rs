@@ -6,6 +6,7 @@ use serde_json::Value;
 use tacit_api::v1::{Conversation, Observation, Opening};
 
 use super::author::{self, Author};
+use super::next_call::NextCall;
 use super::reply::Manner;
 use super::{codex, files, gemini, tool_call, wrappers};
 use crate::session::request_id;
@@ -37,8 +38,13 @@ pub enum Happening {
         files: Vec<String>,
         author: Author,
     },
+    NextCall(NextCall),
     /// With the files that it names.
     ToolCall(Box<Observation>, Vec<String>),
+    TurnEnd {
+        /// Some hook has held it back already.
+        was_held: bool,
+    },
     End,
     /// `tacit doctor` is testing the installed command.
     Probe,
@@ -49,7 +55,7 @@ impl Agent {
         [Self::Claude, Self::Codex, Self::Gemini, Self::Cursor].into_iter().find(|agent| agent.name() == name)
     }
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
@@ -86,8 +92,8 @@ impl Event {
             subagent: text(&payload, "agent_id").map(String::from),
             folder: folder(&payload).unwrap_or_default(),
             budget: agent.budget(),
-            // Cursor does not document a context for these two, though it is said to take one.
-            unsure: agent == Agent::Cursor && matches!(name, "beforeSubmitPrompt" | "postToolUseFailure"),
+            // Cursor does not document a context for these, though it is said to take one.
+            unsure: agent == Agent::Cursor && matches!(name, "beforeSubmitPrompt" | "postToolUseFailure" | "stop"),
             summary: String::new(),
             unattended: author::is_in_background(&payload),
         };
@@ -106,9 +112,15 @@ impl Event {
                 conversation.subagent.get_or_insert_with(request_id);
                 start(Opening::Unspecified, false)
             }
-            ("BeforeTool", _) => {
+            ("BeforeTool", _) if payload["tool_name"] == "invoke_agent" => {
                 (manner, conversation.subagent) = (gemini::delegation(&payload)?, Some(request_id()));
                 start(Opening::Unspecified, false)
+            }
+            ("PreToolUse" | "BeforeTool" | "preToolUse", _) => Happening::NextCall(NextCall::read(agent, &payload)?),
+            ("Stop" | "AfterAgent", _) => Happening::TurnEnd { was_held: payload["stop_hook_active"] == true },
+            // A turn that the person broke off is not to be taken up again.
+            ("stop", _) if payload["status"] == "completed" => {
+                Happening::TurnEnd { was_held: payload["loop_count"].as_u64().is_some_and(|count| count > 0) }
             }
             ("UserPromptSubmit" | "BeforeAgent" | "beforeSubmitPrompt", _) => turn(agent, &payload),
             ("PostToolUse" | "PostToolUseFailure" | "AfterTool" | "postToolUse" | "postToolUseFailure", _) => {

@@ -61,6 +61,5 @@ pub fn summary(payload: &Value) -> Option<String> {
 
 /// No hook fires as a subagent starts, so the rules are added to the task that it is handed.
 pub fn delegation(payload: &Value) -> Option<Manner> {
-    let input = payload.get("tool_input").filter(|input| text(input, "prompt").is_some())?;
-    (payload["tool_name"] == "invoke_agent").then(|| Manner::Delegation(input.clone()))
+    payload.get("tool_input").filter(|input| text(input, "prompt").is_some()).cloned().map(Manner::Delegation)
 }

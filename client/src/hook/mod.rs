@@ -1,7 +1,7 @@
 //! `tacit hook`: one of an agent's events in, one answer out.
 //!
-//! Invariant: whatever it is given and whatever the daemon does, it answers within its deadline, and the answer never
-//! blocks the agent. Tested by `a_hook_never_gets_in_the_way`.
+//! Invariant: whatever it is given and whatever the daemon does, it answers within its deadline. Only a guard's answer
+//! stops anything. Tested by `a_hook_never_gets_in_the_way`.
 
 mod author;
 mod claude;
@@ -9,7 +9,9 @@ mod codex;
 mod event;
 mod files;
 mod gemini;
+mod next_call;
 mod reply;
+mod settings;
 mod tool_call;
 mod transcript;
 mod wrappers;
@@ -20,8 +22,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tacit_api::v1::{
-    Delivery, EndConversationRequest, GetStatusRequest, NoteGitChangeRequest, NoteKind, ReportToolCallRequest,
-    StartConversationRequest, SubmitTurnRequest,
+    CheckToolCallRequest, CheckToolCallResponse, Delivery, EndConversationRequest, EndTurnRequest, EndTurnResponse,
+    GetStatusRequest, NoteGitChangeRequest, NoteKind, ReportToolCallRequest, StartConversationRequest,
+    SubmitTurnRequest,
 };
 use tacit_api::{Client, Home, Identity, Reason};
 use tonic::{Code, Status};
@@ -73,22 +76,27 @@ fn answer(agent: &str) -> Option<Value> {
         let mut input = Vec::new();
         std::io::stdin().take(MOST_INPUT_BYTES).read_to_end(&mut input).ok()?;
         let event = Event::read(agent, &input)?;
+        if let Happening::NextCall(call) = &event.happening
+            && !call.may_concern_a_guard(&home, &event.conversation.folder)
+        {
+            return None;
+        }
         let (is_turn, is_probe) =
             (matches!(event.happening, Happening::Turn { .. }), matches!(event.happening, Happening::Probe));
         sender.send((event.manner.clone(), is_turn, is_probe)).ok()?;
-        let calls = async |client| {
-            if is_probe {
-                pid(client).await.map(Heard::Pid)
-            } else {
-                tell(client, event).await.map(Box::new).map(Heard::Delivery)
-            }
-        };
-        Some(exchange(&home, calls, end))
+        let is_new = matches!(event.happening, Happening::Start { .. }) && event.conversation.subagent.is_none();
+        let mut heard = exchange(&home, async |client| tell(client, event).await, end);
+        if is_new && let Ok(Heard::Delivery(delivery)) = &mut heard {
+            delivery.notes.extend(settings::missing_hooks(agent));
+        }
+        Some(heard)
     });
     let (manner, is_turn, is_probe) = told.try_recv().ok()?;
     let delivery = match heard.flatten().unwrap_or(Err(Trouble::Slow)) {
         Ok(Heard::Pid(pid)) => return Some(json!({"tacit": {"pid": pid}})),
         Err(trouble) if is_probe => return Some(json!({"tacit": {"problem": trouble.to_string()}})),
+        Ok(Heard::Check(check)) => return Some(manner.before_call(&check)),
+        Ok(Heard::TurnEnd(end)) => return Some(manner.at_turn_end(&end)),
         Ok(Heard::Delivery(delivery)) => *delivery,
         Err(trouble) => {
             // Once for each message is enough for broken not to look like empty.
@@ -119,6 +127,8 @@ fn deadline(home: &Home) -> Duration {
 
 enum Heard {
     Delivery(Box<Delivery>),
+    Check(CheckToolCallResponse),
+    TurnEnd(EndTurnResponse),
     Pid(u32),
 }
 
@@ -166,11 +176,7 @@ fn exchange<T>(home: &Home, calls: impl AsyncFnOnce(Client) -> Result<T, Status>
     })
 }
 
-async fn pid(client: Client) -> Result<u32, Status> {
-    Ok(client.daemon().get_status(GetStatusRequest::default()).await?.into_inner().pid)
-}
-
-async fn tell(client: Client, Event { conversation, happening, .. }: Event) -> Result<Delivery, Status> {
+async fn tell(client: Client, Event { conversation, happening, .. }: Event) -> Result<Heard, Status> {
     let (conversation, request_id) = (Some(conversation), request_id());
     let delivery = match happening {
         Happening::Start { opening, defer } => {
@@ -182,6 +188,15 @@ async fn tell(client: Client, Event { conversation, happening, .. }: Event) -> R
             let request = SubmitTurnRequest { conversation, request_id, prompt, files };
             client.with_identity(identity.in_hook()).conversations().submit_turn(request).await?.into_inner().delivery
         }
+        Happening::NextCall(call) => {
+            let (arguments, can_ask) = (call.arguments(), call.can_ask);
+            let request = CheckToolCallRequest { conversation, tool: call.tool, arguments, can_ask };
+            return Ok(Heard::Check(client.conversations().check_tool_call(request).await?.into_inner()));
+        }
+        Happening::TurnEnd { was_held } => {
+            let request = EndTurnRequest { conversation, was_held };
+            return Ok(Heard::TurnEnd(client.conversations().end_turn(request).await?.into_inner()));
+        }
         Happening::ToolCall(observation, files) => {
             let request = ReportToolCallRequest { conversation, request_id, observation: Some(*observation), files };
             client.conversations().report_tool_call(request).await?.into_inner().delivery
@@ -190,7 +205,9 @@ async fn tell(client: Client, Event { conversation, happening, .. }: Event) -> R
             client.conversations().end_conversation(EndConversationRequest { conversation }).await?;
             None
         }
-        Happening::Probe => None,
+        Happening::Probe => {
+            return Ok(Heard::Pid(client.daemon().get_status(GetStatusRequest::default()).await?.into_inner().pid));
+        }
     };
-    Ok(delivery.unwrap_or_default())
+    Ok(Heard::Delivery(Box::new(delivery.unwrap_or_default())))
 }

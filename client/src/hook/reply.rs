@@ -1,7 +1,7 @@
-//! Writes a delivery as an agent expects it. No reply has a field that blocks, or that changes the person's words.
+//! Writes an answer as an agent expects it. No reply approves a call, blocks a message or changes the person's words.
 
 use serde_json::{Map, Value, json};
-use tacit_api::v1::{Delivery, NoteKind};
+use tacit_api::v1::{CheckToolCallResponse, Delivery, EndTurnResponse, GuardAction, Note, NoteKind};
 
 #[derive(Clone)]
 pub enum Manner {
@@ -16,7 +16,7 @@ impl Manner {
     pub fn reply(self, Delivery { mut context, notes, .. }: Delivery) -> Value {
         let mut reply = Map::new();
         let mut set = |name: &str, value: Value, is_wanted: bool| reply.extend(is_wanted.then(|| (name.into(), value)));
-        let lines = notes.iter().map(|note| note.text.as_str()).collect::<Vec<_>>().join("\n");
+        let lines = lines_of(&notes);
         match self {
             Self::Usual(event) => {
                 set(
@@ -44,4 +44,46 @@ impl Manner {
         }
         reply.into()
     }
+
+    pub fn before_call(self, check: &CheckToolCallResponse) -> Value {
+        let (reason, lines) = (&check.reason, lines_of(&check.notes));
+        let decision = match check.action() {
+            GuardAction::Stop => "deny",
+            GuardAction::Ask => "ask",
+            GuardAction::Unspecified if matches!(self, Self::Cursor(_)) => return json!({}),
+            GuardAction::Unspecified => return with_message(json!({}), &lines),
+        };
+        match self {
+            Self::Cursor(_) => json!({"permission": decision, "agent_message": reason, "user_message": lines}),
+            // When Gemini asks, it shows the message and not the reason.
+            Self::Usual(event) if event == "BeforeTool" => with_message(
+                json!({"decision": decision, "reason": reason}),
+                if decision == "ask" { reason } else { &lines },
+            ),
+            _ => {
+                let output = json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+                with_message(json!({"hookSpecificOutput": output}), &lines)
+            }
+        }
+    }
+
+    pub fn at_turn_end(self, EndTurnResponse { reason, notes }: &EndTurnResponse) -> Value {
+        match (self, reason.is_empty()) {
+            (Self::Cursor(_), true) => json!({}),
+            (Self::Cursor(_), false) => json!({"followup_message": reason}),
+            (_, true) => with_message(json!({}), &lines_of(notes)),
+            (_, false) => with_message(json!({"decision": "block", "reason": reason}), &lines_of(notes)),
+        }
+    }
+}
+
+fn lines_of(notes: &[Note]) -> String {
+    notes.iter().map(|note| note.text.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+fn with_message(mut reply: Value, message: &str) -> Value {
+    if !message.is_empty() {
+        reply["systemMessage"] = message.into();
+    }
+    reply
 }

@@ -136,11 +136,11 @@ fn words(response: &Value) -> String {
 }
 
 /// Cursor sends some objects as JSON within a string.
-fn as_json(value: &Value) -> Value {
+pub fn as_json(value: &Value) -> Value {
     value.as_str().and_then(parse).filter(Value::is_object).unwrap_or_else(|| value.clone())
 }
 
-fn arguments(mut input: Value) -> String {
+pub fn arguments(mut input: Value) -> String {
     for value in input.as_object_mut().into_iter().flat_map(|fields| fields.values_mut()) {
         match value {
             Value::String(text) => text.truncate(text.floor_char_boundary(MOST_ARGUMENT_BYTES)),

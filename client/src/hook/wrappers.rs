@@ -36,8 +36,9 @@ const MESSAGES: [&str; 16] = [
     "user_action",
     "user_shell_command",
 ];
-/// How agents begin the prompts that hand over a plan of their own.
-const PLANS: [&str; 2] = ["Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:"];
+/// How agents begin the prompts that hand over a plan of their own, and the one with which a guard holds back a turn.
+const OPENINGS: [&str; 3] =
+    ["Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:", "Tacit: a rule of the user's applies"];
 /// In Codex, these end the editor's preamble.
 const REQUEST_HEADINGS: [&str; 2] = ["## My request for Codex:", "## My request:"];
 /// In Gemini CLI, the text of `@` files follows this.
@@ -64,7 +65,7 @@ pub fn unwrap(prompt: &str) -> Unwrapped {
             machines(words.find("<command-args>").and_then(|at| element_at(&words[at..])).map_or("", |e| e.content))
         }
         Some(("user_query", content)) => Unwrapped { words: content.trim().into(), is_machines: false, files },
-        _ if PLANS.iter().any(|opening| words.starts_with(opening)) => machines(words),
+        _ if OPENINGS.iter().any(|opening| words.starts_with(opening)) => machines(words),
         _ => Unwrapped { words: words.into(), is_machines: false, files },
     }
 }

@@ -102,6 +102,71 @@ pub struct Remember {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct KeepCorrection {
+    /// The user's own words, copied from one of their last messages.
+    pub quote: String,
+    /// The rule, in one sentence that makes sense alone.
+    pub text: String,
+    /// Only those that would stop nothing but a breach of this rule.
+    #[serde(default)]
+    pub guards: Vec<Guard>,
+    /// Left out, it reaches this project. Give `everywhere` only if the user said so.
+    pub reach: Option<Reach>,
+    /// The id of a rule that says this already, however it is worded.
+    pub rule: Option<String>,
+}
+
+/// Give the fields of one sort of guard. A command is a program with the words and flags that must be among its
+/// arguments, as in `git push --force`. Files are patterns as in .gitignore.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+pub struct Guard {
+    /// Stops this command.
+    never: Option<String>,
+    /// With `never`: only on this branch.
+    on_branch: Option<String>,
+    /// Stops edits of these files.
+    never_edit: Option<Vec<String>>,
+    /// Stops an edit that adds a match of this regular expression.
+    never_write: Option<String>,
+    /// With `never_write`: only in these files.
+    in_files: Option<Vec<String>>,
+    /// Stops this command until `require` or `require_change` is met.
+    before: Option<String>,
+    /// A command that must have passed since the last edit.
+    require: Option<String>,
+    /// Files of which one must have changed.
+    require_change: Option<Vec<String>>,
+    /// Gives the rule again, once, at this command.
+    remind_at: Option<String>,
+    /// The same, at an edit of these files.
+    remind_at_files: Option<Vec<String>>,
+    /// A command that must have passed since the last edit, before a turn ends.
+    before_finishing: Option<String>,
+}
+
+impl From<Guard> for v1::Guard {
+    fn from(guard: Guard) -> Self {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        Self {
+            never: given(guard.never),
+            on_branch: given(guard.on_branch),
+            never_edit: guard.never_edit.unwrap_or_default(),
+            never_write: given(guard.never_write),
+            in_files: guard.in_files.unwrap_or_default(),
+            before: given(guard.before),
+            require: given(guard.require),
+            require_change: guard.require_change.unwrap_or_default(),
+            remind_at: given(guard.remind_at),
+            remind_at_files: guard.remind_at_files.unwrap_or_default(),
+            before_finishing: given(guard.before_finishing),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct HandInLesson {
     /// What the next agent should know, in a sentence or two that make sense alone.
     pub text: String,

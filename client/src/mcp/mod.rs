@@ -5,6 +5,7 @@
 
 mod change;
 mod confirm;
+mod correction;
 mod inputs;
 mod link;
 mod read;

@@ -11,7 +11,7 @@ use tacit_api::Home;
 use super::confirm::{Asked, Person, Reply};
 use super::inputs::{self, In};
 use super::link::Link;
-use super::{change, read};
+use super::{change, correction, read};
 use crate::failure::Failure;
 use crate::output::inert;
 
@@ -132,6 +132,25 @@ impl Server {
     async fn remember(&self, Parameters(asked): Parameters<In<inputs::Remember>>, reply: Reply) -> CallToolResponse {
         let person = Person { asked: &self.asked, reply };
         self.answer(asked, async |link, input| change::remember(link, person, input).await).await
+    }
+
+    #[tool(
+        description = "When the user corrects how you work in a way that should hold in later tasks too, however offhandedly (\"why did you commit to main?\"), word it as a rule, with guards if any fit. The user is asked to approve it. Not for what concerns only this task.",
+        annotations(
+            title = "Keep a correction",
+            read_only_hint = false,
+            destructive_hint = false,
+            idempotent_hint = true,
+            open_world_hint = false
+        )
+    )]
+    async fn keep_correction(
+        &self,
+        Parameters(asked): Parameters<In<inputs::KeepCorrection>>,
+        reply: Reply,
+    ) -> CallToolResponse {
+        let person = Person { asked: &self.asked, reply };
+        self.answer(asked, async |link, input| correction::keep(link, person, input).await).await
     }
 
     #[tool(

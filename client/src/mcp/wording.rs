@@ -22,6 +22,8 @@ pub fn entry(learning: &Learning) -> String {
     about.extend(text::time(learning.at).split_once(' ').map(|(date, _)| format!("from {date}")));
     about.extend((learning.status() != Status::Active).then(|| learning.status().word()));
     about.extend(learning.cites.iter().map(|anchor| format!("cites {}", anchor.citation)));
+    let holding = learning.guards.iter().filter(|guard| !guard.paused);
+    about.extend(holding.map(|guard| format!("its guard {}", guard.description)));
     about.extend(match learning.freshness() {
         Freshness::Stale | Freshness::Withdrawn => Some("OUT OF DATE: what it rests on has changed".into()),
         Freshness::Unchecked => Some("unchecked".into()),

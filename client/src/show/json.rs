@@ -56,6 +56,9 @@ pub fn learning(learning: &Learning) -> Value {
         "supports": learning.supports,
         "disputes": learning.disputes,
         "unhelpful": learning.unhelpful,
+        "guards": each(&learning.guards, super::guards::as_json),
+        "quote": learning.quote,
+        "broken": learning.broken,
     });
     with(with(fields, json!(matched)), json!(learning.queued.then(|| json!({"queued": true}))))
 }

@@ -2,6 +2,7 @@
 
 mod cited;
 pub mod explanation;
+pub mod guards;
 pub mod json;
 pub mod text;
 

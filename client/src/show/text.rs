@@ -80,7 +80,8 @@ pub fn entry(learning: &Learning) -> String {
     about.extend(learning.cites.iter().map(anchor));
     let about =
         if about.is_empty() { String::new() } else { format!("{:16}{}\n", "", about.join(&paint(DIM, " · "))) };
-    format!("{}  {}  {}\n{about}", id(&learning.id), learning.kind().word(), hanging(&learning.text, 16))
+    let guards: String = super::guards::lines(learning).iter().map(|line| format!("{:16}{line}\n", "")).collect();
+    format!("{}  {}  {}\n{about}{guards}", id(&learning.id), learning.kind().word(), hanging(&learning.text, 16))
 }
 
 pub fn reach(learning: &Learning) -> String {
@@ -106,9 +107,15 @@ pub fn why(why: &WhyResponse, learning: &Learning) -> String {
         ("bank", inert(&learning.bank)),
         ("origin", format!("{}, {}", learning.origin.as_ref().map(origin).unwrap_or_default(), time(learning.at))),
     ];
-    let details = [("cause", &learning.cause), ("mechanism", &learning.mechanism), ("version", &learning.version)];
+    let Learning { quote, cause, mechanism, version, .. } = learning;
+    let details = [("said as", quote), ("cause", cause), ("mechanism", mechanism), ("version", version)];
     rows.extend(details.into_iter().filter_map(|(label, detail)| Some((label, hanging(detail.as_ref()?, 12)))));
     rows.extend((!learning.steps.is_empty()).then(|| ("steps", hanging(&learning.steps.join("\n"), 12))));
+    let guards = super::guards::lines(learning);
+    rows.extend((!guards.is_empty()).then(|| ("guards", guards.join(&format!("\n{:12}", "")))));
+    rows.extend(
+        (learning.broken > 0).then(|| ("broken", format!("said again in {}", count(learning.broken, "conversation")))),
+    );
     rows.extend((!learning.labels.is_empty()).then(|| ("labels", inert(&learning.labels.join(", ")))));
     let edges: Vec<String> =
         why.edges.iter().map(|edge| format!("{} through {}", id(&edge.id), inert(&edge.through))).collect();
@@ -134,7 +141,8 @@ pub fn why(why: &WhyResponse, learning: &Learning) -> String {
         learning.cites.iter().any(|anchor| matches!(anchor.freshness(), Freshness::Stale | Freshness::Withdrawn));
     let next =
         format!("\nIf it still holds: tacit confirm {0}\nIf not: tacit confirm {0} --text \"…\"", short(&learning.id));
-    let next = if is_outdated && learning.status() == Status::Active { paint(DIM, next) } else { String::new() };
+    let mut next = if is_outdated && learning.status() == Status::Active { paint(DIM, next) } else { String::new() };
+    next.extend(super::guards::hint(learning).map(|hint| paint(DIM, format!("\n{hint}"))));
     format!("{text}\n\n{}\n{}\n{evidence}\n{}\n{history}{next}", table(&rows), headings[0], headings[1])
 }
 

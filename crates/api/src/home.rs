@@ -51,6 +51,11 @@ impl Home {
         self.state.join("data")
     }
 
+    /// See [`crate::guard_words`].
+    pub fn guard_words_file(&self) -> PathBuf {
+        self.data_folder().join("guard-words")
+    }
+
     pub fn logs_folder(&self) -> PathBuf {
         self.state.join("logs")
     }

@@ -3,6 +3,7 @@
 //! Invariant: this crate and the command line link nothing heavy, since every hook pays for their start.
 
 mod client;
+pub mod guard_words;
 mod home;
 mod hub;
 mod reason;

@@ -17,6 +17,8 @@ pub enum Reason {
     BadBank,
     BadProfile,
     BadPattern,
+    BadGuard,
+    NotTheirWords,
     BadFolder,
     SecretName,
     NeedsPerson,
@@ -113,6 +115,7 @@ impl Reason {
             Empty | TooLarge | BadField | BadBank | BadPattern | BadFolder | SecretName | AmbiguousId
             | NoSuchSource | OutsideCheckout | BadSpan | UnknownModel | CannotSupersede => Code::InvalidArgument,
             UnknownName | AmbiguousName | UnknownRevision | NoDocuments | BadProfile => Code::InvalidArgument,
+            BadGuard | NotTheirWords => Code::InvalidArgument,
             NeedsPerson | ReadOnly => Code::PermissionDenied,
             NeedsRememberConsent | NeedsCurateConsent | NeedsUseConsent | OtherTerms | Forgotten | Superseded
             | NotForgotten | Erased | UnusableModel | BadConfiguration | NewerData => Code::FailedPrecondition,

@@ -35,6 +35,7 @@ words! {
     Flexibility "FLEXIBILITY_",
     Form "FORM_",
     Freshness "FRESHNESS_",
+    GuardAction "GUARD_ACTION_",
     Kind "KIND_",
     NoteKind "NOTE_KIND_",
     Omission "OMISSION_",

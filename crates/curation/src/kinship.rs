@@ -29,9 +29,7 @@ pub fn label_contexts(setting: &Setting, learnings: &[Learning]) -> Vec<Proposal
 pub fn compare(learnings: &[Learning]) -> Vec<Proposal> {
     let mut families: BTreeMap<Topic, Vec<(&Learning, Position)>> = BTreeMap::new();
     let is_comparable = |l: &&Learning| {
-        l.is_active()
-            && l.form == Form::Note
-            && l.lesson.as_ref().is_none_or(|l| l.signature.is_empty() && l.tool != crate::feedback::TOOL)
+        l.is_active() && l.form == Form::Note && l.lesson.as_ref().is_none_or(|l| l.signature.is_empty())
     };
     for learning in learnings.iter().filter(is_comparable) {
         let position = Position::of(&learning.text);

@@ -9,7 +9,6 @@ mod commands;
 mod draft;
 pub mod ending;
 mod failure;
-pub mod feedback;
 mod finding;
 pub mod handed_in;
 mod kinship;
@@ -115,8 +114,6 @@ pub fn assess(setting: &Setting, new: Observed, history: &mut History, known: &L
             .proposals
             .extend(undone.map(|one| Proposal::Weigh(one.id, vec![seen.as_evidence(Stance::Disputes)])));
     }
-    let verdicts = new.all.iter().filter(|seen| seen.class == ToolClass::Feedback);
-    assessment.proposals.extend(feedback::find(setting, verdicts, known.others()));
 
     // Whatever one step trips over, the pass goes on with the next.
     let first = new.all.first().map(|seen| seen.id);

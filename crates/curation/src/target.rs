@@ -7,8 +7,6 @@ use tacit_shell::{Action, Command, Line};
 
 use crate::capture::profile_of;
 
-/// Options by which many programs are told the folder to work in.
-const FOLDER_OPTIONS: [&str; 7] = ["-C", "--prefix", "--cwd", "--dir", "--directory", "--project", "--manifest-path"];
 const MOST_NAMED: usize = 256;
 
 #[derive(Default)]
@@ -42,14 +40,7 @@ impl Targets {
     fn add_line(&mut self, line: &Line) {
         self.add_commands(&line.commands);
         let Some(main) = line.main() else { return };
-        let told = main
-            .arguments()
-            .windows(2)
-            .find(|pair| FOLDER_OPTIONS.contains(&pair[0].value.as_str()) && main.action() != Action::Looks);
-        let folder = main
-            .folder
-            .as_ref()
-            .map(|folder| told.iter().fold(folder.clone(), |folder, pair| folder.join(&pair[1].value)));
+        let folder = main.folder.as_ref().map(|folder| folder.join(main.told_folder().unwrap_or_default()));
         let has_files = matches!(main.action(), Action::Looks | Action::Edits);
         self.only_looks = main.action() == Action::Looks;
         self.main = folder.filter(|folder| folder != Path::new("")).or(self.main.take().filter(|_| has_files));

@@ -62,7 +62,7 @@ pub fn sentence(text: &str, at: &Range<usize>) -> Range<usize> {
 pub fn claims_content(text: &str, mention: &Mention) -> bool {
     let (grammar, sentence, (before, after)) = (&*GRAMMAR, &text[sentence(text, &mention.at)], around(text, mention));
     if mention.sort == Sort::Name && text[mention.at.clone()].split('(').next().is_some_and(|code| code.contains('=')) {
-        return tacit_classify::kind_of(sentence) == tacit_knowledge::Kind::Fact;
+        return !tacit_language::is_rule(sentence);
     }
     // "Uploads are retried 3 times in limits.py", "totals are rounded by `tax`".
     let has_value = grammar.value.is_match(&before) || grammar.value.is_match(&after);
@@ -72,7 +72,7 @@ pub fn claims_content(text: &str, mention: &Mention) -> bool {
         Sort::Path => has_value && is_where,
         Sort::Script { .. } | Sort::Word => false,
     };
-    is_subject(text, mention) || (is_said_of_it && !tacit_classify::is_order(sentence))
+    is_subject(text, mention) || (is_said_of_it && !tacit_language::is_order(sentence))
 }
 
 /// Whether the sentence goes on to say what it does or is.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tacit_knowledge::{Citation, Kind, Part, Tie};
+use tacit_knowledge::{Citation, Part, Tie};
 use tacit_sources::Look;
 use tacit_syntax::{extension, file_name};
 
@@ -118,10 +118,8 @@ fn is_instruction(document: &Document, words: &str) -> bool {
     });
     match document.sort {
         // "Run the tests: `make test`" only says how.
-        Sort::Instructions if words.contains(": `") || words.contains("```") => {
-            tacit_classify::kind_of(words) == Kind::Rule
-        }
-        Sort::Instructions => tacit_classify::is_order(words) || DIRECTIVE.is_match(words),
+        Sort::Instructions if words.contains(": `") || words.contains("```") => tacit_language::is_rule(words),
+        Sort::Instructions => tacit_language::is_order(words) || DIRECTIVE.is_match(words),
         _ => FIRM.is_match(words),
     }
 }

@@ -34,7 +34,11 @@ pub struct Settings {
     pub source_changes_kept: Duration,
     pub backups_kept: usize,
     pub curation: crate::CurationSettings,
+    /// Given lists of texts, such that a call which concerns a guard has all the words of some list.
+    pub publish_guard_words: PublishGuardWords,
 }
+
+type PublishGuardWords = Box<dyn Fn(&[Vec<String>]) -> std::io::Result<()> + Send + Sync>;
 
 /// One user's way in. A home has one; on a server, an organisation's members each have theirs over one [`Core`].
 pub struct Engine {
@@ -46,6 +50,7 @@ pub struct Engine {
     pub(crate) sharer: Sharer,
     pub(crate) curator: crate::curation::Curator,
     pub(crate) tallies: crate::conversation::Tallies,
+    pub(crate) recent_messages: crate::conversation::RecentMessages,
     /// Prompts that are being read for statements, and checkouts whose documents are being studied again.
     pub(crate) pending: AtomicU64,
     pub(crate) upkeep: Upkeep,
@@ -63,6 +68,7 @@ pub struct Core {
     pub(crate) relay: Relay,
     /// Counts the commits that changed a lesson.
     pub(crate) lesson_changes: AtomicU64,
+    pub(crate) guards: crate::guards::Guards,
     pub(crate) meaning: Meaning,
     pub(crate) positions: tacit_recall::Positions,
     pub(crate) inspector: Inspector,
@@ -110,6 +116,7 @@ impl Engine {
         running.engine.warm_up();
         running.engine.notice_backlog()?;
         running.engine.rejudge_or_log();
+        running.engine.doubt_earlier_picks();
         running.finish_starting()?;
         running.engine.upgrade_anchors_at_start();
         running.spawn("watcher", move |engine| watching::run(engine, watcher))?;
@@ -138,8 +145,19 @@ impl Engine {
     }
 
     fn over(core: Arc<Core>, user: User, curator: crate::curation::Curator) -> Arc<Self> {
-        let (team, sharer, tallies, pending, upkeep) = Default::default();
-        Arc::new_cyclic(|this| Self { core, this: this.clone(), user, team, sharer, curator, tallies, pending, upkeep })
+        let (team, sharer, tallies, recent_messages, pending, upkeep) = Default::default();
+        Arc::new_cyclic(|this| Self {
+            core,
+            this: this.clone(),
+            user,
+            team,
+            sharer,
+            curator,
+            tallies,
+            recent_messages,
+            pending,
+            upkeep,
+        })
     }
 
     /// Patterns are compiled on first use, which would otherwise come out of the first hook's deadline.
@@ -195,6 +213,7 @@ impl Running {
         let user = user.unwrap_or_else(|| User { org: new_id(), id: new_id() });
         let core = Core {
             meaning: Meaning::new(data.join("vectors"), org.is_none() && settings.model.is_some()),
+            guards: Default::default(),
             positions: Default::default(),
             is_server: org.is_some(),
             settings,
@@ -212,6 +231,7 @@ impl Running {
         };
         let engine = Engine::over(Arc::new(core), user, Default::default());
         let mut running = Self { engine: engine.clone(), threads: Vec::new() };
+        engine.load_guards()?;
         running.spawn("writer", |engine| engine.ledger.write_until_stopped(engine))?;
         running.spawn("receipts", |_| keep_receipts())?;
         engine.submit(&engine.own_call(), Submission::new(Command::Start(user)))?;

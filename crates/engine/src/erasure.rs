@@ -87,6 +87,7 @@ impl Engine {
             self.submit_each(call, commands)?;
         }
         let decided = self.submit(call, command)?;
+        self.forget_messages();
         self.finish_erasure()?;
         remains.files.extend(self.ledger.outdated_backups());
         Ok(Erased {
@@ -175,6 +176,7 @@ impl Engine {
                     swept.is_queued |= answer?.queued.is_some();
                 }
             }
+            self.forget_messages();
             self.finish_erasure()?;
             swept.remains.files.extend(self.ledger.outdated_backups());
         }

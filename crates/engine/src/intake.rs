@@ -3,16 +3,18 @@
 //! A checkout is watched only after the rest has been found good, so bad input leaves no event behind.
 
 mod anchoring;
+mod guards;
 mod report;
 mod rivals;
 
 pub use anchoring::keep_little;
+pub use guards::vet as vet_guards;
 pub use report::Report;
 
 use tacit_classify::leans_on_its_date;
 use tacit_knowledge::{
-    Bank, Citation, Command, Edit, Globs, Id, Kind, Learning, Privacy, Reach, Remember, Restating, Review, Revision,
-    Scope, Supersession, Time, erasure_digest, limits,
+    Bank, Citation, Command, Edit, Globs, Guard, Id, Kind, Learning, Privacy, Reach, Refusal, Remember, Restating,
+    Review, Revision, Scope, Supersession, Time, erasure_digest, limits,
 };
 use tacit_ledger::{new_id, now};
 use tacit_redact::mask;
@@ -39,6 +41,10 @@ pub struct Statement {
     pub reads_as: Option<Kind>,
     /// It came up in a conversation, so it reaches only its project unless a reach is asked for.
     pub picked_up: bool,
+    /// They make it a rule. With none, a rule gets those that it names.
+    pub guards: Vec<Guard>,
+    /// What the person said.
+    pub quote: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +66,7 @@ pub struct Amendment {
     pub bank: Option<String>,
     pub cites: Option<Vec<String>>,
     pub active: Option<bool>,
+    pub guards: Option<Vec<Guard>>,
 }
 
 /// The intake of one request.
@@ -96,7 +103,15 @@ impl<'a> Intake<'a> {
         }
         let (reach, mut citations) = self.locate(statement.reach, &statement.cites)?;
         self.watch_if_repository()?;
-        let reads_as = statement.kind.or(statement.reads_as).unwrap_or_else(|| tacit_classify::kind_of(&text));
+        let kind = statement.kind.or((!statement.guards.is_empty()).then_some(Kind::Rule));
+        let by_words = || if tacit_language::is_rule(&text) { Kind::Rule } else { Kind::Fact };
+        let reads_as = kind.or(statement.reads_as).unwrap_or_else(by_words);
+        let guards = match (reads_as, statement.guards.is_empty()) {
+            (Kind::Rule, true) => self.guards_named_in(&text, None),
+            (Kind::Fact, false) => return Err(only_rules_have_guards()),
+            _ => self.guards(statement.guards, &[])?,
+        };
+        let quote = statement.quote.map(|quote| mask(&quote).text);
         let naming = if citations.is_empty() { self.naming(&text, None) } else { Default::default() };
         let stays_here = statement.picked_up || (self.place.privacy != Privacy::On && scope != Some(Scope::Org));
         let usual_reach = self.place.project().filter(|_| stays_here).map_or(Reach::Everywhere, Reach::Project);
@@ -107,7 +122,9 @@ impl<'a> Intake<'a> {
             id: new_id(),
             scope: scope.unwrap_or(Scope::User),
             key,
-            kind: statement.kind,
+            kind,
+            guards,
+            quote,
             reads_as,
             reach,
             usual_reach,
@@ -143,7 +160,11 @@ impl<'a> Intake<'a> {
         let (kind, new_reach) = (amendment.kind.unwrap_or(learning.kind), reach.as_ref().unwrap_or(&learning.reach));
         let inferred = reworded.map(|text| self.inferred(text, kind, new_reach)).transpose()?;
         let at = text.as_ref().filter(|text| **text != learning.text && leans_on_its_date(text)).map(|_| now());
-        let revision = Revision { text, kind: amendment.kind, reach, bank, at };
+        let guards = amendment.guards.map(|guards| self.guards(guards, &learning.guards)).transpose()?;
+        if kind == Kind::Fact && guards.iter().flatten().any(|guard| !learning.guards.contains(guard)) {
+            return Err(only_rules_have_guards());
+        }
+        let revision = Revision { text, kind: amendment.kind, reach, bank, at, guards };
         Ok(Edit { revision, citations: amendment.cites.map(|_| citations), inferred, active: amendment.active })
     }
 
@@ -186,6 +207,10 @@ impl<'a> Intake<'a> {
         self.secrets += masked.secrets;
         masked.text
     }
+}
+
+fn only_rules_have_guards() -> Error {
+    Refusal::BadGuard("only a rule can have one".into()).into()
 }
 
 /// Masking would make two names the same, so one that holds a secret is refused.

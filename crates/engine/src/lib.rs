@@ -18,6 +18,7 @@ mod erasure;
 mod error;
 mod events;
 mod expiry;
+mod guards;
 mod intake;
 mod locate;
 mod maintenance;
@@ -41,7 +42,10 @@ pub use archive::ImportSummary;
 pub use banks::BankSummary;
 pub use check::CheckReport;
 pub use confirm::{Cited, Confirmed};
-pub use conversation::{AgentActivity, Conversation, Delivery, HandedIn, Note, NoteKind, Opening, ToolAnswer};
+pub use conversation::{
+    AgentActivity, Conversation, Correction, Delivery, GuardAction, GuardAnswer, HandedIn, Note, NoteKind, Opening,
+    ToolAnswer,
+};
 pub use curation::{
     Answer, Change, CurationSettings, CurationState, Digest, Graph, Happened, Limits, Node, Objected, OpenReview,
     PassReport, Trigger,
@@ -64,6 +68,7 @@ pub use tacit_documents::pdf;
 pub use tacit_ledger::{Call, ExportSummary, Masking, Verification, new_id, newest_backup, now};
 pub use tacit_log::{Error as LogError, Salvaged};
 pub use tacit_models::{Error as ModelError, Hub, Model, Progress};
+pub use tacit_recall::guards::Trial;
 pub use tacit_recall::{Checked, Context, Explanation, Finding, Match};
 pub use tacit_sources::{Cause, CitationError};
 pub use team::{Reply, Team};

@@ -116,7 +116,14 @@ impl Engine {
         };
         let standing = Box::new(move |anchor: &Anchor| self.standing(place, anchor));
         let is_unfit = Box::new(move |learning: &Learning| self.objection_to(learning, place.root.as_ref()).is_some());
+        // It takes the reading of a file, and is only shown to people.
+        let is_shown = !place.viewer().is_agent();
+        let has_left = Box::new(move |rule: &Learning, guard: &tacit_knowledge::Guard| {
+            let checkout = || rule.reach.project().or(rule.origin.project).and_then(|own| place.checkout_of(own));
+            is_shown && checkout().is_some_and(|checkout| self.has_script_left(guard, Some(checkout.into())))
+        });
         Viewpoint {
+            has_left,
             viewer: place.viewer(),
             user: self.user,
             project: place.project(),

@@ -77,6 +77,7 @@ impl Engine {
 impl Follower for Engine {
     fn committed(&self, changes: &Changes) {
         self.meaning.note(changes);
+        self.update_guards(changes);
         if changes.learnings.values().flatten().any(|learning| learning.lesson.is_some()) {
             self.lesson_changes.fetch_add(1, Ordering::SeqCst);
         }
@@ -88,7 +89,9 @@ impl Follower for Engine {
 
     fn rebuilt(&self) -> tacit_ledger::Result<()> {
         self.watcher.refresh();
-        self.drop_unused_vectors().map_err(|error| tacit_ledger::Error::WriteFailed(error.to_string()))
+        self.load_guards()
+            .and_then(|()| self.drop_unused_vectors())
+            .map_err(|error| tacit_ledger::Error::WriteFailed(error.to_string()))
     }
 
     fn is_stopping(&self) -> bool {

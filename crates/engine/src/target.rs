@@ -62,7 +62,7 @@ impl Engine {
         Ok(places)
     }
 
-    fn place_holding(&self, call: &Call, path: &Path) -> Option<Place> {
+    pub(crate) fn place_holding(&self, call: &Call, path: &Path) -> Option<Place> {
         self.place(call, Some(path.ancestors().find(|folder| folder.is_dir())?)).ok()
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::{
     Anchor, Assessor, Bank, BankChoice, Capture, Channel, Checkout, Citation, CurationEvent, Digest, Erasure, Event,
-    Evidence, Expiry, Id, Kind, Lesson, MachineEvent, Membership, Observation, Pack, Privacy, Project, Reach, Review,
-    Revision, Role, Scope, Shared, SourceChange, StreamId, Study, Submitted, Supersession, Switch, Time, User, Verdict,
-    Wish, Witness,
+    Evidence, Expiry, Guard, Id, Incident, Kind, Lesson, MachineEvent, Membership, Observation, Pack, Privacy, Project,
+    Reach, Review, Revision, Role, Scope, Shared, SourceChange, StreamId, Study, Submitted, Supersession, Switch, Time,
+    User, Verdict, Wish, Witness,
 };
 
 #[derive(Clone, Debug)]
@@ -30,6 +30,9 @@ pub enum Command {
     /// With the relevance that it was given at, in hundredths.
     MarkUnhelpful(Id, Option<i32>),
     Unmark(Id),
+    Count(Id, Incident),
+    /// Takes what an earlier release picked up out of use, until a person has looked at it.
+    Doubt(Id),
     /// Anchors a learning again.
     Confirm(Id, Confirmation),
     Study(Box<Studied>),
@@ -144,6 +147,9 @@ pub struct Remember {
     /// Those that were cited, or else those that its text names.
     pub citations: Vec<Citation>,
     pub supersedes: Option<Supersession>,
+    pub guards: Vec<Guard>,
+    /// As [`crate::Learning::quote`].
+    pub quote: Option<String>,
     /// Set when an agent hands in a lesson, with the observations that it explains.
     pub lesson: Option<(Box<Lesson>, Vec<Evidence>)>,
     /// Set if it has to wait for a person.
@@ -197,5 +203,7 @@ pub struct Studied {
     /// The code that it names.
     pub named: Vec<Citation>,
     pub is_instruction: bool,
+    /// Those that are offered with the instruction.
+    pub guards: Vec<Guard>,
     pub erasure_digest: Digest,
 }

@@ -66,8 +66,8 @@ impl Switch {
             (Self::Remember, _) => {
                 "Tacit keeps what agents and tools report to it, with secrets masked: of a shell, the \
                 command, its folder in the project and its error lines; of an edit, the path; of other tools, only that they ran, unless they are \
-                opted in (`tacit capture`). Of your messages it keeps only a sentence that sets a rule, states a fact \
-                or judges the work, and tells you when it does. It never keeps a transcript. All of it stays on this machine."
+                opted in (`tacit capture`). Of your messages it keeps only a sentence that sets a rule or states a fact, and tells you when it \
+                does; and, of one that may be a correction, a mark without words by which to know it again. It never keeps a transcript. All of it stays on this machine."
                     .into()
             }
             (Self::Curate, None) => {

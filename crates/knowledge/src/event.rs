@@ -6,9 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Anchor, Bank, BankChoice, Caller, Capture, Checkout, Citation, CurationEvent, Digest, Evidence, Form, Id, Kind,
-    Label, Lesson, Membership, Objection, Observation, Pack, Privacy, Project, Reach, Review, RosterEvent, Sighting,
-    Source, SourceChange, Status, StreamId, Study, Supersession, Switch, Time, User,
+    Anchor, Bank, BankChoice, Caller, Capture, Checkout, Citation, CurationEvent, Digest, Evidence, Form, Guard, Id,
+    Incident, Kind, Label, Lesson, Membership, Objection, Observation, Pack, Privacy, Project, Reach, Review,
+    RosterEvent, Sighting, Source, SourceChange, Status, StreamId, Study, Supersession, Switch, Time, User,
 };
 
 /// How far a reader has come in one stream. Positions count from 1, so 0 is the start.
@@ -81,6 +81,8 @@ pub enum Event {
     Curation(CurationEvent),
     /// In its maker's stream, about a learning that others read too.
     Marked(Id, Mark),
+    /// In the stream of the user to whom it happened, whoever owns the rule.
+    Incident(Id, Incident),
     Roster(RosterEvent),
     Expired(Expiry),
     /// Observations that go with no learning.
@@ -117,7 +119,7 @@ impl Event {
     /// The ids under which the event can be looked up.
     pub fn subjects(&self) -> Vec<Id> {
         match self {
-            Self::Learning(id, _) | Self::Marked(id, _) => vec![*id],
+            Self::Learning(id, _) | Self::Marked(id, _) | Self::Incident(id, _) => vec![*id],
             Self::Observed(observation) => vec![observation.id, observation.thread()],
             Self::Curation(_) => vec![CurationEvent::SUBJECT],
             Self::Machine(MachineEvent::ProjectNamed(project) | MachineEvent::TeamProjectNamed(project)) => {
@@ -135,6 +137,8 @@ pub enum LearningEvent {
     Remembered(Box<Remembered>),
     /// It was said again, or a person accepted it.
     Repeated,
+    /// The person's own words, from which it was drawn.
+    Quoted(String),
     Revised(Revision),
     Cited {
         added: Vec<Citation>,
@@ -197,6 +201,8 @@ pub struct Revision {
     pub reach: Option<Reach>,
     pub bank: Option<Bank>,
     pub at: Option<Time>,
+    /// Replaces all of its guards.
+    pub guards: Option<Vec<Guard>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

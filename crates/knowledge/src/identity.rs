@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Assessor, Bank, Concern, Digest, Id, Kind, Reach, Review, Revision, Service, Switch, Wish};
+use crate::{Assessor, Bank, Concern, DemandFields, Digest, Id, Kind, Reach, Review, Revision, Service, Switch, Wish};
 
 /// Whose lesson it is. The same gist in another setting is another lesson.
 #[derive(Clone, Copy)]
@@ -46,7 +46,6 @@ pub enum Gist<'a> {
         tool: &'a str,
         signature: &'a [String],
     },
-    Feedback(&'a str),
     /// A language model's own words, in lower case.
     Note(&'a str),
 }
@@ -67,7 +66,6 @@ impl Gist<'_> {
                 ("workflow", format!("{} {{{}}}", list(steps), pairs.collect::<Vec<_>>().join(", ")))
             }
             Self::TrackRecord { tool, signature } => ("note", format!("{tool} {}", list(signature))),
-            Self::Feedback(gist) => ("note", format!("feedback {gist}")),
             Self::Note(text) => ("note", text.into()),
         };
         let (project, version) = (optional(setting.project), optional(setting.version.map(quoted)));
@@ -143,15 +141,37 @@ pub fn review_id(learning: Id, review: &Review) -> Id {
     Id::derive(&[&learning.0, question.as_bytes()])
 }
 
-fn of_revision(Revision { text, kind, reach, bank, at }: &Revision) -> String {
+fn of_revision(Revision { text, kind, reach, bank, at, guards }: &Revision) -> String {
+    let of_guard = |guard: &crate::Guard| format!("{} {}", Id(guard.demand.id().0), guard.is_paused);
+    let guards = guards.as_ref().map(|all| format!(", guards: {}", list(&Vec::from_iter(all.iter().map(of_guard)))));
     format!(
-        "Revision {{ text: {}, kind: {}, reach: {}, bank: {}, at: {} }}",
+        "Revision {{ text: {}, kind: {}, reach: {}, bank: {}, at: {}{} }}",
         optional(text.as_deref().map(quoted)),
         optional(kind.map(|kind| if kind == Kind::Rule { "Rule" } else { "Fact" })),
         optional(reach.as_ref().map(of_reach)),
         optional(bank.as_ref().map(|bank| format!("Bank({})", quoted(bank.as_str())))),
         optional(at.map(|at| format!("Time({})", at.0))),
+        guards.unwrap_or_default(),
     )
+}
+
+/// What a guard's count of stops is kept under.
+pub fn guard_id(fields: &DemandFields) -> Digest {
+    let lists = [
+        ("never", fields.never.as_slice()),
+        ("on_branch", fields.on_branch.as_slice()),
+        ("never_edit", &fields.never_edit),
+        ("never_write", fields.never_write.as_slice()),
+        ("in_files", &fields.in_files),
+        ("before", fields.before.as_slice()),
+        ("require", fields.require.as_slice()),
+        ("require_change", &fields.require_change),
+        ("remind_at", fields.remind_at.as_slice()),
+        ("remind_at_files", &fields.remind_at_files),
+        ("before_finishing", fields.before_finishing.as_slice()),
+    ];
+    let set = lists.iter().filter(|(_, values)| !values.is_empty());
+    Digest::of(set.map(|(name, values)| format!("{name} {} ", list(values))).collect::<String>())
 }
 
 fn of_reach(reach: &Reach) -> String {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{
-    Anchor, Bank, Caller, Channel, Concern, Confidence, Digest, Envelope, Id, Label, LearningEvent, Lesson, Mark,
-    Occurrences, Reach, Remembered, Review, Revision, Role, Scope, StreamId, Tie, Time, Weight,
+    Anchor, Bank, Caller, Channel, Concern, Confidence, Digest, Envelope, Guard, Id, Label, LearningEvent, Lesson,
+    Mark, Occurrences, Reach, Remembered, Review, Revision, Role, Scope, StreamId, Tie, Time, Weight,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]
@@ -87,6 +87,10 @@ pub struct Learning {
     pub bank: Bank,
     pub origin: Origin,
     pub anchors: Vec<Anchor>,
+    /// They hold only while it is an active rule.
+    pub guards: Vec<Guard>,
+    /// What the person said, if it was picked up in a conversation.
+    pub quote: Option<String>,
     pub weight: Weight,
     pub unhelpful: Unhelpful,
     pub occurrences: Occurrences,
@@ -130,6 +134,7 @@ impl Learning {
         }
         match event {
             LearningEvent::Remembered(_) | LearningEvent::Repeated => learning.add_statement(envelope),
+            LearningEvent::Quoted(words) => learning.quote = Some(words.clone()),
             LearningEvent::Revised(revision) => learning.revise(envelope, revision),
             LearningEvent::Cited { added, dropped } => {
                 learning.anchors.retain(|anchor| !dropped.contains(anchor));
@@ -189,6 +194,8 @@ impl Learning {
             bank,
             origin: Origin { caller: envelope.caller, project },
             anchors: Vec::new(),
+            guards: Vec::new(),
+            quote: None,
             weight: Weight::default(),
             unhelpful: Unhelpful::default(),
             occurrences: Occurrences::default(),
@@ -217,8 +224,12 @@ impl Learning {
     }
 
     fn revise(&mut self, envelope: &Envelope, revision: &Revision) {
-        let Revision { text, kind, reach, bank, at } = revision.clone();
-        self.revisions += u32::from(envelope.caller.role != Role::Assessor);
+        let Revision { text, kind, reach, bank, at, guards } = revision.clone();
+        let is_of_guards = Revision { guards: None, ..revision.clone() } == Revision::default();
+        self.revisions += u32::from(envelope.caller.role != Role::Assessor && !is_of_guards);
+        if let Some(guards) = guards {
+            self.guards = guards;
+        }
         // New words, or making it a rule, are the reviser's own statement.
         if text.is_some() || (kind == Some(Kind::Rule) && !self.is_stated()) {
             self.add_statement(envelope);

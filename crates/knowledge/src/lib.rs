@@ -12,6 +12,7 @@ mod curation;
 mod decide;
 mod event;
 mod evidence;
+mod guard;
 mod id;
 pub mod identity;
 mod learning;
@@ -45,6 +46,7 @@ pub use event::{
     Cursor, Envelope, Erasure, Event, Expiry, LearningEvent, MachineEvent, Mark, Recorded, Remembered, Revision,
 };
 pub use evidence::{Basis, Confidence, Evidence, Stance, Weight};
+pub use guard::{Demand, DemandFields, Guard, Incident, Incidents};
 pub use id::{Digest, Id, Time};
 pub use learning::{Form, Kind, Learning, Origin, Status, Supersession, Tier, Unhelpful};
 pub use lesson::{Facet, Label, Lesson};

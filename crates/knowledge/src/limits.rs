@@ -10,6 +10,8 @@ pub const BANK_NAME: usize = 64;
 pub const BANK_TOOLS: usize = 64;
 pub const CITATIONS: usize = 32;
 pub const GLOBS: usize = 32;
+/// Guards of one rule.
+pub const GUARDS: usize = 16;
 /// Bytes of a cited text that the log keeps.
 pub const CITED_TEXT: usize = 64 << 10;
 /// Bytes kept of each detail of an observation.

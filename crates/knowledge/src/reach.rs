@@ -24,6 +24,14 @@ impl Globs {
         Ok(Self(patterns))
     }
 
+    pub fn patterns(&self) -> &[String] {
+        &self.0
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        self.match_any(&[path.into()])
+    }
+
     fn match_any(&self, paths: &[String]) -> bool {
         let with_folders = || paths.iter().flat_map(|path| std::path::Path::new(path).ancestors());
         // Compiling a pattern takes far longer than seeing that no path has its plain parts.
@@ -110,7 +118,7 @@ mod tests {
     use super::*;
 
     fn matches(pattern: &str, path: &str) -> bool {
-        Globs::parse(vec![pattern.into()]).unwrap().match_any(&[path.into()])
+        Globs::parse(vec![pattern.into()]).unwrap().matches(path)
     }
 
     #[test]

@@ -18,6 +18,10 @@ pub enum Refusal {
     NotAReference(Id),
     #[error("`{pattern}` is not a path pattern: {why}")]
     BadGlob { pattern: String, why: String },
+    #[error("that is no guard: {0}")]
+    BadGuard(String),
+    #[error("the quotation is not from a message that the user has lately typed in this project")]
+    NotTheirWords,
     #[error("only a person can {to}")]
     NeedsPerson { to: &'static str },
     #[error("the `{0}` switch is off")]

@@ -1,6 +1,6 @@
 //! Every text that a person, an agent or a tool has put into an event.
 
-use crate::{CurationEvent, Event, LearningEvent, Lesson, Observation, Wish};
+use crate::{CurationEvent, Event, LearningEvent, Lesson, Observation, Revision, Wish};
 
 impl Event {
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
@@ -22,17 +22,25 @@ impl LearningEvent {
     fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Remembered(new) => new.key.iter_mut().chain([&mut new.text]).collect(),
-            Self::Revised(revision) => revision.text.iter_mut().collect(),
+            Self::Quoted(words) => vec![words],
+            Self::Revised(revision) => revision.texts_mut(),
             Self::Supersedes(supersession) => vec![&mut supersession.because],
             Self::Cited { added, .. } => added.iter_mut().map(|citation| &mut citation.text).collect(),
             Self::Described(lesson) => lesson.texts_mut(),
             Self::Raised(review) | Self::Settled(review) => {
                 let wished =
-                    if let Some(Wish::Revise(revision)) = &mut review.wish { revision.text.as_mut() } else { None };
+                    if let Some(Wish::Revise(revision)) = &mut review.wish { revision.texts_mut() } else { Vec::new() };
                 wished.into_iter().chain([&mut review.reason]).collect()
             }
             _ => Vec::new(),
         }
+    }
+}
+
+impl Revision {
+    fn texts_mut(&mut self) -> Vec<&mut String> {
+        let guards = self.guards.iter_mut().flatten().flat_map(|guard| guard.demand.texts_mut());
+        self.text.iter_mut().chain(guards).collect()
     }
 }
 

@@ -108,7 +108,9 @@ impl Viewer {
         if !self.may_reach(&learning) {
             return None;
         }
-        learning.origin.project.take_if(|project| !self.sees_project(Some(*project)));
+        if learning.origin.project.take_if(|project| !self.sees_project(Some(*project))).is_some() {
+            learning.quote = None;
+        }
         for anchor in learning.anchors.iter_mut().filter(|anchor| !self.sees_source(anchor)) {
             let (project, path, accepted) = (Id([0; 16]), HIDDEN_PATH.into(), Vec::new());
             *anchor = Anchor { project, path, part: Part::File, tie: anchor.tie, accepted, commit: None, branch: None };
@@ -169,6 +171,7 @@ impl Visible<Learning> {
                 learning.text = revision.text.unwrap_or(learning.text);
                 learning.reach = revision.reach.unwrap_or(learning.reach);
                 learning.kind = revision.kind.unwrap_or(learning.kind);
+                learning.guards = revision.guards.unwrap_or(learning.guards);
             }
         }
         Self(learning)

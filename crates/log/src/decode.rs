@@ -1,11 +1,11 @@
 //! Stored messages to events. `None` means that this version does not understand the message.
 
 use tacit_knowledge::{
-    Anchor, Bank, BankChoice, Basis, Caller, Capture, Checkout, Citation, CurationEvent, Cursor, Digest, Envelope,
-    Episode, Erasure, Event, Evidence, Expiry, Fingerprint, Globs, Id, Label, LearningEvent, Lesson, Lines,
-    MachineEvent, Mark, Membership, Observation, Pack, Part, Progress, Project, Reach, Receipt, Refused, Remembered,
-    Review, Revision, Seen, Sending, Sighting, Source, SourceChange, Study, Supersession, Tie, Time, User, Wish,
-    Withheld,
+    Anchor, Bank, BankChoice, Basis, Caller, Capture, Checkout, Citation, CurationEvent, Cursor, Demand, DemandFields,
+    Digest, Envelope, Episode, Erasure, Event, Evidence, Expiry, Fingerprint, Globs, Guard, Id, Incident, Label,
+    LearningEvent, Lesson, Lines, MachineEvent, Mark, Membership, Observation, Pack, Part, Progress, Project, Reach,
+    Receipt, Refused, Remembered, Review, Revision, Seen, Sending, Sighting, Source, SourceChange, Study, Supersession,
+    Tie, Time, User, Wish, Withheld,
 };
 
 use crate::roster;
@@ -32,6 +32,9 @@ pub fn body(stored: stored::Body) -> Option<Event> {
         Stored::MarkedUnhelpful(marked) => learning(LearningEvent::MarkedUnhelpful(marked.relevance)),
         Stored::Unmarked(_) => learning(LearningEvent::Unmarked),
         Stored::Repeated(_) => learning(LearningEvent::Repeated),
+        Stored::Quoted(words) => learning(LearningEvent::Quoted(words)),
+        Stored::GuardFired(guard) => Some(Event::Incident(about?, Incident::Fired(digest(guard)?))),
+        Stored::Broken(_) => Some(Event::Incident(about?, Incident::Broken)),
         Stored::Revised(revised) => learning(LearningEvent::Revised(revision(revised)?)),
         Stored::Cited(cited) => learning(LearningEvent::Cited {
             added: each(cited.added, citation)?,
@@ -155,6 +158,28 @@ pub fn revision(stored: stored::Revised) -> Option<Revision> {
         reach: if_set(stored.reach, reach)?,
         bank: if_set(stored.bank, bank)?,
         at: stored.at.map(Time),
+        guards: if_set(stored.guards, |guards| each(guards.all, guard))?,
+    })
+}
+
+pub fn guard(stored: stored::Guard) -> Option<Guard> {
+    let fields = DemandFields {
+        never: stored.never,
+        on_branch: stored.on_branch,
+        never_edit: stored.never_edit,
+        never_write: stored.never_write,
+        in_files: stored.in_files,
+        before: stored.before,
+        require: stored.require,
+        require_change: stored.require_change,
+        remind_at: stored.remind_at,
+        remind_at_files: stored.remind_at_files,
+        before_finishing: stored.before_finishing,
+    };
+    Some(Guard {
+        demand: Demand::from_fields(fields).ok()?,
+        is_paused: stored.paused,
+        script_folder: stored.script_folder,
     })
 }
 

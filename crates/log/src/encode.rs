@@ -1,9 +1,9 @@
 //! Events to their stored messages. `decode` is the way back.
 
 use tacit_knowledge::{
-    Anchor, Bank, Citation, CurationEvent, Envelope, Episode, Erasure, Event, Evidence, Expiry, Id, LearningEvent,
-    Lesson, MachineEvent, Mark, Observation, Pack, Part, Project, Reach, Receipt, Review, Revision, Seen, Sighting,
-    SourceChange, Study, User, Wish, Withheld,
+    Anchor, Bank, Citation, CurationEvent, Envelope, Episode, Erasure, Event, Evidence, Expiry, Guard, Id, Incident,
+    LearningEvent, Lesson, MachineEvent, Mark, Observation, Pack, Part, Project, Reach, Receipt, Review, Revision,
+    Seen, Sighting, SourceChange, Study, User, Wish, Withheld,
 };
 
 use crate::roster;
@@ -33,6 +33,8 @@ pub fn body(event: &Event) -> stored::Body {
             (id(learning), Stored::MarkedApart(stored::MarkedUnhelpful { relevance }))
         }
         Event::Marked(learning, Mark::Undone) => (id(learning), Stored::UnmarkedApart(stored::Unmarked {})),
+        Event::Incident(rule, Incident::Fired(guard)) => (id(rule), Stored::GuardFired(guard.0.to_vec())),
+        Event::Incident(rule, Incident::Broken) => (id(rule), Stored::Broken(stored::Broken {})),
         Event::Expired(expiry) => (Vec::new(), Stored::Expired(expired(expiry))),
         Event::Erased(erasure) => (Vec::new(), Stored::ObservationsErased(erased(erasure))),
         Event::Roster(event) => (Vec::new(), Stored::RosterChanged(roster::encode(event))),
@@ -84,6 +86,7 @@ fn learning_event(event: LearningEvent) -> Stored {
         LearningEvent::MarkedUnhelpful(relevance) => Stored::MarkedUnhelpful(stored::MarkedUnhelpful { relevance }),
         LearningEvent::Unmarked => Stored::Unmarked(stored::Unmarked {}),
         LearningEvent::Repeated => Stored::Repeated(stored::Repeated {}),
+        LearningEvent::Quoted(words) => Stored::Quoted(words),
         LearningEvent::Revised(revision) => Stored::Revised(revised(revision)),
         LearningEvent::Cited { added, dropped } => Stored::Cited(stored::Cited {
             added: added.into_iter().map(citation).collect(),
@@ -271,6 +274,26 @@ pub fn revised(revision: Revision) -> stored::Revised {
         reach: revision.reach.map(reach),
         bank: revision.bank.map(|bank| bank.to_string()),
         at: revision.at.map(|at| at.0),
+        guards: revision.guards.map(|all| stored::Guards { all: all.into_iter().map(guard).collect() }),
+    }
+}
+
+pub fn guard(Guard { demand, is_paused, script_folder }: Guard) -> stored::Guard {
+    let fields = demand.fields();
+    stored::Guard {
+        never: fields.never,
+        on_branch: fields.on_branch,
+        never_edit: fields.never_edit,
+        never_write: fields.never_write,
+        in_files: fields.in_files,
+        before: fields.before,
+        require: fields.require,
+        require_change: fields.require_change,
+        remind_at: fields.remind_at,
+        remind_at_files: fields.remind_at_files,
+        before_finishing: fields.before_finishing,
+        paused: is_paused,
+        script_folder,
     }
 }
 

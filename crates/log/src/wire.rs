@@ -108,7 +108,7 @@ fn cited(added: Vec<Citation>, dropped: Vec<tacit_knowledge::Anchor>) -> stored:
     stored::Cited { added, dropped: dropped.into_iter().map(encode::anchor).collect() }
 }
 
-/// A lesson goes without its evidence, which stays on the laptop.
+/// A lesson's evidence and a person's own words stay on the laptop.
 fn remember(said: Remember) -> relayed::Remember {
     relayed::Remember {
         scope: said.scope.to_string(),
@@ -125,6 +125,7 @@ fn remember(said: Remember) -> relayed::Remember {
         supersedes: said.supersedes.map(|s| stored::Supersedes { earlier: encode::id(s.earlier), because: s.because }),
         lesson: said.lesson.map(|(lesson, _)| encode::lesson(*lesson)),
         restating: said.restating.to_string(),
+        guards: said.guards.into_iter().map(encode::guard).collect(),
     }
 }
 
@@ -146,6 +147,8 @@ fn remember_from(stored: relayed::Remember) -> Option<Remember> {
             Some(Supersession { earlier: decode::id(s.earlier)?, because: s.because })
         })?,
         lesson: if_set(stored.lesson, |lesson| Some((Box::new(decode::lesson(lesson)?), Vec::new())))?,
+        guards: each(stored.guards, decode::guard)?,
+        quote: None,
         review: None,
         erasure_digest: Digest::default(),
         restating: word(stored.restating)?,

@@ -1,6 +1,8 @@
 //! A learning as it stands for one caller, in one place, now.
 
-use tacit_knowledge::{Anchor, Freshness, Id, Learning, Refusal, Standing, Status, User, Viewer, Visible};
+use tacit_knowledge::{
+    Anchor, Freshness, Guard, Id, Incidents, Kind, Learning, Refusal, Standing, Status, User, Viewer, Visible,
+};
 use tacit_store::Store;
 
 use crate::Result;
@@ -16,7 +18,11 @@ pub struct Viewpoint<'a> {
     pub is_unmerged: Box<dyn Fn(&Anchor) -> bool + 'a>,
     /// Whether a lesson could do harm here, or is no cure, so that an agent may not have it.
     pub is_unfit: Box<dyn Fn(&Learning) -> bool + 'a>,
+    /// Whether the script that a rule's guard names has left the project.
+    pub has_left: HasLeft<'a>,
 }
+
+type HasLeft<'a> = Box<dyn Fn(&Learning, &Guard) -> bool + 'a>;
 
 impl Viewpoint<'_> {
     /// What the viewer sees, less the lessons that an agent may not have.
@@ -37,6 +43,9 @@ pub struct Checked {
     pub learning: Visible<Learning>,
     /// One for each of its anchors.
     pub anchors: Vec<Standing>,
+    /// For each of its guards, whether its script has left the project.
+    pub scripts_gone: Vec<bool>,
+    pub incidents: Incidents,
     /// Stale if a learning that it was drawn from is outdated, or no longer in use.
     pub grounds: Freshness,
     /// The text of the learning that it superseded, unless that is forgotten, erased or private to another project.
@@ -88,6 +97,12 @@ impl Checked {
         let unknown = tacit_store::Error::Refused(Refusal::Unknown(learning.id.short()));
         Ok(Self {
             anchors: learning.anchors.iter().map(standing).collect(),
+            scripts_gone: learning.guards.iter().map(|guard| (viewpoint.has_left)(&learning, guard)).collect(),
+            incidents: if learning.kind == Kind::Rule {
+                store.incidents(viewpoint.user, learning.id)?
+            } else {
+                Incidents::default()
+            },
             grounds,
             earlier_text: earlier.map(|earlier| earlier.text),
             is_home: learning.origin.project == viewpoint.project,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use tacit_classify::Shape;
-use tacit_knowledge::{Bank, Facet, Id, Kind, Label, Learning, Omission, Situation};
+use tacit_knowledge::{Bank, Id, Kind, Learning, Omission, Situation};
 
 use crate::relevance::hundredths;
 use crate::{
@@ -13,13 +13,11 @@ use crate::{
 };
 
 pub const MOST_REFERENCES: usize = 8;
-/// How many learnings on one file, or for one kind of work, are read.
+/// How many learnings on one file are read.
 const MOST_LISTED: usize = 512;
-/// References that come by the kind of work, whatever the request's subject.
-const MOST_FEEDBACK: usize = 4;
 /// By how many hundredths, for each mark, a learning has to beat the relevance at which it was no help.
 const PAST_A_MARK: i32 = 5;
-/// The marks after which it no longer comes with an error, a file or a kind of work.
+/// The marks after which it no longer comes with an error or a file.
 const MOST_MARKS: u32 = 2;
 
 pub struct Request<'a> {
@@ -55,8 +53,6 @@ pub enum Sought {
 }
 
 pub struct Task {
-    /// The kind of work that it asks for.
-    pub work: Option<String>,
     pub shape: Shape,
     /// It asks what happened in a period, and about nothing in particular.
     pub is_only_about_time: bool,
@@ -108,7 +104,6 @@ impl Search<'_> {
         match &request.sought {
             Sought::Nothing => {}
             Sought::Task(task) => {
-                task.work.iter().try_for_each(|work| self.add_feedback(&mut context, work, &occasion))?;
                 let pool = pool.insert(self.pool(task, &occasion.situation)?);
                 self.add_references(&mut context, pool, &occasion)?;
             }
@@ -133,15 +128,6 @@ impl Search<'_> {
         }
         context.banks = occasion.situation.banks;
         Ok(context)
-    }
-
-    /// "The intro drags" shares no word with the next script's subject, so feedback comes back by the kind of work.
-    fn add_feedback(&self, context: &mut Context, work: &str, occasion: &Occasion) -> Result<()> {
-        let labelled = self.readable(self.store.labelled(&Label::new(Facet::Work, work))).take(MOST_LISTED);
-        let mut feedback = labelled.collect::<tacit_store::Result<Vec<_>>>()?;
-        feedback.retain(|learning| self.is_fact_in_reach(learning, &occasion.situation));
-        feedback.sort_by_key(|learning| Reverse((learning.weight.supports, learning.updated)));
-        self.add_unsearched(context, feedback.iter().take(MOST_FEEDBACK).map(|learning| learning.id), occasion)
     }
 
     fn add_anchored(&self, context: &mut Context, paths: &[String], occasion: &Occasion) -> Result<()> {

@@ -15,6 +15,7 @@ mod error;
 mod explain;
 mod given;
 mod graph;
+pub mod guards;
 mod pool;
 mod ranking;
 mod relevance;

@@ -4,12 +4,14 @@
 //! their text in through [`Files`]. `config/programs.toml` has what is known of particular programs.
 
 mod command;
+mod effects;
 mod harm;
 mod line;
 mod parse;
 mod pattern;
 mod programs;
 mod scripts;
+mod wanted;
 mod wrappers;
 
 pub use command::{Action, Command, Word, is_path};
@@ -17,3 +19,4 @@ pub use harm::{Harm, Severity, harm_in_text};
 pub use line::{Joint, Line, joined};
 pub use programs::{alternatives_to, is_derived};
 pub use scripts::{Files, NoFiles, Script};
+pub use wanted::CommandPattern;

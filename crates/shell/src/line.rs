@@ -57,6 +57,11 @@ impl Line {
         kept + &text[copied..]
     }
 
+    /// The bodies of the text's here-documents.
+    pub fn here_documents(text: &str) -> Vec<&str> {
+        parse::here_documents(text).into_iter().flatten().filter_map(|body| text.get(body)).collect()
+    }
+
     /// The command that does the line's work: the first that does more than look.
     pub fn main(&self) -> Option<&Command> {
         let mut others = self.commands.iter().filter(|command| !command.changes_folder());

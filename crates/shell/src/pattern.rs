@@ -91,6 +91,13 @@ impl Pattern {
         self.program.matches(command.program()).then_some(at + 1)
     }
 
+    /// The program and its subcommands, unless any of them is a choice.
+    pub fn plain_words(&self) -> Option<Vec<&str>> {
+        let operands = self.terms.iter().map(|term| if let Term::Operand(choice) = term { Some(choice) } else { None });
+        let choices = [Some(&self.program)].into_iter().chain(operands);
+        choices.map(|choice| if let [word] = &choice?.0[..] { Some(word.as_str()) } else { None }).collect()
+    }
+
     /// Whether it is written for this very program, and not for every one.
     pub fn names(&self, program: &str) -> bool {
         self.program.0 != ["*"] && self.program.matches(program)

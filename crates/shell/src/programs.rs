@@ -31,6 +31,7 @@ pub struct Programs {
     shells: Choice,
     plain: Choice,
     alternatives: Vec<Vec<String>>,
+    pub synonyms: Vec<Synonyms>,
     pub words: Words,
     tools: Vec<Tool>,
     pub wrappers: Vec<Wrapper>,
@@ -45,6 +46,13 @@ pub struct Options {
     pub narrowing: Choice,
     pub strict: Choice,
     pub insisting: Choice,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Synonyms {
+    pub command: Pattern,
+    pub words: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -46,6 +46,11 @@ impl Command {
         PROGRAMS.runners.iter().find(|runner| runner.programs.matches(self.program()))
     }
 
+    /// Whether what follows its script's name is that script's arguments, and not more scripts as for `make`.
+    pub(crate) fn runs_one_script(&self) -> bool {
+        self.runner().is_some_and(|runner| runner.table.is_some())
+    }
+
     /// The name of the script that it runs through `npm`, `make` or their like.
     pub fn script_name(&self) -> Option<&str> {
         let runner = self.runner()?;

@@ -127,6 +127,14 @@ impl<'a> Git<'a> {
         self.list(&newest, b'\n').unwrap_or_default()
     }
 
+    /// The files that are new or changed since the checkout left the main branch, committed or not.
+    pub fn changed_on_branch(self) -> Option<Vec<String>> {
+        let mains = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+        let base = mains.iter().find_map(|main| self.merge_base(main, "HEAD"))?;
+        let changed = self.committed_since(&base)?.into_iter().chain(self.uncommitted()?);
+        Some(changed.map(|(path, _)| path).filter(|path| self.0.path.join(path).exists()).collect())
+    }
+
     pub(crate) fn branch(self) -> Option<String> {
         self.line(&["symbolic-ref", "--quiet", "HEAD"])?.strip_prefix("refs/heads/").map(String::from)
     }

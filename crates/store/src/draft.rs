@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacit_knowledge::{
-    Curation, Cursor, Digest, Envelope, Erasure, Event, Expiry, Id, Kind, Learning, LearningEvent, Machine,
+    Curation, Cursor, Digest, Envelope, Erasure, Event, Expiry, Id, Incidents, Kind, Learning, LearningEvent, Machine,
     Observation, Source, SourceChange, State, StreamId, Unhelpful,
 };
 
@@ -70,6 +70,11 @@ impl<'a> Draft<'a> {
             Some(Event::Marked(id, mark)) => {
                 let marks: Unhelpful = self.get(&keys::marks(stream, *id))?.unwrap_or_default();
                 self.put(keys::marks(stream, *id), &marks.with(*mark))?;
+            }
+            Some(Event::Incident(rule, incident)) => {
+                let mut incidents: Incidents = self.get(&keys::incidents(stream, *rule))?.unwrap_or_default();
+                incidents.add(*incident);
+                self.put(keys::incidents(stream, *rule), &incidents)?;
             }
             Some(Event::Expired(expiry)) => self.apply_expiry(stream, expiry)?,
             Some(Event::Roster(_) | Event::Erased(_)) | None => {}

@@ -5,7 +5,7 @@ use tacit_knowledge::{Digest, Id, Kind, Label, Learning, Source, Status, StreamI
 use crate::{Outline, Result};
 
 /// Raise this when a key or a stored type changes. A view with another number is rebuilt.
-pub const LAYOUT: u32 = 11;
+pub const LAYOUT: u32 = 12;
 
 pub const LAYOUT_KEY: &[u8] = b"v";
 /// The sum of every other entry's [`checksum`].
@@ -116,6 +116,10 @@ pub fn expired_through(stream: StreamId) -> Vec<u8> {
 /// One user's marks on a learning that others read too.
 pub fn marks(stream: StreamId, learning: Id) -> Vec<u8> {
     [format!("z{stream}\0").as_bytes(), &learning.0].concat()
+}
+
+pub fn incidents(stream: StreamId, rule: Id) -> Vec<u8> {
+    [b"I", &marks(stream, rule)[1..]].concat()
 }
 
 pub fn last_change(source: &Source) -> Vec<u8> {

@@ -194,6 +194,10 @@ impl Store {
         Ok(apart.unwrap_or(learning.unhelpful))
     }
 
+    pub fn incidents(&self, user: User, rule: Id) -> Result<tacit_knowledge::Incidents> {
+        Ok(self.get(&keys::incidents(user.stream(), rule))?.unwrap_or_default())
+    }
+
     /// Every cited file, with a value that changes whenever the anchors on it do.
     pub fn cited_sources(&self) -> Result<BTreeMap<CitedSource, Vec<u8>>> {
         let mut sources = BTreeMap::<_, Vec<u8>>::new();

@@ -1,6 +1,6 @@
 // What a person can do to a learning, each with its way back.
 
-/** @import { GetStatusResponse, Learning } from "../types.js" */
+/** @import { GetStatusResponse, Guard, Learning } from "../types.js" */
 import { call, learningsOf, place } from "./api/calls.js";
 import { h } from "./dom.js";
 import { ask } from "./parts/dialog.js";
@@ -26,14 +26,14 @@ export function waiting({ learning, outcome }) {
   if (outcome === "OUTCOME_PROPOSED" || isNewStandard) return { said: "Proposed to the team. It waits for a review." };
 }
 
-/** Gives a learning the text, kind, reach, bank and status that it had. @type {(before: Learning, folder: string) => Promise<void>} */
+/** Gives a learning the text, kind, reach, bank, guards and status that it had. @type {(before: Learning, folder: string) => Promise<void>} */
 export async function putBack(before, folder) {
   const { id } = before;
   let now = (await learningsOf([id])).get(id);
   if (now?.status === "STATUS_FORGOTTEN") now = (await call("Restore", { folder, id })).learning;
   /** @type {<K extends keyof Learning>(key: K) => Learning[K] | undefined} */
   const changed = (key) => (JSON.stringify(before[key]) === JSON.stringify(now?.[key]) ? undefined : before[key]);
-  const [reach, status] = [changed("reach"), changed("status")];
+  const [reach, status, guards] = [changed("reach"), changed("status"), changed("guards")];
   await call("Edit", {
     folder,
     id,
@@ -41,6 +41,7 @@ export async function putBack(before, folder) {
     kind: changed("kind"),
     bank: changed("bank"),
     reach: reach && { kind: reach.kind, paths: reach.paths },
+    guards: guards && { guards },
     active: status && status === "STATUS_ACTIVE",
   });
 }
@@ -68,6 +69,20 @@ export function setActive({ id }, active) {
   return act(async () => {
     const done = { said: active ? "It is in use." : "Paused.", undo: () => call("Edit", { id, active: !active }) };
     return waiting(await call("Edit", { id, active })) ?? done;
+  });
+}
+
+/** @type {(id: string, guard: Guard, paused: boolean) => Promise<void>} */
+export function pauseGuard(id, { description }, paused) {
+  // The list is read anew, since an edit replaces all of it.
+  const set = async (/** @type {boolean} */ paused) => {
+    const own = (await learningsOf([id])).get(id)?.guards ?? [];
+    const guards = own.map((guard) => (guard.description === description ? { ...guard, paused } : guard));
+    return call("Edit", { id, guards: { guards } });
+  };
+  return act(async () => {
+    const done = { said: paused ? "The guard is paused." : "The guard holds again.", undo: () => set(!paused) };
+    return waiting(await set(paused)) ?? done;
   });
 }
 

@@ -1,7 +1,7 @@
 //! Conversations, both ways.
 
 use tacit_api::{Reason, v1};
-use tacit_engine::{Conversation, Delivery, HandedIn, Opening};
+use tacit_engine::{Conversation, Correction, Delivery, HandedIn, Note, Opening};
 use tacit_knowledge::Machine;
 
 use super::{Failure, request, response, usage};
@@ -36,11 +36,21 @@ pub fn lesson(request: v1::HandInLessonRequest) -> Result<HandedIn, Failure> {
     })
 }
 
-pub fn delivery(Delivery { context, receipt, notes }: Delivery, machine: &Machine) -> Option<v1::Delivery> {
-    let notes =
-        notes.into_iter().map(|note| v1::Note { kind: response::word::<v1::NoteKind>(note.kind), text: note.text });
+pub fn correction(request: v1::KeepCorrectionRequest) -> Result<Correction, Failure> {
+    let v1::KeepCorrectionRequest { quote, text, guards, reach, rule, .. } = request;
+    Ok(Correction { quote, text, guards: super::guard::from_request(guards)?, reach: request::reach(reach)?, rule })
+}
+
+pub fn notes(notes: Vec<Note>) -> Vec<v1::Note> {
+    notes
+        .into_iter()
+        .map(|note| v1::Note { kind: response::word::<v1::NoteKind>(note.kind), text: note.text })
+        .collect()
+}
+
+pub fn delivery(Delivery { context, receipt, notes: own }: Delivery, machine: &Machine) -> Option<v1::Delivery> {
     Some(v1::Delivery {
-        notes: notes.collect(),
+        notes: notes(own),
         rules: response::learnings(&context.rules, machine),
         briefing: response::learnings(&context.briefing, machine),
         references: response::learnings(&context.references, machine),

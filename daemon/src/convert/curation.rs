@@ -45,6 +45,7 @@ pub fn review(open: &OpenReview, machine: &Machine) -> v1::Review {
         reason: open.review.reason.clone(),
         wished: open.review.wish.as_ref().map(|wish| wished(&open.learning, wish, machine)),
         learning: Some(learning(&open.learning, machine)),
+        trials: open.trials.iter().map(super::guard::trial).collect(),
         other: open.other.as_ref().map(|other| learning(other, machine)),
     }
 }

@@ -3,8 +3,8 @@
 use tacit_api::v1::event::Detail;
 use tacit_api::v1::{self, EventType};
 use tacit_knowledge::{
-    Anchor, Citation, CurationEvent, Ending, Event, Id, LearningEvent, Machine, MachineEvent, Mark, Observation, Reach,
-    Recorded, Revision, Seen, SourceChange, Stance, Status, Study, Tie, Visible, VisibleEvent,
+    Anchor, Citation, CurationEvent, Ending, Event, Id, Incident, LearningEvent, Machine, MachineEvent, Mark,
+    Observation, Reach, Recorded, Revision, Seen, SourceChange, Stance, Status, Study, Tie, Visible, VisibleEvent,
 };
 
 use super::response::{cursor, origin, project, strings, time, word};
@@ -33,6 +33,10 @@ fn whole(recorded: &Recorded, machine: &Machine, about: Option<Id>) -> v1::Event
             with_no_detail(of_learning(&LearningEvent::MarkedUnhelpful(*at), machine))
         }
         Some(Event::Marked(_, Mark::Undone)) => with_no_detail(of_learning(&LearningEvent::Unmarked, machine)),
+        Some(Event::Incident(_, Incident::Fired(_))) => {
+            (EventType::GuardFired, "its guard stopped an agent".into(), None)
+        }
+        Some(Event::Incident(_, Incident::Broken)) => (EventType::Broken, "broken, and said again".into(), None),
         Some(Event::Curation(event)) => with_no_detail(of_curation(event)),
         Some(Event::Machine(event)) => with_no_detail(of_machine(event)),
         Some(Event::Observed(observation)) => {
@@ -78,6 +82,7 @@ fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) 
             (EventType::Remembered, format!("{verb} as a {}: {}", new.kind, new.text))
         }
         LearningEvent::Repeated => (EventType::Repeated, "said again".into()),
+        LearningEvent::Quoted(words) => (EventType::Quoted, format!("the user said: {words}")),
         LearningEvent::Revised(revision) => (EventType::Revised, of_revision(revision, machine)),
         LearningEvent::Cited { added, dropped } => {
             // A confirmation replaces an anchor with one that accepts all that it did.
@@ -146,7 +151,16 @@ fn of_revision(revision: &Revision, machine: &Machine) -> String {
         Reach::Paths(..) => format!("now applies to {} in {}", reach.patterns().join(", "), name(reach)),
         Reach::Bank => "now applies in its bank".into(),
     });
+    let guards = revision.guards.as_ref().map(|guards| {
+        let holding: Vec<_> = guards.iter().filter(|guard| !guard.is_paused).map(|guard| &guard.demand).collect();
+        if holding.is_empty() {
+            "no guard holds now".into()
+        } else {
+            format!("now {}", strings(&holding).join(", and "))
+        }
+    });
     let changes = [
+        guards,
         revision.kind.map(|kind| format!("now a {kind}")),
         reach,
         revision.bank.as_ref().map(|bank| format!("moved to the bank {bank}")),

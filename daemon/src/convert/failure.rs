@@ -34,6 +34,8 @@ impl From<Refusal> for Failure {
             Refusal::BadProfile(_) => Reason::BadProfile,
             Refusal::NotAReference(_) => Reason::NotAReference,
             Refusal::BadGlob { .. } => Reason::BadPattern,
+            Refusal::BadGuard(_) => Reason::BadGuard,
+            Refusal::NotTheirWords => Reason::NotTheirWords,
             Refusal::NeedsPerson { .. } => Reason::NeedsPerson,
             Refusal::NeedsConsent(Switch::Remember) => Reason::NeedsRememberConsent,
             Refusal::NeedsConsent(Switch::Curate) => Reason::NeedsCurateConsent,

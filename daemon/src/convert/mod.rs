@@ -5,6 +5,7 @@ pub mod conversation;
 pub mod curation;
 pub mod event;
 mod failure;
+pub mod guard;
 pub mod request;
 pub mod response;
 pub mod source;

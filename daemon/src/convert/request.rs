@@ -73,6 +73,8 @@ pub fn statement(statement: v1::Statement) -> Result<Statement> {
         supersedes: statement.supersedes.map(|earlier| (earlier.id, earlier.because)),
         reads_as: None,
         picked_up: statement.picked_up,
+        guards: super::guard::from_request(statement.guards)?,
+        quote: None,
     })
 }
 
@@ -85,6 +87,7 @@ pub fn amendment(request: &v1::EditRequest) -> Result<Amendment> {
         bank: request.bank,
         cites: request.cites.map(|citations| citations.cites),
         active: request.active,
+        guards: request.guards.map(|list| super::guard::from_request(list.guards)).transpose()?,
     })
 }
 
@@ -179,7 +182,7 @@ pub fn events_token(token: &str) -> Result<Vec<Cursor>> {
         .ok_or_else(|| bad("the page token is not one that this call gave"))
 }
 
-fn reach(reach: Option<v1::Reach>) -> Result<Option<ReachChoice>> {
+pub fn reach(reach: Option<v1::Reach>) -> Result<Option<ReachChoice>> {
     let reach = reach.unwrap_or_default();
     match (choice::<v1::ReachKind, _>(reach.kind, "reach")?, reach.paths.is_empty()) {
         (Some(ReachKind::Paths), false) => Ok(Some(ReachChoice::Paths(reach.paths))),

@@ -56,6 +56,9 @@ pub fn learning(checked: &Checked, machine: &Machine) -> v1::Learning {
         disputes: learning.weight.disputes,
         unhelpful: learning.unhelpful.marks,
         queued: checked.is_queued,
+        guards: super::guard::of_rule(checked),
+        quote: learning.quote.clone(),
+        broken: checked.incidents.broken,
         r#match: checked
             .matched
             .map_or(v1::Match::Unspecified, |m| if m == Match::Same { v1::Match::Same } else { v1::Match::Similar })

@@ -42,11 +42,13 @@ pub fn of(path: &str) -> Option<(Holder, Work)> {
         | ("ConversationService", "StartConversation" | "EndConversation")
         | ("EventService", "ListEvents" | "Subscribe")
         | ("CurationService", "Ask") => (Scoped(&[Use]), Views),
-        ("ConversationService", "SubmitTurn" | "ReportToolCall") => (Scoped(&[Use]), MayAdd),
+        ("ConversationService", "SubmitTurn" | "CheckToolCall" | "ReportToolCall" | "EndTurn") => {
+            (Scoped(&[Use]), MayAdd)
+        }
         ("KnowledgeService", "Observe") => (Scoped(&[Remember]), Adds),
         // Their answers can show what is known already.
         ("KnowledgeService", "Remember" | "RememberBatch" | "RequestChange")
-        | ("ConversationService", "HandInLesson")
+        | ("ConversationService", "HandInLesson" | "KeepCorrection")
         | ("SourceService", "Confirm") => (Scoped(&[Remember, Use]), Adds),
         ("CurationService", "Curate") => (Scoped(&[Curate]), Adds),
         ("DaemonService", "GetStatus" | "GetConsent")

@@ -21,6 +21,7 @@ const FILES: &[(&str, &[u8])] = files![
     "parts/dialog.js",
     "parts/editor.js",
     "parts/evidence.js",
+    "parts/guards.js",
     "parts/layout.js",
     "parts/learning.js",
     "parts/toast.js",

@@ -5,7 +5,7 @@ use tonic::Request;
 use super::{Reply, Services};
 use crate::convert::conversation::{self, conversation, delivery};
 use crate::convert::request::{self, folder, if_set};
-use crate::convert::response;
+use crate::convert::{curation, response};
 
 #[tonic::async_trait]
 impl ConversationService for Services {
@@ -40,6 +40,41 @@ impl ConversationService for Services {
                 delivery: delivery(answer.delivery, &engine.machine()),
                 result: answer.observed.and_then(|observed| response::batch(vec![Ok(())], vec![observed]).pop()),
                 episode: answer.episode.map(|id| id.to_string()),
+            })
+        })
+        .await
+    }
+
+    async fn check_tool_call(&self, request: Request<CheckToolCallRequest>) -> Reply<CheckToolCallResponse> {
+        self.answer("CheckToolCall", request, |engine, call, asked| {
+            let raw = tacit_engine::RawCall { arguments: asked.arguments, output: None };
+            let answer =
+                engine.check_tool_call(call, &conversation(asked.conversation), &asked.tool, &raw, asked.can_ask)?;
+            Ok(CheckToolCallResponse {
+                action: answer.action.map(response::word::<v1::GuardAction>).unwrap_or_default(),
+                reason: answer.reason,
+                notes: conversation::notes(answer.notes),
+            })
+        })
+        .await
+    }
+
+    async fn end_turn(&self, request: Request<EndTurnRequest>) -> Reply<EndTurnResponse> {
+        self.answer("EndTurn", request, |engine, call, asked| {
+            let answer = engine.end_turn(call, &conversation(asked.conversation), asked.was_held)?;
+            Ok(EndTurnResponse { reason: answer.reason, notes: conversation::notes(answer.notes) })
+        })
+        .await
+    }
+
+    async fn keep_correction(&self, request: Request<KeepCorrectionRequest>) -> Reply<KeepCorrectionResponse> {
+        self.answer("KeepCorrection", request, |engine, call, asked| {
+            let correction = conversation::correction(asked.clone())?;
+            let (rule, review) = engine.keep_correction(call, folder(&asked.folder), correction)?;
+            let machine = engine.machine();
+            Ok(KeepCorrectionResponse {
+                learning: Some(response::learning(&rule, &machine)),
+                review: review.map(|open| curation::review(&open, &machine)),
             })
         })
         .await

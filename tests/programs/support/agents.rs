@@ -113,6 +113,36 @@ impl Chat<'_> {
         self.event(name, json!({"tool_name": tool, "tool_input": {"command": command}, field: outcome}))
     }
 
+    /// What the hook says before a shell command.
+    #[track_caller]
+    pub fn tries(&self, command: &str) -> Heard {
+        let tool = match self.agent {
+            "gemini" => "run_shell_command",
+            "cursor" => "Shell",
+            _ => "Bash",
+        };
+        self.tries_tool(tool, json!({"command": command}))
+    }
+
+    #[track_caller]
+    pub fn tries_tool(&self, tool: &str, input: Value) -> Heard {
+        let name = match self.agent {
+            "gemini" => "BeforeTool",
+            "cursor" => "preToolUse",
+            _ => "PreToolUse",
+        };
+        self.event(name, json!({"tool_name": tool, "tool_input": input}))
+    }
+
+    #[track_caller]
+    pub fn ends_turn(&self) -> Heard {
+        match self.agent {
+            "gemini" => self.event("AfterAgent", json!({"stop_hook_active": false})),
+            "cursor" => self.event("stop", json!({"status": "completed", "loop_count": 0})),
+            _ => self.event("Stop", json!({"stop_hook_active": false})),
+        }
+    }
+
     /// Commands that each failed with an error, or else worked. `EDIT` is an edit.
     #[track_caller]
     pub fn did(&self, calls: &[(&str, &str)]) -> &Self {
@@ -151,6 +181,26 @@ impl Heard {
     pub fn tells(&self, text: &str) -> &Self {
         assert!(self.notes.contains(text), "{self:#?}");
         self
+    }
+
+    /// `deny`, `ask` or `block`; or empty if the agent may go on.
+    pub fn decision(&self) -> &str {
+        let held = self.reply.get("followup_message").map(|_| "block");
+        held.unwrap_or(self.first_of(["/hookSpecificOutput/permissionDecision", "/decision", "/permission"]))
+    }
+
+    /// What the agent is told of that.
+    pub fn reason(&self) -> &str {
+        self.first_of([
+            "/hookSpecificOutput/permissionDecisionReason",
+            "/reason",
+            "/agent_message",
+            "/followup_message",
+        ])
+    }
+
+    fn first_of<const N: usize>(&self, places: [&str; N]) -> &str {
+        places.iter().find_map(|place| self.reply.pointer(place)?.as_str()).unwrap_or_default()
     }
 
     #[track_caller]

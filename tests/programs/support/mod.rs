@@ -4,6 +4,7 @@ pub mod episodes;
 pub mod history;
 pub mod hub;
 pub mod machine;
+pub mod mcp;
 pub mod probing;
 pub mod relevance;
 pub mod teams;

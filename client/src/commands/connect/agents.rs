@@ -42,6 +42,9 @@ pub struct Hooks {
     pub agent: &'static str,
     /// Each with its timeout, in the agent's own unit.
     pub events: &'static [(&'static str, u32)],
+    /// The event that comes before a call, and the tools for which it is wanted.
+    pub before_call: (&'static str, &'static str),
+    pub turn_end: &'static str,
     /// Cursor lists handlers directly, under a `version`. The others put them in groups.
     pub flat: bool,
 }
@@ -58,11 +61,15 @@ const CLAUDE: Hooks = Hooks {
     events: &[
         ("SessionStart", 5),
         ("UserPromptSubmit", 5),
+        ("PreToolUse", 5),
         ("PostToolUse", 5),
         ("PostToolUseFailure", 5),
         ("SubagentStart", 5),
+        ("Stop", 5),
         ("SessionEnd", 5),
     ],
+    before_call: ("PreToolUse", "Bash|Edit|Write|MultiEdit|NotebookEdit"),
+    turn_end: "Stop",
     flat: false,
 };
 
@@ -72,10 +79,14 @@ const CODEX: Hooks = Hooks {
     events: &[
         ("SessionStart", 5),
         ("UserPromptSubmit", 5),
+        ("PreToolUse", 5),
         ("PostToolUse", 5),
         ("SubagentStart", 5),
+        ("Stop", 5),
         ("SessionEnd", 3),
     ],
+    before_call: ("PreToolUse", "Bash|apply_patch"),
+    turn_end: "Stop",
     flat: false,
 };
 
@@ -87,24 +98,29 @@ const GEMINI: Hooks = Hooks {
         ("BeforeTool", 5000),
         ("AfterTool", 5000),
         ("PreCompress", 5000),
+        ("AfterAgent", 5000),
         ("SessionEnd", 5000),
     ],
+    // The first starts a subagent.
+    before_call: ("BeforeTool", "invoke_agent|run_shell_command|write_file|replace"),
+    turn_end: "AfterAgent",
     flat: false,
 };
-
-/// The events that are wanted for one tool only. Gemini CLI starts a subagent with this one.
-pub const MATCHERS: [(&str, &str); 1] = [("BeforeTool", "invoke_agent")];
 
 const CURSOR: Hooks = Hooks {
     agent: "cursor",
     events: &[
         ("sessionStart", 5),
         ("beforeSubmitPrompt", 5),
+        ("preToolUse", 5),
         ("postToolUse", 5),
         ("postToolUseFailure", 5),
         ("preCompact", 5),
+        ("stop", 5),
         ("sessionEnd", 5),
     ],
+    before_call: ("preToolUse", "Shell|Write"),
+    turn_end: "stop",
     flat: true,
 };
 
@@ -119,6 +135,12 @@ commandPrefix = ["tacit", PROGRAM]
 decision = "ask_user"
 priority = 999
 "#;
+
+impl File {
+    fn hooks(&self) -> Option<&'static Hooks> {
+        if let Format::Json(parts) = self.format { parts.hooks } else { None }
+    }
+}
 
 impl Agent {
     pub fn all() -> Result<Vec<Self>> {
@@ -217,7 +239,11 @@ impl Agent {
     }
 
     pub fn hooks(&self) -> Option<&'static Hooks> {
-        self.files.iter().find_map(|file| if let Format::Json(parts) = file.format { parts.hooks } else { None })
+        self.hooks_file()?.hooks()
+    }
+
+    pub fn hooks_file(&self) -> Option<&File> {
+        self.files.iter().find(|file| file.hooks().is_some())
     }
 
     pub fn can_ask_first(&self) -> bool {

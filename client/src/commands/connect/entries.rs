@@ -29,6 +29,12 @@ pub struct Hook {
     pub position: (usize, usize),
 }
 
+impl Entries {
+    pub fn serves(&self, event: &str) -> bool {
+        self.hooks.iter().map(|hook| &hook.event).chain(&self.adapted).any(|served| served == event)
+    }
+}
+
 pub fn hook_command(tacit: &Invocation, agent: &str) -> String {
     // Quoting fails only for a NUL, which no path holds.
     let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();

@@ -6,7 +6,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::{Value, json};
 
-use super::agents::{Hooks, MATCHERS, Parts, Server};
+use super::agents::{Hooks, Parts, Server};
 use super::entries::{self, Entries, Hook, SERVER_NAME};
 use crate::process::{Invocation, VARIABLES};
 
@@ -108,9 +108,14 @@ impl Settings {
         let command = entries::hook_command(tacit, hooks.agent);
         let events = object_in(&self.top, "hooks")?;
         let mut served = self.entries(&[]).adapted;
+        let (before_call, tools) = hooks.before_call;
         for handler in self.own_handlers(hooks) {
+            let matcher =
+                handler.group.as_ref().unwrap_or(&handler.object).get("matcher").and_then(|own| string(&own.value()?));
+            let is_wanted = hooks.events.iter().any(|(event, _)| *event == handler.event)
+                && (handler.event != before_call || matcher.as_deref() == Some(tools));
             // Updated where it stands, since Codex trusts each hook by its position.
-            if hooks.events.iter().any(|(event, _)| *event == handler.event) && !served.contains(&handler.event) {
+            if is_wanted && !served.contains(&handler.event) {
                 set(&handler.object, "command", &json!(command));
                 served.push(handler.event);
             } else {
@@ -121,10 +126,11 @@ impl Settings {
             let list = array_in(&events, event)?;
             if !served.iter().any(|served| served == event) {
                 let handlers = json!([{"type": "command", "command": command, "timeout": timeout}]);
-                list.append(input(&match MATCHERS.iter().find(|(matched, _)| matched == event) {
-                    _ if hooks.flat => json!({"command": command, "timeout": timeout}),
-                    Some((_, tool)) => json!({"matcher": tool, "hooks": handlers}),
-                    None => json!({"hooks": handlers}),
+                list.append(input(&match (hooks.flat, *event == before_call) {
+                    (true, true) => json!({"command": command, "matcher": tools, "timeout": timeout}),
+                    (true, false) => json!({"command": command, "timeout": timeout}),
+                    (false, true) => json!({"matcher": tools, "hooks": handlers}),
+                    (false, false) => json!({"hooks": handlers}),
                 }));
             }
         }

@@ -67,9 +67,8 @@ pub fn examine(agent: &Agent, daemon: Option<u32>, activity: Option<&[AgentActiv
 
 /// What can be seen to be wrong without running anything.
 fn faults(agent: &Agent, entries: &Entries) -> Vec<String> {
-    let served = || entries.hooks.iter().map(|hook| &hook.event).chain(&entries.adapted);
     let events = agent.hooks().into_iter().flat_map(|hooks| hooks.events).map(|(event, _)| *event);
-    let missing: Vec<_> = events.filter(|event| !served().any(|served| served == event)).collect();
+    let missing: Vec<_> = events.filter(|event| !entries.serves(event)).collect();
     let mut faults = Vec::new();
     faults.extend((!missing.is_empty()).then(|| format!("there is no hook for {}", missing.join(", "))));
     faults.extend(entries.server.is_none().then(|| "there is no entry for the MCP server".into()));

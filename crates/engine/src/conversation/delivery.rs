@@ -3,7 +3,7 @@
 use tacit_knowledge::{Digest, Kind, Receipt, Switch};
 use tacit_recall::Hold;
 
-use super::{Note, Step, Visit, notes};
+use super::{Note, ROOM_TO_ASK, Step, Visit, notes};
 use crate::reads::{Following, Query, Question};
 use crate::{Context, Result};
 
@@ -23,6 +23,17 @@ pub struct Delivery {
 impl Visit<'_> {
     /// Without a question, only the briefing, the retractions and what is anchored to the `touched` files.
     pub(super) fn deliver(&self, question: Option<Question>, touched: &[String], step: Step) -> Result<Delivery> {
+        self.deliver_leaving(if step == Step::ToolCall { ROOM_TO_ASK } else { 0 }, question, touched, step)
+    }
+
+    /// The same, leaving `room` in the budget.
+    pub(super) fn deliver_leaving(
+        &self,
+        room: usize,
+        question: Option<Question>,
+        touched: &[String],
+        step: Step,
+    ) -> Result<Delivery> {
         if !self.may(Switch::Use) {
             return Ok(Delivery::default());
         }
@@ -30,7 +41,8 @@ impl Visit<'_> {
         let mut question = question.unwrap_or_default();
         question.files.extend_from_slice(touched);
         question.agent.clone_from(&self.conversation.agent);
-        question.budget = Some(self.budget(step));
+        question.budget =
+            Some(self.conversation.budget.unwrap_or(usize::MAX).min(self.engine.settings.budget).saturating_sub(room));
         let counts_bytes = self.conversation.budget.is_some();
 
         let (context, mut receipt) = self.with_tally(|tally| -> Result<_> {
@@ -73,11 +85,6 @@ impl Visit<'_> {
         receipt.iter().for_each(|receipt| self.engine.receipts.keep(self.call.caller.user.id, receipt.clone()));
         let notes = receipt.iter().flat_map(|receipt| notes::of_context(&context, receipt, step)).collect();
         Ok(Delivery { context, receipt, notes })
-    }
-
-    fn budget(&self, step: Step) -> usize {
-        let budget = self.conversation.budget.unwrap_or(usize::MAX).min(self.engine.settings.budget);
-        if step == Step::ToolCall { budget.saturating_sub(super::tool_call::ROOM_TO_ASK) } else { budget }
     }
 }
 

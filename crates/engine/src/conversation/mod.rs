@@ -1,23 +1,33 @@
 //! Follows an agent through a conversation: gives it what it lacks, and learns from what it reports.
 
 mod asking;
+mod corrections;
 mod delivery;
+mod guarding;
 mod late_write;
 mod lesson;
 mod notes;
+mod noticing;
+mod offers;
 mod picking;
 mod tally;
 mod tool_call;
 mod turns;
+mod upgrade;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tacit_knowledge::{Id, Kind, Privacy, Switch, limits};
+use tacit_language::{Message, Moment};
 
+pub use corrections::Correction;
+pub(crate) use corrections::RecentMessages;
 pub use delivery::Delivery;
+pub use guarding::{GuardAction, GuardAnswer};
 pub use lesson::HandedIn;
 pub use notes::{Note, NoteKind};
+use picking::Picked;
 pub use tally::AgentActivity;
 use tally::Step;
 pub(crate) use tally::Tallies;
@@ -27,6 +37,9 @@ use crate::intake::name;
 use crate::place::Place;
 use crate::reads::Question;
 use crate::{Call, Checked, Engine, Result};
+
+/// Characters of a budget that are left for a line that asks the agent something.
+const ROOM_TO_ASK: usize = 600;
 
 /// Who is being spoken to, and where.
 #[derive(Clone, Debug)]
@@ -66,6 +79,8 @@ struct Visit<'a> {
     conversation: &'a Conversation,
     /// Tacit's id for the conversation, or for the subagent's part of it.
     id: Id,
+    /// The same for the whole conversation.
+    main_id: Id,
     place: Place,
 }
 
@@ -104,23 +119,52 @@ impl Engine {
         let is_unattended = conversation.unattended || visit.with_tally(|tally| tally.is_unattended);
         let is_from_person = call.caller.is_person() && conversation.subagent.is_none() && !is_unattended;
         let may_keep = conversation.subagent.is_none() && visit.may(Switch::Remember);
-        let picked_up = match (is_from_person, is_unattended) {
-            (true, _) if may_keep => visit.pick_up_beside(&prompt, request, Author::Person),
-            (_, true) if may_keep => visit.pick_up_beside(&prompt, request, Author::Script),
-            _ => Vec::new(),
-        };
-        let question = Question { query: prompt, files, ..Question::default() };
-        let mut delivery = visit.deliver(Some(question), &[], Step::Turn)?;
+        let moment = visit.with_tally(|tally| {
+            if is_from_person || is_unattended {
+                tally.stops.begin_turn();
+            }
+            std::mem::replace(&mut tally.moment, Moment::AfterTalk)
+        });
+        let about_reply = if is_from_person { visit.take_reply(&prompt) } else { None };
+
+        let message = Message::read(if may_keep && (is_from_person || is_unattended) { &prompt } else { "" });
+        let statements = message.statements();
+        let author = if is_from_person { Author::Person } else { Author::Script };
+        let picked =
+            if statements.is_empty() { Picked::default() } else { visit.pick_up_beside(&prompt, request, author) };
+        let is_listening = is_from_person && may_keep && visit.may(Switch::Use);
+        if is_listening {
+            self.recent_messages.add(visit.id, &visit.place, &message);
+        }
+        let suspect = message.suspect(moment, &statements).filter(|_| is_listening);
+
+        let question = Question { query: prompt.clone(), files, ..Question::default() };
+        let may_add_line = suspect.is_some() || picked.question.is_some() || about_reply.is_some();
+        // Embedding the suspect takes about as long as recall does, so the two run side by side.
+        let (delivery, asking) = std::thread::scope(|scope| {
+            let noticing = suspect.as_ref().map(|suspect| scope.spawn(|| visit.notice(suspect)));
+            let delivery =
+                visit.deliver_leaving(if may_add_line { ROOM_TO_ASK } else { 0 }, Some(question), &[], Step::Turn);
+            (delivery, noticing.and_then(|noticing| noticing.join().ok()).flatten())
+        });
+        let mut delivery = delivery?;
+        let asking = asking.or(picked.question).filter(|_| is_listening);
+        for line in about_reply.into_iter().chain(asking.as_deref()) {
+            let gap = if delivery.context.text.is_empty() { "" } else { "\n" };
+            delivery.context.text.extend([gap, line, "\n"]);
+        }
         if is_from_person && !visit.is_late() {
             delivery.notes.extend(visit.notes_for_person()?);
         } else if is_unattended && !visit.is_late() {
             delivery.notes.extend(visit.announcements());
         }
-        Ok((delivery, picked_up))
+        Ok((delivery, picked.learnings))
     }
 
     pub fn end_conversation(&self, call: &Call, conversation: &Conversation) -> Result<()> {
-        self.visit(call, conversation)?.with_tally(|tally| tally.lately = Default::default());
+        let visit = self.visit(call, conversation)?;
+        visit.with_tally(|tally| tally.lately = Default::default());
+        self.recent_messages.forget(Some(visit.id));
         self.hasten_curation();
         Ok(())
     }
@@ -134,25 +178,27 @@ impl Engine {
                 limits::BANK_NAME,
             )?;
         }
-        let subagent = conversation.subagent.as_deref().unwrap_or_default();
-        let parts =
-            [&call.caller.user.id.0, conversation.agent.as_bytes(), conversation.id.as_bytes(), subagent.as_bytes()];
+        let id_of = |subagent: &str| {
+            let (agent, id) = (conversation.agent.as_bytes(), conversation.id.as_bytes());
+            Id::derive(&[&call.caller.user.id.0, agent, id, subagent.as_bytes()])
+        };
         Ok(Visit {
             engine: self,
             call,
             conversation,
-            id: Id::derive(&parts),
+            id: id_of(conversation.subagent.as_deref().unwrap_or_default()),
+            main_id: id_of(""),
             place: self.place(call, conversation.folder.as_deref())?,
         })
     }
 }
 
 impl Visit<'_> {
-    fn pick_up_beside(&mut self, prompt: &str, request: Option<&str>, author: Author) -> Vec<Checked> {
+    fn pick_up_beside(&mut self, prompt: &str, request: Option<&str>, author: Author) -> Picked {
         let (conversation, id, place) = (self.conversation.clone(), self.id, self.place.clone());
         let (prompt, request) = (prompt.to_owned(), request.map(String::from));
         let write = self.engine.write_beside(self.call, move |engine, call| {
-            let mut visit = Visit { engine, call, conversation: &conversation, id, place };
+            let mut visit = Visit { engine, call, conversation: &conversation, id, main_id: id, place };
             let picked_up = match author {
                 Author::Person => visit.pick_up(&prompt, request.as_deref()),
                 Author::Script => visit.propose_rules(&prompt, request.as_deref()),
@@ -160,7 +206,7 @@ impl Visit<'_> {
             (picked_up, visit.place)
         });
         let Some((picked_up, place)) = write.ok().and_then(|write| write.outcome(self.engine, self.call)) else {
-            return Vec::new();
+            return Picked::default();
         };
         self.place = place;
         picked_up

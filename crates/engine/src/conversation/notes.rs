@@ -25,6 +25,7 @@ pub enum NoteKind {
     Kept,
     Review,
     Problem,
+    Stopped,
 }
 
 impl NoteKind {
@@ -36,8 +37,9 @@ impl NoteKind {
 impl Visit<'_> {
     /// What was picked up, in this turn or in one whose answer did not arrive.
     pub(super) fn announcements(&self) -> Vec<Note> {
+        let offers = self.show_offers();
         self.with_tally(|tally| {
-            let new = std::mem::take(&mut tally.notes);
+            let new = [std::mem::take(&mut tally.notes), offers].concat();
             if !self.conversation.unsure {
                 return std::mem::take(&mut tally.unsure_notes).into_iter().chain(new).collect();
             }
@@ -102,7 +104,9 @@ pub fn of_context(context: &Context, receipt: &Receipt, step: Step) -> Vec<Note>
 pub fn kept(learning: &Learning, replaced: Option<&Learning>, machine: &Machine) -> Note {
     let what = if learning.kind == Kind::Rule { "rule" } else { "fact" };
     let (text, id) = (one_line(&learning.text, KEPT), learning.id.short());
-    let said = format!("Tacit kept your {what} {}: \"{text}\"", place(&learning.reach, machine));
+    let mut said = format!("Tacit kept your {what} {}: \"{text}\"", place(&learning.reach, machine));
+    let guards = learning.guards.iter().filter(|guard| !guard.is_paused);
+    said.extend(guards.map(|guard| format!(", with a guard that {}", one_line(&guard.demand.to_string(), KEPT))));
     NoteKind::Kept.saying(match replaced {
         Some(earlier) => format!(
             "{said}, in place of \"{}\" · undo: tacit forget {id}; tacit edit {} --resume",
@@ -131,15 +135,6 @@ pub fn how_to_make_standard() -> Note {
     NoteKind::Kept.saying("To make it a standard for your team: tacit remember \"…\" --scope org".into())
 }
 
-/// `learning` is the anecdote that was drawn from it.
-pub fn kept_feedback(sentence: &str, learning: Option<Id>) -> Note {
-    let next = match learning {
-        Some(id) => format!("for next time · undo: tacit forget {}", id.short()),
-        None => "and can bring it back once `curate` is on".into(),
-    };
-    NoteKind::Kept.saying(format!("Tacit kept your feedback \"{}\" {next}", one_line(sentence, KEPT)))
-}
-
 pub fn not_kept(sentence: &str, error: &Error) -> Note {
     use tacit_knowledge::Refusal::{NotInUse, WasErased};
     let why = match error {
@@ -156,11 +151,11 @@ pub fn not_kept(sentence: &str, error: &Error) -> Note {
     ))
 }
 
-pub fn offer(reason: &str, question: &str, review: Id) -> Note {
-    NoteKind::Review.saying(format!("Tacit: {reason}. {question} tacit review {} accept", review.short()))
+pub fn widening(reason: &str, review: Id) -> Note {
+    NoteKind::Review.saying(format!("Tacit: {reason}. To use it everywhere: tacit review {} accept", review.short()))
 }
 
-fn place(reach: &Reach, machine: &Machine) -> String {
+pub fn place(reach: &Reach, machine: &Machine) -> String {
     match reach.project().and_then(|project| machine.projects.get(&project)) {
         Some(project) => format!("for {}", one_line(&project.name, USED)),
         None => "for every project".into(),

@@ -12,9 +12,14 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tacit_knowledge::{Digest, Id, Time};
+use tacit_language::Moment;
 use tacit_ledger::now;
 use tacit_recall::Given;
+use tacit_recall::guards::WorkDone;
 
+use super::guarding::Stops;
+use super::noticing::Sketch;
+use super::offers::Offers;
 use super::turns::Turns;
 use super::{Note, Visit};
 use crate::Engine;
@@ -47,9 +52,23 @@ pub struct Tally {
     pub is_unattended: bool,
     #[serde(skip)]
     pub turns: Turns,
-    /// The kind of thing that was last asked for, which feedback is then about.
+    pub done: WorkDone,
+    /// The guards that act once in a conversation, and have.
+    pub reminded: BTreeSet<Digest>,
     #[serde(skip)]
-    pub work: Option<String>,
+    pub stops: Stops,
+    #[serde(skip)]
+    pub offers: Offers,
+    #[serde(skip)]
+    pub moment: Moment,
+    /// The agent has used a tool.
+    #[serde(skip)]
+    pub has_worked: bool,
+    /// The learnings that the person has stated here, and the rules that were counted as broken.
+    #[serde(skip)]
+    pub stated: BTreeSet<Id>,
+    #[serde(skip)]
+    pub broken: BTreeSet<Id>,
     #[serde(skip)]
     pub lately: Lately,
     /// What the person has yet to be told.
@@ -82,21 +101,17 @@ type Held = (Instant, Arc<Mutex<Option<Tally>>>);
 pub struct Tallies {
     conversations: Mutex<HashMap<Id, Held>>,
     home: Mutex<Option<HomeTally>>,
+    pub(super) sketches: Mutex<Option<Vec<Sketch>>>,
 }
 
 impl Visit<'_> {
-    /// Calls of one conversation take turns here, so that two at once are not both given the same thing.
     pub(super) fn with_tally<T>(&self, change: impl FnOnce(&mut Tally) -> T) -> T {
-        let held = self.engine.tallies.held(self.id);
-        let mut held = held.lock();
-        let tally = held.get_or_insert_with(|| load(self.engine, self.id));
-        let marks = |tally: &Tally| (tally.asked.len(), tally.summary, tally.is_briefed, tally.is_unattended);
-        let before = (tally.given.clone(), marks(tally));
-        let result = change(tally);
-        if tally.given != before.0 || marks(tally) != before.1 {
-            store(self.engine, self.id, tally);
-        }
-        result
+        self.engine.with_tally(self.id, change)
+    }
+
+    /// For what a conversation shares with its subagents.
+    pub(super) fn with_main_tally<T>(&self, change: impl FnOnce(&mut Tally) -> T) -> T {
+        self.engine.with_tally(self.main_id, change)
     }
 
     /// Keeps which lines the conversation or a subagent of it was told, for curation to tell what they prevented.
@@ -111,6 +126,20 @@ impl Visit<'_> {
 }
 
 impl Engine {
+    /// Calls of one conversation take turns here, so that two at once are not both given the same thing.
+    pub(super) fn with_tally<T>(&self, id: Id, change: impl FnOnce(&mut Tally) -> T) -> T {
+        let held = self.tallies.held(id);
+        let mut held = held.lock();
+        let tally = held.get_or_insert_with(|| load(self, id));
+        let marks = |own: &Tally| (own.asked.len(), own.reminded.len(), own.summary, own.is_briefed, own.is_unattended);
+        let before = (tally.given.clone(), tally.done.clone(), marks(tally));
+        let result = change(tally);
+        if tally.given != before.0 || tally.done != before.1 || marks(tally) != before.2 {
+            store(self, id, tally);
+        }
+        result
+    }
+
     /// Says whether a conversation was told a lesson in its briefing.
     pub(crate) fn briefed_lessons(&self) -> impl Fn(&str, Id) -> bool {
         let read = RefCell::new(HashMap::<Id, BTreeSet<Id>>::new());
@@ -180,11 +209,11 @@ fn home_id(engine: &Engine) -> Id {
     if engine.is_server { engine.user.id } else { Id([0; 16]) }
 }
 
-fn load<T: DeserializeOwned + Default>(engine: &Engine, id: Id) -> T {
+pub(super) fn load<T: DeserializeOwned + Default>(engine: &Engine, id: Id) -> T {
     engine.receipts.tally(id).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
 }
 
-fn store(engine: &Engine, id: Id, tally: &impl Serialize) {
+pub(super) fn store(engine: &Engine, id: Id, tally: &impl Serialize) {
     if let Ok(json) = serde_json::to_string(tally) {
         engine.receipts.keep_tally(id, json);
     }

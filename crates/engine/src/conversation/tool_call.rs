@@ -14,9 +14,6 @@ use crate::target::absolute;
 use crate::writes::request_id;
 use crate::{Call, Engine, Report, Result};
 
-/// Characters of a budget that are left for the question about a lesson.
-pub const ROOM_TO_ASK: usize = 600;
-
 pub struct ToolAnswer {
     pub delivery: Delivery,
     /// `None` if nothing may be kept here, or if a hook was answered before it was.
@@ -48,7 +45,10 @@ impl Engine {
         let output = report.raw.as_ref().and_then(|raw| raw.output.clone());
 
         let elsewhere = self.place_of_call(call, &visit.place, &report, &files);
+        let (tool, raw) = (report.tool.clone(), report.raw.clone());
         let seen = Intake::new(self, call, visit.place.clone()).observation(report)?;
+        visit.with_main_tally(|tally| (tally.moment, tally.has_worked) = (tacit_language::Moment::AfterWork, true));
+        raw.iter().for_each(|raw| visit.note_work(&tool, raw, seen.ending));
         let paths = Vec::from_iter(
             visit.place.folder.iter().flat_map(|folder| files.iter().map(|file| absolute(folder, file.as_ref()))),
         );

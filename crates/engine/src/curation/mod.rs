@@ -27,6 +27,7 @@ pub use digest::Digest;
 pub use graph::{Graph, Node};
 pub use pass::{Change, Happened, Objected, PassReport, Trigger};
 pub use review::OpenReview;
+pub(crate) use review::reviews_of;
 
 use crate::{Call, Engine, Result};
 

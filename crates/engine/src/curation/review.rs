@@ -14,11 +14,24 @@ pub struct OpenReview {
     pub review: Review,
     pub learning: Checked,
     pub other: Option<Checked>,
+    /// One for each guard that accepting it would put to use.
+    pub trials: Vec<crate::Trial>,
 }
 
 impl Engine {
     /// Oldest first.
     pub fn reviews(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
+        let mut reviews = self.reviews_without_trials(call, folder)?;
+        self.add_trials(&mut reviews, None)?;
+        Ok(reviews)
+    }
+
+    pub(crate) fn is_open(&self, learning: Id, review: Id) -> bool {
+        let found = self.ledger.views().store.learning(learning).ok().flatten();
+        found.is_some_and(|found| reviews_of(&found).iter().any(|open| open.id(learning) == review))
+    }
+
+    fn reviews_without_trials(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
         call.caller.must_be_person("review")?;
         let (place, views) = (self.place(call, folder)?, self.ledger.views());
         let (store, viewpoint) = (&views.store, self.viewpoint(&place));
@@ -32,6 +45,7 @@ impl Engine {
                 other: other.map(|other| Checked::new(other, store, &viewpoint)).transpose()?,
                 learning: Checked::new(learning, store, &viewpoint)?,
                 review,
+                trials: Vec::new(),
             })
         });
         open.collect()
@@ -46,7 +60,7 @@ impl Engine {
 
     /// Settles the review whose id starts with `prefix`, and returns its learning as it then is.
     pub fn settle(&self, call: &Call, folder: Option<&Path>, prefix: &str, verdict: Verdict) -> Result<Checked> {
-        let mut found = self.reviews(call, folder)?;
+        let mut found = self.reviews_without_trials(call, folder)?;
         found.retain(|open| !prefix.is_empty() && open.id.to_string().starts_with(&prefix.to_lowercase()));
         let Ok([OpenReview { review, learning, other, .. }]) = <[OpenReview; 1]>::try_from(found) else {
             return Err(Error::UnknownReview(prefix.into()));
@@ -85,6 +99,17 @@ impl Engine {
     }
 }
 
+/// A proposal with no other question is itself one.
+pub(crate) fn reviews_of(learning: &Learning) -> Vec<Review> {
+    let reason = match learning.kind {
+        _ if !learning.reviews.is_empty() || learning.status != Status::Proposed => return learning.reviews.clone(),
+        _ if learning.is_stated() => "a member proposes it as a standard",
+        Kind::Rule => "only a person can make a rule",
+        Kind::Fact => "its bank waits for a second conversation to bear it out",
+    };
+    vec![Review::new(Concern::Proposal, None, reason)]
+}
+
 fn questions(
     call: &Call,
     views: &Views,
@@ -95,13 +120,7 @@ fn questions(
     let mut questions: Vec<(Learning, Review)> = Vec::new();
     for learning in views.store.waiting() {
         let learning = learning?;
-        let proposal = match learning.kind {
-            _ if learning.is_stated() => plain(Concern::Proposal, "a member proposes it as a standard"),
-            Kind::Rule => plain(Concern::Proposal, "only a person can make a rule"),
-            Kind::Fact => plain(Concern::Proposal, "its bank waits for a second conversation to bear it out"),
-        };
-        let reviews = if learning.reviews.is_empty() { vec![proposal] } else { learning.reviews.clone() };
-        questions.extend(reviews.into_iter().filter(is_wanted).map(|review| (learning.clone(), review)));
+        questions.extend(reviews_of(&learning).into_iter().filter(is_wanted).map(|review| (learning.clone(), review)));
     }
     for rule in views.store.active_rules() {
         let rule = rule?;

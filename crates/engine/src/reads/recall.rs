@@ -108,8 +108,7 @@ impl Engine {
                     let is_only_about_time = tacit_classify::is_only_about_time(&query.text);
                     // No text answers that, so the reranker would turn them all down.
                     query.shape = if is_only_about_time { Shape::Task } else { query.shape };
-                    let task =
-                        Task { work: tacit_classify::work_of(&query.text), shape: query.shape, is_only_about_time };
+                    let task = Task { shape: query.shape, is_only_about_time };
                     (query.leaning_on(lately.topic.as_deref(), &files), Sought::Task(task))
                 }
             },

@@ -151,7 +151,10 @@ impl Reader<'_> {
             let Some(passage) = named.pop() else { continue };
             let (is_instruction, erasure_digest) =
                 (taught.is_instruction, erasure_digest(self.engine.ledger.log().erasure_key(), &text));
-            let studied = Studied { id: new_id(), key, text, reach, passage, named, is_instruction, erasure_digest };
+            let words = if is_instruction { taught.own_words.as_str() } else { "" };
+            let guards = self.intake.guards_named_in(words, Some(document.folder()));
+            let studied =
+                Studied { id: new_id(), key, text, reach, passage, named, is_instruction, guards, erasure_digest };
             submissions.push(Submission::new(Command::Study(Box::new(studied))));
             offers.push(is_instruction);
         }

@@ -11,7 +11,7 @@ use tacit_knowledge::{
 };
 use tacit_redact::mask;
 
-use crate::intake::{keep_little, name};
+use crate::intake::{keep_little, name, vet_guards};
 use crate::{Error, Result};
 
 pub fn vet(command: &mut Command, erasure_key: &[u8; 32]) -> Result<()> {
@@ -22,6 +22,7 @@ pub fn vet(command: &mut Command, erasure_key: &[u8; 32]) -> Result<()> {
             said.key.iter().try_for_each(|key| name("the key", key.clone()).map(drop))?;
             said.supersedes.iter_mut().try_for_each(|earlier| text(&mut earlier.because))?;
             said.lesson.iter_mut().try_for_each(|(own, _)| lesson(own))?;
+            vet_guards(&mut said.guards)?;
             citations(&mut said.citations)
         }
         Command::Edit(_, edit) => {
@@ -77,6 +78,7 @@ fn detail(text: &mut String) -> Result<()> {
 }
 
 fn revision(revision: &mut Revision) -> Result<()> {
+    revision.guards.iter_mut().try_for_each(|guards| vet_guards(guards))?;
     revision.text.iter_mut().try_for_each(text)
 }
 

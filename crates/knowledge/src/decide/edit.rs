@@ -34,6 +34,7 @@ pub fn revised(learning: &Learning, wanted: Revision) -> Option<LearningEvent> {
         reach: wanted.reach.filter(|reach| *reach != learning.reach),
         bank: wanted.bank.filter(|bank| *bank != learning.bank),
         at: wanted.at.filter(|at| *at != learning.at),
+        guards: wanted.guards.filter(|guards| *guards != learning.guards),
     };
     (revision != Revision::default()).then_some(LearningEvent::Revised(revision))
 }

@@ -31,7 +31,7 @@ pub fn command<S: State>(state: &S, caller: &Caller, imported: Imported) -> Resu
                 (Some(known), _) => known.stream == stream && !(replaces(change) && imported.time < known.changed_at),
             },
             Event::Observed(seen) => !state.is_erased(seen.id)?,
-            Event::Erased(_) | Event::Marked(..) => true,
+            Event::Erased(_) | Event::Marked(..) | Event::Incident(..) => true,
             Event::Curation(event) => !matches!(event, CurationEvent::Progressed(_)),
             Event::Machine(_) | Event::SourceChanged(_) | Event::Roster(_) | Event::Expired(_) => false,
         };

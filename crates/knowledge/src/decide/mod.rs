@@ -145,6 +145,12 @@ fn decide_alone<S: State>(state: &S, caller: &Caller, now: Time, command: Comman
         Command::Request(id, wish) => review::request(state, caller, id, wish),
         Command::MarkUnhelpful(id, relevance) => mark(state, caller, id, Mark::Unhelpful(relevance)),
         Command::Unmark(id) => mark(state, caller, id, Mark::Undone),
+        Command::Count(id, incident) => {
+            state.machine().consent.require(Switch::Remember)?;
+            let rule = readable(state, caller, id)?;
+            Ok(Decision::new(caller.user.stream(), Some(id), vec![Event::Incident(rule.id, incident)]))
+        }
+        Command::Doubt(id) => review::doubt(state, caller, id),
         Command::Confirm(id, confirmation) => anchors::confirm(state, caller, id, confirmation),
         Command::Study(studied) => study::learn(state, caller, now, *studied),
         Command::Retire(id) => study::retire(state, caller, id),

@@ -3,9 +3,9 @@
 use super::edit::{cited, revised};
 use super::{Decision, State, changeable, was_erased};
 use crate::{
-    Anchor, Bank, Caller, Concern, Event, Form, Id, Kind, Learning, LearningEvent, Machine, Privacy, Reach, Refusal,
-    Remember, Remembered, Restating, Review, Revision, Status, StreamId, Supersession, Switch, Time, differ_in_code,
-    twin_digest,
+    Anchor, Bank, Caller, Concern, Event, Form, Guard, Id, Kind, Learning, LearningEvent, Machine, Privacy, Reach,
+    Refusal, Remember, Remembered, Restating, Review, Revision, Status, StreamId, Supersession, Switch, Time,
+    differ_in_code, twin_digest,
 };
 
 /// "Tomorrow" that is said again this much later may mean another day.
@@ -163,6 +163,9 @@ fn new(caller: &Caller, now: Time, said: Remember) -> Result<Vec<LearningEvent>,
     };
     let anchored = cited(&[], said.citations, |_| false)?;
     let mut events: Vec<_> = [LearningEvent::Remembered(Box::new(remembered))].into_iter().chain(anchored).collect();
+    events.extend(said.quote.map(LearningEvent::Quoted));
+    let guards = Some(said.guards).filter(|guards| !guards.is_empty());
+    events.extend(guards.map(|all| LearningEvent::Revised(Revision { guards: Some(all), ..Revision::default() })));
     if let Some((lesson, evidence)) = said.lesson {
         events.push(LearningEvent::Described(lesson));
         events.extend((!evidence.is_empty()).then_some(LearningEvent::Weighed(evidence)));
@@ -196,6 +199,8 @@ fn said_again(known: &Learning, caller: &Caller, mut said: Remember) -> Result<V
             reach: said.reach,
             bank: said.bank,
             at: said.at.filter(|at| keyed || is_said_anew(at)),
+            guards: (revives && said.kind.unwrap_or(known.kind) == Kind::Rule)
+                .then(|| Guard::merged(&known.guards, said.guards)),
         },
     ));
     // Citing a file again replaces the earlier citations of it, which is how a stale learning is anchored anew.

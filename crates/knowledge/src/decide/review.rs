@@ -17,6 +17,15 @@ impl Learning {
     }
 }
 
+pub fn doubt<S: State>(state: &S, caller: &Caller, id: Id) -> Result<Decision, S::Error> {
+    let learning = writable(state, caller, id)?;
+    let reason = "an earlier version picked this up from a message, and it may not have been meant to last";
+    let review = Review::new(Concern::Proposal, None, reason);
+    let is_new = learning.is_active() && !learning.was_asked(&review);
+    let events = [LearningEvent::Raised(review), LearningEvent::StatusChanged(Status::Proposed)];
+    Ok(Decision::about(&learning, events.into_iter().filter(|_| is_new)))
+}
+
 /// A later request takes the place of one that still waits.
 pub fn request<S: State>(state: &S, caller: &Caller, id: Id, wish: Wish) -> Result<Decision, S::Error> {
     state.machine().consent.require(Switch::Remember)?;
@@ -27,6 +36,9 @@ pub fn request<S: State>(state: &S, caller: &Caller, id: Id, wish: Wish) -> Resu
     let (wish, reason) = match wish {
         Wish::Forget => (Wish::Forget, "an agent asks that it be forgotten"),
         Wish::Revise(wanted) => match revised(&learning, wanted) {
+            Some(LearningEvent::Revised(revision)) if revision.guards.is_some() => {
+                (Wish::Revise(revision), "a guard is offered for this rule")
+            }
             Some(LearningEvent::Revised(revision)) => (Wish::Revise(revision), "an agent asks that it be changed"),
             _ => return Ok(Decision::about(&learning, [])),
         },

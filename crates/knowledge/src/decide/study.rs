@@ -29,11 +29,8 @@ pub fn learn<S: State>(state: &S, caller: &Caller, now: Time, studied: Studied) 
     if was_erased(state, caller, studied.erasure_digest)? {
         return Err(Refusal::WasErased.into());
     }
-    let Studied { id, key, text, reach, passage, named, is_instruction, .. } = studied;
-    let offer = is_instruction.then(|| Review {
-        wish: Some(Wish::Revise(Revision { kind: Some(Kind::Rule), ..Revision::default() })),
-        ..Review::new(Concern::Instruction, None, format!("{} gives this as an instruction", passage.anchor.path))
-    });
+    let offer = offer(&studied);
+    let Studied { id, key, text, reach, passage, named, .. } = studied;
     let (kind, form, status, bank) = (Kind::Fact, Form::Note, Status::Active, Bank::general());
     let remembered =
         Remembered { key: Some(key), text, kind, form, status, reach, bank, project: Some(project), at: now };
@@ -43,6 +40,27 @@ pub fn learn<S: State>(state: &S, caller: &Caller, now: Time, studied: Studied) 
         .chain(anchored)
         .chain(offer.map(LearningEvent::Raised));
     Ok(Decision::new(stream, Some(id), events.map(|event| Event::Learning(id, event)).collect()))
+}
+
+fn offer(studied: &Studied) -> Option<Review> {
+    let guards = Some(studied.guards.clone()).filter(|guards| !guards.is_empty());
+    let reason = format!("{} gives this as an instruction", studied.passage.anchor.path);
+    studied.is_instruction.then(|| Review {
+        wish: Some(Wish::Revise(Revision { kind: Some(Kind::Rule), guards, ..Revision::default() })),
+        ..Review::new(Concern::Instruction, None, reason)
+    })
+}
+
+/// An offer that still waits gains the guards that can be read now. So does a rule that was made without any.
+fn offer_of_guards(known: &Learning, studied: &Studied) -> Option<Review> {
+    let mut offer = offer(studied).filter(|_| known.is_active() && !studied.guards.is_empty())?;
+    let was_guarded = |review: &Review| matches!(&review.wish, Some(Wish::Revise(wish)) if wish.guards.is_some());
+    let is_open = known.kind == Kind::Rule || known.reviews.iter().any(|open| open.asks_the_same_as(&offer));
+    if known.kind == Kind::Rule {
+        (offer.concern, offer.reason) = (Concern::Request, "a guard is offered for this rule".into());
+    }
+    (is_open && known.guards.is_empty() && !known.reviews.iter().chain(&known.settled).any(was_guarded))
+        .then_some(offer)
 }
 
 /// The anchors in the code stay as they are: that the document still says it does not make it true again.
@@ -55,7 +73,13 @@ fn met_again(known: &Learning, studied: Studied) -> Vec<LearningEvent> {
         added: vec![accepting_too(earlier, studied.passage.clone())],
         dropped: vec![earlier.clone()],
     });
-    was_retired.then_some(LearningEvent::StatusChanged(Status::Active)).into_iter().chain(moved).collect()
+    let offered = offer_of_guards(known, &studied).map(LearningEvent::Raised);
+    was_retired
+        .then_some(LearningEvent::StatusChanged(Status::Active))
+        .into_iter()
+        .chain(moved)
+        .chain(offered)
+        .collect()
 }
 
 /// Sets aside a learning whose document no longer says it. It comes back if the passage does.

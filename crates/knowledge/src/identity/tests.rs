@@ -16,7 +16,9 @@ fn the_encodings_are_those_of_version_1() {
     let confined = TopicSetting { bank: &bank, project: Some(PROJECT), version: Some("4.2") };
     let topic = |topic: Digest| Id(topic.0).to_string();
     let paths = Reach::Paths(PROJECT, Globs::parse(strings(&["src/**", "*.sql"])).unwrap());
+    let guard = DemandFields { never: Some("git push".into()), on_branch: Some("main".into()), ..Default::default() };
     let revision = Revision {
+        guards: None,
         text: Some("a \"b\"".into()),
         kind: Some(Kind::Rule),
         reach: Some(Reach::Bank),
@@ -34,7 +36,6 @@ fn the_encodings_are_those_of_version_1() {
         (topic(Gist::Cure(steps).topic(confined)), "7j2mpxfcq98e0dq19g0yf106xw"),
         (topic(Gist::Workflow { steps, when }.topic(confined)), "2kbsgvn4z52f1hndh2qyxqv9dc"),
         (topic(Gist::TrackRecord { tool: "render", signature }.topic(confined)), "azkk7v5vbjjwwvcantee2e185m"),
-        (topic(Gist::Feedback("intro drag").topic(confined)), "ptpj6m5x2mg0e6h5ma2q5f27sc"),
         (topic(Gist::Note("use tabs").topic(anywhere)), "szmdcw16cr6rkd0d536dvrv6cg"),
         (topic(handed_in_topic(Some(PROJECT), "Use tabs.")), "mt7c5f48808stbzxh1dz9cs1cm"),
         (topic(principle_topic("stale-build", "testing", None)), "wd281hjr0fd5kfwk517bdyp8zm"),
@@ -43,6 +44,7 @@ fn the_encodings_are_those_of_version_1() {
         (study_key(PROJECT, "a.md", &Reach::Everywhere, "Text."), "study:kr98s6f0b2arh0pj14a7p200p8"),
         (study_key(PROJECT, "a.md", &Reach::Project(PROJECT), "Text."), "study:77fzrmz9kxjbyf9gws74q9rz1g"),
         (study_key(PROJECT, "a.md", &paths, "Text."), "study:xdj0qfs7b9ada804wcadeyrn4r"),
+        (topic(guard_id(&guard)), "jjv1dp9n94kjnb3mscjervayp8"),
         (review(Some(PROJECT), None).to_string(), "j3h3vt93es3kpmwzs79532t7dg"),
         (review(None, Some(Wish::Forget)).to_string(), "b997vh081aavp9bz7q39614kr8"),
         (review(None, Some(Wish::Revise(revision))).to_string(), "nfemqd3qxhez5w93kpyj0bjhr0"),

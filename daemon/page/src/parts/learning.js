@@ -12,6 +12,7 @@ export function badges(learning) {
     badge(word(kind === "KIND_FACT" && form !== "FORM_NOTE" ? form : kind), kind === "KIND_RULE" ? "accent" : ""),
     status !== "STATUS_ACTIVE" && badge(word(status), "outline"),
     isOutdated(learning) && badge(word(freshness), "warn"),
+    learning.guards.some((guard) => !guard.paused) && badge("guarded", "outline"),
     freshness === "FRESHNESS_UNCHECKED" && badge("unchecked", "outline"),
   ];
 }

@@ -7,6 +7,7 @@ import { confirm, erase, folderOf, forget, restore, setActive, unmark } from "..
 import { fill, h } from "../dom.js";
 import { edit } from "../parts/editor.js";
 import { change, evidence } from "../parts/evidence.js";
+import { guards } from "../parts/guards.js";
 import { button, card, empty, heading, link, meta, prose, time } from "../parts/layout.js";
 import { badges, row, rows, steps } from "../parts/learning.js";
 import { MEANINGS, capital, count, isOutdated, labelName, origin, reach, short, word } from "../words.js";
@@ -82,6 +83,7 @@ function page(why, learning, others, status) {
       meta(...badges(learning)),
       lesson(learning),
     ),
+    guards(learning),
     isOutdated(learning) && outdated(why, learning, status),
     h(
       "div",
@@ -113,12 +115,14 @@ function terms(entries) {
 
 /** @param {Learning} learning */
 function lesson(learning) {
-  const { error, cause, mechanism, supersedes, supersededBy } = learning;
+  const { quote, broken, error, cause, mechanism, supersedes, supersededBy } = learning;
   const earlier = supersedes && [
     link(`learning/${supersedes.id}`, supersedes.text ?? short(supersedes.id)),
     `, because ${supersedes.because}`,
   ];
   return terms([
+    ["Said as", quote !== learning.text && quote],
+    ["Broken", broken > 0 && `Said again in ${count(broken, "conversation")}`],
     ["Error", error && h("code", {}, error)],
     ["Root cause", cause && capital(cause)],
     ["Steps", steps(learning)],

@@ -5,6 +5,7 @@ import { call } from "../api/calls.js";
 import { folderOf, putBack, waiting } from "../changes.js";
 import { fill, h } from "../dom.js";
 import { change } from "../parts/evidence.js";
+import { trial } from "../parts/guards.js";
 import { badge, button, card, empty, heading, prose } from "../parts/layout.js";
 import { row, rows, steps } from "../parts/learning.js";
 import { act } from "../parts/toast.js";
@@ -101,6 +102,7 @@ export function review() {
         party("second", other),
         concern !== "instruction" && party("would become", wished),
       ]),
+      review.trials.map(trial),
       diffs.has(review.id) &&
         h(
           "div",

@@ -1,0 +1,99 @@
+//! Listens to what a person types to an agent.
+//!
+//! A trained model finds the sentence that is most likely a correction. A table of wordings finds the few statements
+//! that can be kept as they stand.
+
+pub mod model;
+mod own_words;
+mod unmistakable;
+
+use self::model::{CORRECTION, ORDER, RULE, chance, features};
+use self::own_words::Sentence;
+pub use self::unmistakable::Statement;
+
+/// Below this chance by its words, a sentence is not worth embedding.
+const WORTH_A_LOOK: f32 = 0.2;
+/// What "never…" or "from now on" adds to the logarithm of the odds, in any language of the table.
+const SOUNDS_LASTING: f32 = 2.5;
+/// The logarithm of the odds from which a note is a rule.
+const LIKELY_RULE: f32 = 0.4;
+
+/// A person's own words in a prompt, without what they pasted.
+pub struct Message<'a> {
+    sentences: Vec<Sentence<'a>>,
+}
+
+/// What came just before a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Moment {
+    /// Nothing: it opens the conversation.
+    #[default]
+    Opening,
+    /// The agent has used its tools.
+    AfterWork,
+    /// The agent has only answered.
+    AfterTalk,
+}
+
+/// A sentence that may be a correction.
+pub struct Suspect<'a> {
+    pub sentence: &'a str,
+    score: f32,
+}
+
+impl<'a> Message<'a> {
+    pub fn read(prompt: &'a str) -> Self {
+        Self { sentences: own_words::sentences(prompt) }
+    }
+
+    pub fn sentences(&self) -> impl Iterator<Item = &'a str> {
+        self.sentences.iter().map(|sentence| sentence.text)
+    }
+
+    /// The rules and facts in it that are unmistakable, and make sense alone.
+    pub fn statements(&self) -> Vec<Statement<'a>> {
+        unmistakable::statements(&self.sentences)
+    }
+
+    /// Of the sentences that are not among `kept`, the one that reads most like a correction.
+    pub fn suspect(&self, moment: Moment, kept: &[Statement]) -> Option<Suspect<'a>> {
+        let others = self.sentences().filter(|sentence| kept.iter().all(|statement| statement.said != *sentence));
+        let scored = others.map(|sentence| {
+            let marks = if unmistakable::sounds_lasting(sentence) { SOUNDS_LASTING } else { 0.0 };
+            Suspect { sentence, score: CORRECTION.score(&features(sentence), Some(moment)) + marks }
+        });
+        scored.max_by(|a, b| a.score.total_cmp(&b.score)).filter(|best| chance(best.score) >= WORTH_A_LOOK)
+    }
+}
+
+impl Suspect<'_> {
+    /// The chance that it is a correction. Its vector counts only if it is from the embedder that the head was trained on.
+    pub fn chance(&self, vector: Option<(&str, &[f32])>) -> f32 {
+        chance(self.score + vector.map_or(0.0, |(embedder, vector)| CORRECTION.head_score(embedder, vector)))
+    }
+}
+
+/// Whether a text that someone asks to have remembered is a standing instruction. In doubt it is not, since a rule goes
+/// with every task.
+pub fn is_rule(text: &str) -> bool {
+    let message = Message::read(text);
+    message.statements().iter().any(|statement| statement.is_rule) || message.sentences().any(reads_as_rule)
+}
+
+/// Whether a sentence tells someone to do something, for good or for now.
+pub fn is_order(sentence: &str) -> bool {
+    is_rule(sentence) || ORDER.score(&features(sentence), None) > 0.0
+}
+
+fn reads_as_rule(sentence: &str) -> bool {
+    !sentence.ends_with(['?', '？'])
+        && !unmistakable::is_remark(sentence)
+        && RULE.score(&features(sentence), None) > LIKELY_RULE
+}
+
+pub(crate) fn warm_up() {
+    Message::read("From now on, be brief.").statements();
+    for model in [&CORRECTION, &RULE, &ORDER] {
+        std::sync::LazyLock::force(model);
+    }
+}

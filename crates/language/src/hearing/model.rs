@@ -1,0 +1,119 @@
+//! Logistic regressions over a sentence's words, one of them with a head on its vector.
+//!
+//! `scripts/train` makes the files in `weights` from those in `training`. Each line is a name, a tab and a weight.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::Moment;
+use crate::tokens::{is_unspaced, tokens};
+
+/// The start of a longer word also counts, which takes in its other forms and most of its misspellings.
+const STEM: usize = 4;
+/// What the moment counts for, where all the words of a sentence together have a length of one.
+pub const MOMENT_SIZE: f32 = 0.3;
+/// The names of what is no feature of the words.
+pub const BIAS: &str = "[bias]";
+pub const HEAD: &str = "[head ";
+
+pub(super) static CORRECTION: LazyLock<Model> =
+    LazyLock::new(|| Model::read(include_str!("../../weights/correction.tsv")));
+pub(super) static RULE: LazyLock<Model> = LazyLock::new(|| Model::read(include_str!("../../weights/rule.tsv")));
+pub(super) static ORDER: LazyLock<Model> = LazyLock::new(|| Model::read(include_str!("../../weights/order.tsv")));
+
+#[derive(Default)]
+pub(super) struct Model {
+    weights: HashMap<&'static str, f32>,
+    /// The identity of an embedder, and a weight for each component of its vectors.
+    embedder: &'static str,
+    head: Vec<f32>,
+}
+
+impl Model {
+    fn read(file: &'static str) -> Self {
+        let mut model = Self::default();
+        for (name, weight) in file.lines().filter_map(|line| line.split_once('\t')) {
+            let weight = weight.parse().expect("a valid weight");
+            match name.strip_prefix(HEAD) {
+                Some(embedder) => {
+                    model.embedder = embedder.trim_end_matches(']');
+                    model.head.push(weight);
+                }
+                None => drop(model.weights.insert(name, weight)),
+            }
+        }
+        model
+    }
+
+    /// The logarithm of the odds.
+    pub fn score(&self, features: &[String], moment: Option<Moment>) -> f32 {
+        let of_words = features.iter().map(|feature| self.weight(feature)).sum::<f32>() * size_of_each(features);
+        self.weight(BIAS) + of_words + moment.map_or(0.0, |at| MOMENT_SIZE * self.weight(at.feature()))
+    }
+
+    /// Whether it was trained on this language, going by how many of the features it knows.
+    pub fn reads(&self, features: &[String]) -> bool {
+        features.iter().filter(|feature| self.weights.contains_key(feature.as_str())).count() * 4 >= features.len()
+    }
+
+    pub fn head_score(&self, embedder: &str, vector: &[f32]) -> f32 {
+        if embedder == self.embedder { self.head.iter().zip(vector).map(|(a, b)| a * b).sum() } else { 0.0 }
+    }
+
+    fn weight(&self, name: &str) -> f32 {
+        self.weights.get(name).copied().unwrap_or_default()
+    }
+}
+
+impl Moment {
+    pub fn feature(self) -> &'static str {
+        match self {
+            Self::Opening => "[opening]",
+            Self::AfterWork => "[after-work]",
+            Self::AfterTalk => "[after-talk]",
+        }
+    }
+}
+
+pub fn chance(score: f32) -> f32 {
+    1.0 / (1.0 + (-score).exp())
+}
+
+/// So that a long sentence weighs no more than a short one.
+pub fn size_of_each(features: &[String]) -> f32 {
+    1.0 / (features.len().max(1) as f32).sqrt()
+}
+
+/// Its words, their stems and their pairs. `^` and `$` stand for its ends.
+pub fn features(sentence: &str) -> Vec<String> {
+    let mut words = vec!["^".to_owned()];
+    for token in tokens(&without_quotations(sentence)) {
+        let name = token.lower.rsplit('/').next().unwrap_or_default().trim_start_matches('@').replace('\'', "");
+        match () {
+            () if token.is_code => words.extend((words.last().is_none_or(|last| last != "`")).then(|| "`".into())),
+            () if token.is_number() => words.push("0".into()),
+            () if name.chars().any(is_syllable) => words.extend(name.chars().map(String::from)),
+            () => words.push(name),
+        }
+        words.extend((token.pause == crate::tokens::Pause::Comma).then(|| ",".into()));
+    }
+    words.extend(sentence.ends_with(['?', '？']).then(|| "?".into()));
+    words.push("$".into());
+    let pairs = words.windows(2).map(|pair| pair.join(" "));
+    let stems = words.iter().filter(|word| word.chars().count() >= STEM);
+    let stems = stems.map(|word| word.chars().take(STEM).chain(['*']).collect());
+    let mut all: Vec<String> = words[1..words.len() - 1].iter().cloned().chain(pairs).chain(stems).collect();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+/// Korean joins its endings to its words, so it is read by the syllable, as Chinese and Japanese are by the character.
+fn is_syllable(c: char) -> bool {
+    is_unspaced(c) || matches!(c, '\u{ac00}'..='\u{d7af}')
+}
+
+/// A quotation is somebody else's words, as code is.
+fn without_quotations(sentence: &str) -> String {
+    sentence.replace(['"', '“', '”', '「', '」'], "`")
+}

@@ -1,0 +1,56 @@
+//! Guards, both ways.
+
+use tacit_api::v1;
+use tacit_engine::{Checked, Trial};
+use tacit_knowledge::{Demand, DemandFields, Guard};
+
+use super::Failure;
+
+pub fn from_request(guards: Vec<v1::Guard>) -> Result<Vec<Guard>, Failure> {
+    let convert = |guard: v1::Guard| {
+        let fields = DemandFields {
+            never: guard.never,
+            on_branch: guard.on_branch,
+            never_edit: guard.never_edit,
+            never_write: guard.never_write,
+            in_files: guard.in_files,
+            before: guard.before,
+            require: guard.require,
+            require_change: guard.require_change,
+            remind_at: guard.remind_at,
+            remind_at_files: guard.remind_at_files,
+            before_finishing: guard.before_finishing,
+        };
+        Ok(Guard { demand: Demand::from_fields(fields)?, is_paused: guard.paused, script_folder: None })
+    };
+    guards.into_iter().map(convert).collect()
+}
+
+pub fn of_rule(rule: &Checked) -> Vec<v1::Guard> {
+    let convert = |(at, guard): (usize, &Guard)| {
+        let fields = guard.demand.fields();
+        v1::Guard {
+            never: fields.never,
+            on_branch: fields.on_branch,
+            never_edit: fields.never_edit,
+            never_write: fields.never_write,
+            in_files: fields.in_files,
+            before: fields.before,
+            require: fields.require,
+            require_change: fields.require_change,
+            remind_at: fields.remind_at,
+            remind_at_files: fields.remind_at_files,
+            before_finishing: fields.before_finishing,
+            paused: guard.is_paused,
+            description: guard.demand.to_string(),
+            fired: rule.incidents.fired.get(&guard.demand.id()).copied().unwrap_or_default(),
+            script_gone: rule.scripts_gone.get(at) == Some(&true),
+        }
+    };
+    rule.learning.guards.iter().enumerate().map(convert).collect()
+}
+
+pub fn trial(trial: &Trial) -> v1::GuardTrial {
+    let Trial { demand, calls, stopped, examples, is_at_most } = trial.clone();
+    v1::GuardTrial { description: demand.to_string(), calls, stopped, examples, at_most: is_at_most }
+}
