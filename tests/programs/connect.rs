@@ -44,11 +44,14 @@ fn each_agent_gets_its_own_events_units_and_server() {
 
     assert_eq!(
         events(&claude),
-        "SessionStart UserPromptSubmit PostToolUse PostToolUseFailure SubagentStart SessionEnd"
+        "SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure SubagentStart Stop SessionEnd"
     );
-    assert_eq!(events(&codex), "SessionStart UserPromptSubmit PostToolUse SubagentStart SessionEnd");
-    assert_eq!(events(&gemini), "SessionStart BeforeAgent BeforeTool AfterTool PreCompress SessionEnd");
-    assert_eq!(events(&cursor), "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure preCompact sessionEnd");
+    assert_eq!(events(&codex), "SessionStart UserPromptSubmit PreToolUse PostToolUse SubagentStart Stop SessionEnd");
+    assert_eq!(events(&gemini), "SessionStart BeforeAgent BeforeTool AfterTool PreCompress AfterAgent SessionEnd");
+    assert_eq!(
+        events(&cursor),
+        "sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure preCompact stop sessionEnd"
+    );
     assert_eq!(claude["hooks"]["UserPromptSubmit"], group("claude", 5));
     assert_eq!(codex["hooks"]["SessionEnd"], group("codex", 3));
     assert_eq!(gemini["hooks"]["BeforeAgent"], group("gemini", 5000));

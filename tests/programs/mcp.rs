@@ -196,12 +196,13 @@ async fn declining_a_dialog_that_was_open_for_a_while_leaves_nothing() {
 
 #[tokio::test]
 async fn every_optional_argument_may_be_null() {
-    let tacit = Tacit::by_keyword();
+    let tacit = Tacit::by_keyword().patient();
     tacit.repository(&[("README.md", "Uploads are retried three times.\n")]);
     let id = tacit.remember("Uploads are retried.", &["--fact", "--cite", "README.md"]);
     let agent = Agent::plain(&tacit).await;
+    tacit.chat("claude", "one").say("mind the cursors");
     let required = json!({
-        "query": "uploads", "question": "uploads", "error": NO_YAML, "id": id, "kind": "fact",
+        "quote": "mind the cursors", "query": "uploads", "question": "uploads", "error": NO_YAML, "id": id, "kind": "fact",
         "text": "Cursors queue up.", "mechanism": "One connection.",
     });
     for tool in agent.0.list_all_tools().await.unwrap() {

@@ -110,7 +110,7 @@ fn words_that_are_not_the_persons_make_nothing() {
 fn a_secret_in_a_rule_is_masked_in_the_store_and_in_the_note() {
     let tacit = tacit();
     let token = format!("ghp_{}", "Zq8".repeat(12));
-    let said = tacit.chat("claude", "one").say(&format!("Always deploy with the token {token}."));
+    let said = tacit.chat("claude", "one").say(&format!("From now on, deploy with the token {token}."));
     assert!(!said.tells("kept").reply.to_string().contains(&token) && tacit.files_holding(&token).is_empty());
 }
 

@@ -13,6 +13,8 @@ pub use self::unmistakable::Statement;
 
 /// Below this chance by its words, a sentence is not worth embedding.
 const WORTH_A_LOOK: f32 = 0.2;
+/// The best of many sentences scores higher by chance. This times the logarithm of their number is taken off.
+const PER_SENTENCE: f32 = 0.35;
 /// What "never…" or "from now on" adds to the logarithm of the odds, in any language of the table.
 const SOUNDS_LASTING: f32 = 2.5;
 /// The logarithm of the odds from which a note is a rule.
@@ -58,9 +60,10 @@ impl<'a> Message<'a> {
     /// Of the sentences that are not among `kept`, the one that reads most like a correction.
     pub fn suspect(&self, moment: Moment, kept: &[Statement]) -> Option<Suspect<'a>> {
         let others = self.sentences().filter(|sentence| kept.iter().all(|statement| statement.said != *sentence));
+        let crowd = PER_SENTENCE * (self.sentences.len() as f32).ln();
         let scored = others.map(|sentence| {
             let marks = if unmistakable::sounds_lasting(sentence) { SOUNDS_LASTING } else { 0.0 };
-            Suspect { sentence, score: CORRECTION.score(&features(sentence), Some(moment)) + marks }
+            Suspect { sentence, score: CORRECTION.score(&features(sentence), Some(moment)) + marks - crowd }
         });
         scored.max_by(|a, b| a.score.total_cmp(&b.score)).filter(|best| chance(best.score) >= WORTH_A_LOOK)
     }

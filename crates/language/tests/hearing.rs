@@ -12,6 +12,7 @@ fn rules_in(message: &str) -> Vec<&str> {
 fn an_unmistakable_statement_is_kept_without_its_lead_in() {
     for (message, kept) in [
         ("Never push to main.", "Never push to main."),
+        ("Always use Node 22.", "Always use Node 22."),
         ("ok and from now on answer in british english", "from now on answer in british english"),
         ("Fix the login. Going forward, keep PR descriptions short.", "Going forward, keep PR descriptions short."),
         ("No, always run `make lint` before you commit", "always run `make lint` before you commit"),
@@ -30,6 +31,7 @@ fn what_needs_its_conversation_or_is_not_the_persons_is_never_kept() {
         "never do that again",
         "always use the second one",
         "never mind, leave it",
+        "Never Say Die is the title",
         "always fails on ci",
         "should we always pin versions?",
         "never touch the parser for now",
@@ -115,6 +117,8 @@ fn descriptions_and_doubtful_cases_are_facts() {
         "We never found the cause of that outage.",
         "We always had trouble with that vendor.",
         "No tests cover the importer.",
+        "Modifiers apply in object mode.",
+        "Dates",
         "If the disk is full, uploads fail.",
         "Use the big runner for now.",
         "The function does not retry, never sleeps, and returns at once.",

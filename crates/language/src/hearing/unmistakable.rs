@@ -19,6 +19,7 @@ const FIRST_WORDS: usize = 3;
 /// The model has to agree, by this logarithm of the odds. It takes less after "from now on" or "never", and more after a request.
 const SURE: f32 = 0.0;
 const SURE_IF_MARKED: f32 = -1.0;
+const SURE_IF_ORDERED: f32 = -3.0;
 const SURE_AFTER_A_TASK: f32 = 2.5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -210,7 +211,9 @@ fn is_english_rule(words: &[Token], text: &str, follows_task: bool) -> bool {
     let is_verb = |word: &Token| {
         let is_inflected = ["ed", "ing"].iter().any(|end| word.lower.len() > 5 && word.lower.ends_with(end))
             || word.lower.ends_with('s') && !word.lower.ends_with("ss") && !word.lower.ends_with("us");
-        (word.is_code || !is_inflected) && english.not_verbs.at(order).is_none()
+        // "Never Say Die" is a title.
+        let is_capitalised = word.text.starts_with(char::is_uppercase) && word.text.ends_with(char::is_lowercase);
+        (word.is_code || !is_inflected && !is_capitalised) && english.not_verbs.at(order).is_none()
     };
     // Another clause may be about something else.
     let goes_on = |pair: &[Token]| pair[0].pause == Pause::None || english.continuations.at(&pair[1..]).is_some();
@@ -222,7 +225,7 @@ fn is_english_rule(words: &[Token], text: &str, follows_task: bool) -> bool {
     let needed = match () {
         () if is_marked_first => SURE_IF_MARKED,
         () if follows_task && !is_lasting => SURE_AFTER_A_TASK,
-        () if is_habit && rest[0].lower != "we" => SURE_IF_MARKED,
+        () if is_habit && rest[0].lower != "we" => SURE_IF_ORDERED,
         () => SURE,
     };
     is_plain && (is_lasting || is_habit) && CORRECTION.score(&features(text), None) > needed
