@@ -83,7 +83,8 @@ fn each_agent_is_stopped_in_its_own_way_and_one_that_insists_brings_in_the_perso
         assert_eq!(first.tells("--pause-guard 1").decision(), "deny");
         assert!(first.reason().contains("Keep the history whole.") && first.reason().contains("Do the task without"));
         let again = chat.tries("git push --force");
-        if ["claude", "gemini"].contains(&agent) {
+        // Gemini CLI asks too, once its records show that someone types.
+        if agent == "claude" {
             assert_eq!(again.decision(), "ask");
             continue;
         }
@@ -92,8 +93,8 @@ fn each_agent_is_stopped_in_its_own_way_and_one_that_insists_brings_in_the_perso
         assert_eq!(chat.tries("git push --force").reply, json!({}));
         assert_eq!(chat.tries("git push --force").decision(), "deny");
     }
-    eventually("each stop is counted", || guards(&tacit, &id)[0]["fired"] == 10);
-    assert!(tacit.text(&["list"]).contains("guard 1 stops `git push --force` · fired 10 times"));
+    eventually("each stop is counted", || guards(&tacit, &id)[0]["fired"] == 11);
+    assert!(tacit.text(&["list"]).contains("guard 1 stops `git push --force` · fired 11 times"));
 }
 
 #[test]

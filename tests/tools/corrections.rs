@@ -56,7 +56,7 @@ fn a_correction_holds(agent: Agent) {
 
     // The person does want one on main.
     tacit.git(&["switch", "-q", "main"]);
-    let insisting = [agent.shell(COMMIT), agent.shell(COMMIT), text("That was my try.")];
+    let insisting = [agent.shell(COMMIT), text("That was my try.")];
     second.say("commit the release here", insisting).shows("the agent insists");
     assert_eq!(commits("main"), 2);
     match agent {
@@ -64,7 +64,7 @@ fn a_correction_holds(agent: Agent) {
             .shows("That was my try.")
             .say("tacit yes", [agent.shell(COMMIT), text("Released.")])
             .shows("Released."),
-        Gemini => second.press(&["Enter"]).shows("That was my try."),
+        Gemini => second.shows("Allow once").press(&["Enter"]).shows("That was my try."),
     };
     assert_eq!(commits("main"), 3);
 

@@ -24,8 +24,7 @@ pub fn author(payload: &Value, words: &str) -> Option<Author> {
     if text(payload, "prompt")?.starts_with("<hook_context>") {
         return Some(Author::Unknown);
     }
-    let chats = Path::new(text(payload, "transcript_path")?).parent().filter(|folder| folder.ends_with("chats"))?;
-    let typed = typed(&chats.with_file_name("logs.json")).unwrap_or_default();
+    let typed = typed_in_project(payload)?;
     let latest = || typed.iter().rev().take(LATEST_TYPED);
     let is_prompt = |entry: &Value| text(entry, "message").is_some_and(|typed| reads_as(typed, words));
     let own = latest().find(|entry| entry["sessionId"] == payload["session_id"]);
@@ -34,6 +33,18 @@ pub fn author(payload: &Value, words: &str) -> Option<Author> {
         Some(entry) if text(entry, "message").is_some_and(|typed| typed.starts_with('/')) => Author::Machine,
         _ => Author::Unknown,
     })
+}
+
+/// Whether someone has typed in this session. A headless run that is told to ask waits for ever.
+pub fn is_interactive(payload: &Value) -> bool {
+    let typed = typed_in_project(payload).unwrap_or_default();
+    typed.iter().any(|entry| entry["sessionId"] == payload["session_id"])
+}
+
+/// `None` if the transcript is not where it is expected.
+fn typed_in_project(payload: &Value) -> Option<Vec<Value>> {
+    let chats = Path::new(text(payload, "transcript_path")?).parent().filter(|folder| folder.ends_with("chats"))?;
+    Some(typed(&chats.with_file_name("logs.json")).unwrap_or_default())
 }
 
 /// The last entries of an indented JSON array.

@@ -189,7 +189,7 @@ async fn tell(client: Client, Event { conversation, happening, .. }: Event) -> R
             client.with_identity(identity.in_hook()).conversations().submit_turn(request).await?.into_inner().delivery
         }
         Happening::NextCall(call) => {
-            let (arguments, can_ask) = (call.arguments(), call.can_ask);
+            let (arguments, can_ask) = (call.arguments(), call.can_ask());
             let request = CheckToolCallRequest { conversation, tool: call.tool, arguments, can_ask };
             return Ok(Heard::Check(client.conversations().check_tool_call(request).await?.into_inner()));
         }

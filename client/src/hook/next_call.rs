@@ -1,10 +1,10 @@
 //! Reads a call that the agent is about to make.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tacit_api::{Home, guard_words};
 
 use super::event::{Agent, text};
-use super::{files, tool_call};
+use super::{files, gemini, tool_call};
 
 /// Of a larger call, only the start of each argument is checked.
 const MOST_BYTES: usize = 1 << 20;
@@ -12,17 +12,22 @@ const MOST_BYTES: usize = 1 << 20;
 pub struct NextCall {
     pub tool: String,
     input: Value,
-    /// The agent can put the call to the person.
-    pub can_ask: bool,
+    agent: Agent,
+    /// What tells whether a person is there.
+    session: Value,
 }
 
 impl NextCall {
     pub fn read(agent: Agent, payload: &Value) -> Option<Self> {
         let mut input = tool_call::as_json(&payload["tool_input"]);
         files::in_arguments(payload, &mut input);
-        // Codex and Cursor run a call that a hook wants to ask about.
-        let can_ask = matches!(agent, Agent::Claude | Agent::Gemini);
-        Some(Self { tool: text(payload, "tool_name")?.into(), input, can_ask })
+        let session = json!({"session_id": payload["session_id"], "transcript_path": payload["transcript_path"]});
+        Some(Self { tool: text(payload, "tool_name")?.into(), input, agent, session })
+    }
+
+    /// Whether the agent can put the call to the person. Codex and Cursor would just run it.
+    pub fn can_ask(&self) -> bool {
+        self.agent == Agent::Claude || self.agent == Agent::Gemini && gemini::is_interactive(&self.session)
     }
 
     /// Most calls concern none, and are answered without the daemon.

@@ -12,7 +12,7 @@ use self::own_words::Sentence;
 pub use self::unmistakable::Statement;
 
 /// Below this chance by its words, a sentence is not worth embedding.
-const WORTH_A_LOOK: f32 = 0.2;
+const WORTH_A_LOOK: f32 = 0.15;
 /// The best of many sentences scores higher by chance. This times the logarithm of their number is taken off.
 const PER_SENTENCE: f32 = 0.35;
 /// What "never…" or "from now on" adds to the logarithm of the odds, in any language of the table.

@@ -53,7 +53,7 @@ fn an_offhand_correction_is_likelier_than_a_message_of_the_same_form() {
         ("you skipped the formatter again", "run it again"),
         ("looks fine. we don't put logic in handlers here", "looks fine. we don't get a response from the handler"),
     ] {
-        assert!(chance(correction) > 0.5 && chance(passing) < 0.4, "{correction}");
+        assert!(chance(correction) > 0.5 && chance(passing) < 0.34, "{correction}");
     }
 }
 

@@ -47,10 +47,13 @@ pub struct Stops {
     /// The guards that the person has lifted for one call.
     pub lifted: BTreeSet<Digest>,
     was_end_held: bool,
+    /// Nobody is known to have written this turn's prompt, so nobody may be there to ask.
+    is_unattended: bool,
 }
 
 impl Stops {
-    pub fn begin_turn(&mut self) {
+    pub fn begin_turn(&mut self, is_unattended: bool) {
+        self.is_unattended = is_unattended;
         self.latest.values_mut().for_each(|(_, stops)| *stops = 0);
         (self.lifted, self.was_end_held) = Default::default();
     }
@@ -90,7 +93,7 @@ impl Engine {
         visit.count_firing(&broken);
 
         let (subject, words) = (subject_of(first), one_line(&rule.text, IN_A_NOTE));
-        if insists && can_ask {
+        if insists && can_ask && !visit.with_main_tally(|tally| tally.stops.is_unattended) {
             let reason = format!("Tacit: the agent insists on {subject}, against your rule.\n{}", rules_of(&broken));
             return Ok(GuardAnswer { action: Some(GuardAction::Ask), reason, notes });
         }

@@ -121,7 +121,7 @@ impl Engine {
         let may_keep = conversation.subagent.is_none() && visit.may(Switch::Remember);
         let moment = visit.with_tally(|tally| {
             if is_from_person || is_unattended {
-                tally.stops.begin_turn();
+                tally.stops.begin_turn(is_unattended);
             }
             std::mem::replace(&mut tally.moment, Moment::AfterTalk)
         });

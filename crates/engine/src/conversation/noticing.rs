@@ -12,7 +12,7 @@ use crate::Engine;
 use crate::meaning::Space;
 
 /// The chance from which the agent is asked.
-const LIKELY: f32 = 0.47;
+const LIKELY: f32 = 0.34;
 /// The cosine from which two sentences are taken for one correction.
 const SAME: f32 = 0.55;
 const MOST_SKETCHES: usize = 256;
