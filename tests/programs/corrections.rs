@@ -125,6 +125,20 @@ async fn a_correction_is_known_again_and_one_that_is_a_rule_counts_as_broken() {
     assert_eq!(tacit.chat("claude", "four").tries("git commit").decision(), "deny");
 }
 
+#[tokio::test]
+async fn a_correction_that_a_studied_document_has_already_makes_that_line_a_rule() {
+    let tacit = Tacit::for_agents(&[("AGENTS.md", &format!("# Git\n\n- {RULE}\n"))]);
+    tacit.text(&["study"]);
+    let (line, person) = (tacit.listed(&[]), choosing(true));
+    tacit.chat("claude", "one").say(SAID);
+    let mut offer = worded();
+    offer["rule"] = line[0].as_str().into();
+    Agent::of(&tacit, Initialize, person.clone()).await.call(TOOL, offer).await;
+    assert!(person.asked.lock().unwrap()[0].contains("keep this as a rule"));
+    assert_eq!([tacit.listed(&[]), tacit.listed(&["--rules"])], [line.clone(), line]);
+    assert_eq!(tacit.chat("claude", "two").tries("git commit").decision(), "deny");
+}
+
 /// Release 0.1.0 stored a picked rule as a person's statement through a hook, with no quotation.
 #[tokio::test]
 async fn what_was_picked_up_before_and_would_not_be_now_goes_to_review_once() {

@@ -50,6 +50,7 @@ async fn a_lesson_that_an_agent_hands_in_is_trimmed_too_and_takes_no_risky_step_
         chat.ran("node a.js", 1, &format!("{} in /home/quokka/a.js", lacks(module)));
         chat.ran(step, 0, "");
         chat.ran("node a.js", 0, "");
+        bo.settle();
         let success = bo.events().into_iter().rfind(|event| event["type"] == "observed").unwrap();
         let lesson = HandInLessonRequest {
             folder: bo.cwd.display().to_string(),

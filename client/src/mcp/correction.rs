@@ -1,7 +1,7 @@
 //! `keep_correction`: an agent words what the person said, and the person approves the wording.
 
 use rmcp::model::CallToolResponse;
-use tacit_api::v1::{KeepCorrectionRequest, Learning, Review, SettleReviewRequest, Status, Verdict};
+use tacit_api::v1::{KeepCorrectionRequest, Kind, Learning, Review, SettleReviewRequest, Status, Verdict};
 
 use super::confirm::{Answer, Person};
 use super::inputs::{self, KeepCorrection};
@@ -38,9 +38,9 @@ pub async fn keep(link: &Link, person: Person<'_>, input: KeepCorrection) -> Res
 
 fn question(rule: &Learning, review: &Review) -> String {
     let mut lines = vec![
-        match rule.status() {
-            Status::Proposed => format!("Tacit: keep this as a rule, {}?", text::reach(rule)),
-            _ => "Tacit: guard this rule of yours?".into(),
+        match rule.status() == Status::Proposed || rule.kind() == Kind::Fact {
+            true => format!("Tacit: keep this as a rule, {}?", text::reach(rule)),
+            false => "Tacit: guard this rule of yours?".into(),
         },
         quoted(&rule.text),
     ];

@@ -112,7 +112,7 @@ pub struct KeepCorrection {
     pub guards: Vec<Guard>,
     /// Left out, it reaches this project. Give `everywhere` only if the user said so.
     pub reach: Option<Reach>,
-    /// The id of a rule that says this already, however it is worded.
+    /// The id of a rule or a reference that says this already, however it is worded.
     pub rule: Option<String>,
 }
 

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tacit_knowledge::{
-    Command, Concern, Guard, Id, Incident, Kind, Learning, Refusal, Restating, Revision, Status, Wish, limits,
+    Command, Concern, Guard, Id, Incident, Kind, Learning, Refusal, Restating, Revision, State, Status, Wish,
+    differ_in_code, limits, twin_digest,
 };
 use tacit_language::Message;
 use tacit_language::tokens::tokens;
@@ -102,7 +103,8 @@ impl Engine {
         let conversation = self.recent_messages.source_of(&quoted, &intake.place).ok_or(Refusal::NotTheirWords)?;
 
         let named = correction.rule.as_deref().map(|id| self.visible(&intake.place, id)).transpose()?;
-        let rule = match named.filter(|named| named.kind == Kind::Rule && named.is_active()) {
+        let known = named.filter(Learning::is_active).or(self.worded_as(&correction.text, &intake.place)?);
+        let rule = match known {
             Some(rule) => rule,
             None => {
                 let statement = Statement {
@@ -119,7 +121,7 @@ impl Engine {
             }
         };
         if rule.is_active() {
-            if self.with_tally(conversation, |tally| tally.broken.insert(rule.id)) {
+            if rule.kind == Kind::Rule && self.with_tally(conversation, |tally| tally.broken.insert(rule.id)) {
                 self.submit(call, Submission::new(Command::Count(rule.id, Incident::Broken)))?;
             }
             self.offer_guards(call, &intake, &rule, correction.guards)?;
@@ -131,26 +133,35 @@ impl Engine {
         Ok((rule, review))
     }
 
-    /// Without any that are `given`, a rule that has none is offered those that it names.
+    /// What is in use here with these very words, such as a line of a studied document.
+    fn worded_as(&self, text: &str, place: &Place) -> Result<Option<Learning>> {
+        let twins = self.ledger.views().store.draft().twins(self.user.stream(), twin_digest(text))?;
+        let is_here = |twin: &Learning| twin.reach.project().is_none_or(|own| Some(own) == place.project());
+        let is_same = |twin: &Learning| twin.is_active() && !differ_in_code(&twin.text, text);
+        Ok(twins.into_iter().find(|twin| is_same(twin) && is_here(twin) && place.viewer().sees(twin)))
+    }
+
+    /// Without any that are `given`, a rule that has none is offered those that it names. A fact is offered as a rule.
     fn offer_guards(&self, call: &Call, intake: &Intake, rule: &Learning, given: Vec<Guard>) -> Result<()> {
         let more = match given.is_empty() && rule.guards.is_empty() {
             true => intake.guards_named_in(&rule.text, None),
             false => given,
         };
         let guards = Some(intake.guards(Guard::merged(&rule.guards, more), &rule.guards)?);
-        let wish = Wish::Revise(Revision { guards, ..Revision::default() });
+        let wish = Wish::Revise(Revision { kind: Some(Kind::Rule), guards, ..Revision::default() });
         self.submit(call, Submission::new(Command::Request(rule.id, wish))).map(drop)
     }
 
     /// The review that would put the rule, or new guards for it, to use.
     fn question_about(&self, rule: &Checked, place: &Place) -> Result<Option<OpenReview>> {
         let learning = &rule.learning;
-        let is_of_guards = |review: &tacit_knowledge::Review| {
+        let is_offer = |review: &tacit_knowledge::Review| {
             let Some(Wish::Revise(wish)) = &review.wish else { return false };
-            review.concern == Concern::Request && Revision { guards: None, ..wish.clone() } == Revision::default()
+            let kind = wish.kind.filter(|kind| *kind != Kind::Rule);
+            review.concern == Concern::Request && Revision { kind, guards: None, ..wish.clone() } == Revision::default()
         };
         let mut reviews = crate::curation::reviews_of(learning).into_iter();
-        let review = reviews.find(|review| learning.status == Status::Proposed || is_of_guards(review));
+        let review = reviews.find(|review| learning.status == Status::Proposed || is_offer(review));
         let Some(review) = review else { return Ok(None) };
         let other = review.other.and_then(|other| self.checked(other, place).ok());
         let mut open =

@@ -2,7 +2,7 @@
 //!
 //! Invariant: a reply counts only as the person's very next message after the note that offered it.
 
-use tacit_knowledge::{Digest, Id, Status, Verdict};
+use tacit_knowledge::{Digest, Id, Kind, Status, Verdict};
 use tacit_recall::one_line;
 
 use super::{Note, NoteKind, Visit, notes};
@@ -45,11 +45,11 @@ impl Offer {
     pub fn of(open: &OpenReview, machine: &tacit_knowledge::Machine) -> Self {
         let rule = &open.learning.learning;
         let words = one_line(&rule.text, LONGEST_WORDING);
-        let mut question = match rule.status {
-            Status::Proposed => {
+        let mut question = match rule.status == Status::Proposed || rule.kind == Kind::Fact {
+            true => {
                 format!("Tacit can keep this as a rule {}: \"{words}\"", notes::place(&rule.reach, machine))
             }
-            _ => format!("Tacit can guard your rule \"{words}\""),
+            false => format!("Tacit can guard your rule \"{words}\""),
         };
         let replaced = open.other.iter().map(|other| one_line(&other.learning.text, LONGEST_WORDING));
         question.extend(replaced.map(|words| format!(", in place of \"{words}\"")));

@@ -36,7 +36,7 @@ pub fn request<S: State>(state: &S, caller: &Caller, id: Id, wish: Wish) -> Resu
     let (wish, reason) = match wish {
         Wish::Forget => (Wish::Forget, "an agent asks that it be forgotten"),
         Wish::Revise(wanted) => match revised(&learning, wanted) {
-            Some(LearningEvent::Revised(revision)) if revision.guards.is_some() => {
+            Some(LearningEvent::Revised(revision)) if revision.guards.is_some() && revision.kind.is_none() => {
                 (Wish::Revise(revision), "a guard is offered for this rule")
             }
             Some(LearningEvent::Revised(revision)) => (Wish::Revise(revision), "an agent asks that it be changed"),
