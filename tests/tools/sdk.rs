@@ -81,7 +81,7 @@ fn the_typescript_tool_gets_a_track_record() {
 
 fn the_agent_learns_and_recalls(language: Language) {
     let (pack, fact) = ("!tar cf dist/notes.tar notes.txt", "The release notes are published on the okapi wiki.");
-    let mut tacit = Tacit::by_keyword();
+    let tacit = Tacit::by_keyword();
     let socket = socket(&tacit);
     let converse = |tacit: &Tacit, lines: &[&str]| {
         let script = tacit.root.join("script");
@@ -96,8 +96,7 @@ fn the_agent_learns_and_recalls(language: Language) {
     // The end of the conversation is enough to start a pass.
     eventually("the fix is learned", || tacit.texts().len() == 3);
 
-    tacit.enter("other");
-    tacit.repository(&[("notes.txt", "others\n")]);
+    std::fs::remove_dir_all(tacit.cwd.join("dist")).unwrap();
     let (read, _) = converse(&tacit, &["Where are the release notes published?", pack]);
     let (before, after) = read.split_once("tar: ").unwrap();
     assert!(before.contains(RULE) && before.contains(fact) && after.contains("mkdir dist"), "{read}");
