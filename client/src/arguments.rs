@@ -99,6 +99,7 @@ pub enum Command {
         "tacit remember \"Always sign release tags.\"",
         "tacit remember \"Uploads are retried three times.\" --cite src/limits.py#retries",
         "tacit remember \"Use uv, not pip.\" --supersedes 3f9k --because \"it locks versions\"",
+        "tacit remember \"Commit on a branch.\" --here --never 'git commit' --on-branch main",
         "tacit remember --jsonl notes.jsonl",
     ))]
     Remember(Remember),
