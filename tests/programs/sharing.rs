@@ -50,8 +50,11 @@ async fn a_lesson_that_an_agent_hands_in_is_trimmed_too_and_takes_no_risky_step_
         chat.ran("node a.js", 1, &format!("{} in /home/quokka/a.js", lacks(module)));
         chat.ran(step, 0, "");
         chat.ran("node a.js", 0, "");
-        bo.settle();
-        let success = bo.events().into_iter().rfind(|event| event["type"] == "observed").unwrap();
+        // The team's copies of the first episode may arrive at any time.
+        let is_own = |event: &serde_json::Value| {
+            event["type"] == "observed" && event["stream"].as_str().unwrap().starts_with("user")
+        };
+        let success = bo.events().into_iter().rfind(is_own).unwrap();
         let lesson = HandInLessonRequest {
             folder: bo.cwd.display().to_string(),
             text: format!("The module {module} has to be installed."),
