@@ -223,7 +223,8 @@ test("a receipt appears for each message, and a prompt can be tried", async (t) 
 test("the graph joins causes to resolutions and principles, and the overview has the fix that helped", async (t) => {
   const visit = await full(t);
   const { page } = visit;
-  await visit.sees("Given 1 time, worked in 1");
+  // Once for its error, and in two briefings.
+  await visit.sees("Given 3 times, worked in 1");
   await visit.go("graph");
   await visit.sees("Check and prepare the input before a boolean operation.", ".principles");
   await visit.click(/^Unprepared input 3 fixes/);

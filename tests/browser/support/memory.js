@@ -19,7 +19,7 @@ const EPISODES = [
     "bpy.ops.mesh.normals_make_consistent()",
   ],
   ["blender", BOOLEAN, "RuntimeError: solver gave a distorted cut", "bpy.ops.object.transform_apply(scale=True)"],
-  ["shell", "node server.js", "Error: listen EADDRINUSE: address already in use :::3000", "fuser -k 3000/tcp"],
+  ["shell", "node server.js", "Error: listen EADDRINUSE: address already in use :::3000", "docker compose stop web"],
   ["shell", "pytest", "psycopg.errors.UndefinedColumn: column uploads.etag does not exist", "alembic upgrade head"],
   ["shell", "node build.js", "Error: Cannot find module 'esbuild'", "npm install esbuild"],
   ["shell", "python report.py", "ModuleNotFoundError: No module named 'pandas'", "source .venv/bin/activate"],
