@@ -89,7 +89,7 @@ impl AgentSurroundings<'_> {
                 let paths = Vec::from_iter(path.to_str().and_then(|path| place.path_from_root(path)));
                 rule.reach.covers(&rule.bank, &Situation { project: place.project(), paths, banks: Vec::new() })
             }
-            reach => reach.project().is_none_or(|project| place.project() == Some(project)),
+            reach => reach.includes(place.project()),
         };
         let is_given = self.start.for_agent().viewer().sees(&rule) && !self.engine.relay.set_aside().contains(&id);
         (rule.is_active() && is_in_reach && is_given && place.privacy != Privacy::Off).then_some(rule)

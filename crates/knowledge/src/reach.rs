@@ -94,6 +94,11 @@ impl Reach {
         }
     }
 
+    /// Whether it is for this project or for any, whatever its paths or its bank.
+    pub fn includes(&self, project: Option<Id>) -> bool {
+        self.project().is_none_or(|own| Some(own) == project)
+    }
+
     pub fn covers(&self, bank: &Bank, situation: &Situation) -> bool {
         match self {
             Self::Everywhere => true,

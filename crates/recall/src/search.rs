@@ -114,7 +114,7 @@ impl Search<'_> {
     pub(crate) fn may_give(&self, learning: &Learning) -> bool {
         let here = self.viewpoint.project;
         self.may_serve(learning)
-            && learning.reach.project().is_none_or(|project| here == Some(project))
+            && learning.reach.includes(here)
             && self.viewpoint.viewer.for_agent().may_reach(learning)
     }
 

@@ -207,7 +207,7 @@ fn rivals<'k>(draft: &Draft, known: &'k Lessons) -> Vec<&'k Learning> {
                 && likeness(&draft.lesson.signature, &lesson.signature) == Some(Likeness::Same)
         };
         learning.is_active()
-            && learning.reach.project().is_none_or(|own| Some(own) == draft.project)
+            && learning.reach.includes(draft.project)
             && learning.lesson.as_deref().is_some_and(|lesson| !lesson.own_steps.is_empty() && is_same(lesson))
     };
     known.with_signature(&draft.lesson.signature).filter(is_rival).collect()

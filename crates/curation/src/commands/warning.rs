@@ -32,7 +32,7 @@ impl History {
             );
         }
         for (project, rule, signature) in broken {
-            let is_here = |learning: &&Learning| learning.reach.project().is_none_or(|own| own == project);
+            let is_here = |learning: &&Learning| learning.reach.includes(Some(project));
             let is_explained = known.with_signature(&rule).filter(is_here).any(Learning::is_active);
             match known.with_signature(&signature).find(is_here) {
                 Some(warning) if is_explained && warning.is_active() => {

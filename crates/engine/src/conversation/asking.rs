@@ -69,7 +69,7 @@ impl Visit<'_> {
         for (id, _) in self.engine.recurrence(&mistake)?.matches.into_iter().filter(|(_, fit)| *fit == Match::Same) {
             if let Some(learning) = self.engine.ledger.views().store.learning(id)?
                 && self.place.viewer().for_agent().sees(&learning)
-                && learning.reach.project().is_none_or(|own| Some(own) == self.place.project())
+                && learning.reach.includes(self.place.project())
                 && learning.lesson.is_some_and(|lesson| !lesson.mechanism.is_empty() || !lesson.jobs.is_empty())
             {
                 return Ok(true);

@@ -136,7 +136,7 @@ impl Engine {
     /// What is in use here with these very words, such as a line of a studied document.
     fn worded_as(&self, text: &str, place: &Place) -> Result<Option<Learning>> {
         let twins = self.ledger.views().store.draft().twins(self.user.stream(), twin_digest(text))?;
-        let is_here = |twin: &Learning| twin.reach.project().is_none_or(|own| Some(own) == place.project());
+        let is_here = |twin: &Learning| twin.reach.includes(place.project());
         let is_same = |twin: &Learning| twin.is_active() && !differ_in_code(&twin.text, text);
         Ok(twins.into_iter().find(|twin| is_same(twin) && is_here(twin) && place.viewer().sees(twin)))
     }

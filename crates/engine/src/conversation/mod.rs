@@ -133,10 +133,12 @@ impl Engine {
         let picked =
             if statements.is_empty() { Picked::default() } else { visit.pick_up_beside(&prompt, request, author) };
         let is_listening = is_from_person && may_keep && visit.may(Switch::Use);
-        if is_listening {
+        let suspect = if is_listening {
             self.recent_messages.add(visit.id, &visit.place, &message);
-        }
-        let suspect = message.suspect(moment, &statements).filter(|_| is_listening);
+            message.suspect(moment, &statements)
+        } else {
+            None
+        };
 
         let question = Question { query: prompt.clone(), files, ..Question::default() };
         let may_add_line = suspect.is_some() || picked.question.is_some() || about_reply.is_some();

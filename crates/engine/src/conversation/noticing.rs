@@ -78,7 +78,7 @@ impl Visit<'_> {
 
     fn rule_like(&self, space: &Space, vector: &[f32]) -> Option<Learning> {
         let (views, viewer) = (self.engine.ledger.views(), self.place.for_agent().viewer());
-        let is_here = |rule: &Learning| rule.reach.project().is_none_or(|own| Some(own) == self.place.project());
+        let is_here = |rule: &Learning| rule.reach.includes(self.place.project());
         let rules = views.store.active_rules().flatten().filter(|rule| is_here(rule) && viewer.sees(rule));
         let scored = rules.filter_map(|rule| Some((space.vectors.cosine_with(Digest::of(&rule.text), vector)?, rule)));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(cosine, _)| *cosine >= SAME).map(|(_, rule)| rule)

@@ -27,11 +27,11 @@ impl Intake<'_> {
     pub fn guards_named_in(&self, text: &str, folder: Option<&str>) -> Vec<Guard> {
         let here = self.place.path_from_root(".").unwrap_or_default();
         let guard = |demand| {
-            let mut guard = [Guard { demand, is_paused: false, script_folder: None }];
-            guard[0].script_folder = self.script_folder(&guard[0], folder.unwrap_or(&here));
-            vet(&mut guard).ok().map(|()| guard)
+            let mut guard = Guard { demand, is_paused: false, script_folder: None };
+            guard.script_folder = self.script_folder(&guard, folder.unwrap_or(&here));
+            vet(std::slice::from_mut(&mut guard)).ok().map(|()| guard)
         };
-        named_in(text).into_iter().filter_map(guard).flatten().take(limits::GUARDS).collect()
+        named_in(text).into_iter().filter_map(guard).take(limits::GUARDS).collect()
     }
 
     fn script_folder(&self, guard: &Guard, folder: &str) -> Option<String> {

@@ -151,8 +151,11 @@ impl Reader<'_> {
             let Some(passage) = named.pop() else { continue };
             let (is_instruction, erasure_digest) =
                 (taught.is_instruction, erasure_digest(self.engine.ledger.log().erasure_key(), &text));
-            let words = if is_instruction { taught.own_words.as_str() } else { "" };
-            let guards = self.intake.guards_named_in(words, Some(document.folder()));
+            let guards = if is_instruction {
+                self.intake.guards_named_in(&taught.own_words, Some(document.folder()))
+            } else {
+                Vec::new()
+            };
             let studied =
                 Studied { id: new_id(), key, text, reach, passage, named, is_instruction, guards, erasure_digest };
             submissions.push(Submission::new(Command::Study(Box::new(studied))));

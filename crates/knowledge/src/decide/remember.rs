@@ -85,7 +85,7 @@ fn closest_twin(twins: Vec<Learning>, said: &Remember) -> Option<Learning> {
     let bank = said.bank.clone().unwrap_or_else(Bank::general);
     let applies = |twin: &Learning| match &said.reach {
         Some(reach) => twin.reach == *reach,
-        None => twin.reach.project().is_none_or(|project| said.project == Some(project)),
+        None => twin.reach.includes(said.project),
     };
     twins
         .into_iter()
