@@ -3,6 +3,7 @@
 //! All that is particular to one agent is in its folder under `adapters`.
 
 pub mod adapters;
+pub mod history;
 pub mod hook;
 pub mod mcp;
 pub mod memory;

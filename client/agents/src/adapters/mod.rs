@@ -10,6 +10,7 @@ mod vscode;
 
 use std::path::Path;
 
+use crate::history::RecordReader;
 use serde_json::{Value, json};
 use tacit_api::v1::Delivery;
 use tacit_common::error::Result;
@@ -98,6 +99,16 @@ pub trait Adapter: Sync {
 
     /// The project's folder, if the agent names it in an MCP server's environment.
     fn project_folder(&self) -> Option<String> {
+        None
+    }
+
+    /// The folders, within the agent's own, under which it keeps transcripts.
+    fn transcript_folders(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// A reader for a file under those folders, unless it is not a transcript.
+    fn record_reader(&self, _file: &Path) -> Option<Box<dyn RecordReader>> {
         None
     }
 

@@ -6,7 +6,7 @@ use crate::hook::author::{Author, variable};
 use crate::hook::event::text;
 
 /// The entry points at which a person types. The editor and the desktop app talk to Claude Code as a script would.
-const ATTENDED: [&str; 3] = ["cli", "claude-vscode", "claude-desktop"];
+pub const ATTENDED: [&str; 3] = ["cli", "claude-vscode", "claude-desktop"];
 
 pub fn author(payload: &Value) -> Option<Author> {
     let entrypoint = variable("CLAUDE_CODE_ENTRYPOINT");

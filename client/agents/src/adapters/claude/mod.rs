@@ -1,10 +1,12 @@
 //! The adapter for Claude Code.
 
 mod author;
+mod history;
 mod memories;
 
 use std::path::Path;
 
+use crate::history::RecordReader;
 use serde_json::Value;
 use tacit_common::error::Result;
 use tacit_platform::path_from_env;
@@ -76,10 +78,12 @@ impl Adapter for Claude {
             context: &["ide_diagnostics", "ide_opened_file", "ide_selection", "system-reminder"],
             messages: &[
                 "bash-input",
+                "bash-stderr",
                 "bash-stdout",
                 "channel",
                 "cross-session-message",
                 "local-command-caveat",
+                "local-command-stderr",
                 "local-command-stdout",
                 "task-notification",
                 "teammate-message",
@@ -113,6 +117,14 @@ impl Adapter for Claude {
 
     fn project_folder(&self) -> Option<String> {
         variable("CLAUDE_PROJECT_DIR")
+    }
+
+    fn transcript_folders(&self) -> &'static [&'static str] {
+        &["projects"]
+    }
+
+    fn record_reader(&self, file: &Path) -> Option<Box<dyn RecordReader>> {
+        (file.extension()? == "jsonl").then(|| Box::<history::Reader>::default() as _)
     }
 
     fn memories(&self, folder: &Path, project: Option<&str>) -> Result<Memories> {

@@ -1,9 +1,12 @@
 //! The adapter for Codex.
 
+mod history;
+mod output;
 mod transcript;
 
 use std::path::Path;
 
+use crate::history::RecordReader;
 use serde_json::Value;
 use tacit_platform::path_from_env;
 
@@ -100,6 +103,15 @@ impl Adapter for Codex {
 
     fn author(&self, payload: &Value, _: &str) -> Option<Author> {
         transcript::author(payload)
+    }
+
+    fn transcript_folders(&self) -> &'static [&'static str] {
+        &["sessions", "archived_sessions"]
+    }
+
+    fn record_reader(&self, file: &Path) -> Option<Box<dyn RecordReader>> {
+        let name = file.file_name()?.to_str()?;
+        (name.ends_with(".jsonl") || name.ends_with(".jsonl.zst")).then(|| Box::<history::Reader>::default() as _)
     }
 
     /// Without an exit status, the daemon judges a command by its output.

@@ -12,7 +12,7 @@ const SEARCHED_BYTES: u64 = 4 << 20;
 /// A turn's record is written just before its prompt's hook runs.
 const TURN_BYTES: u64 = 512 << 10;
 /// What starts a turn when a person has typed or spoken.
-const PERSONS_TRIGGERS: [&str; 6] =
+pub const PERSONS_TRIGGERS: [&str; 6] =
     ["user", "composer", "queue", "edit_user_message", "realtime", "send_user_message_async_question"];
 
 /// The payload is the same in `codex exec`, but the transcript says what started the turn, or else the session.
@@ -27,12 +27,16 @@ pub fn author(payload: &Value) -> Option<Author> {
         Some(trigger) => PERSONS_TRIGGERS.contains(&trigger.as_str()),
         None => {
             let record = transcript::first_record(payload).filter(|record| record["type"] == "session_meta")?;
-            let session = &record["payload"];
-            matches!(session.get("source")?.as_str(), Some("cli" | "vscode"))
-                && text(session, "thread_source").is_none_or(|source| source == "user")
+            is_attended(&record["payload"])?
         }
     };
     Some(if is_persons { Author::Person } else { Author::Unknown })
+}
+
+/// Whether a person started the session, if its `session_meta` says.
+pub fn is_attended(session: &Value) -> Option<bool> {
+    let is_interactive = matches!(session.get("source")?.as_str(), Some("cli" | "vscode"));
+    Some(is_interactive && text(session, "thread_source").is_none_or(|source| source == "user"))
 }
 
 fn trigger(payload: &Value) -> Option<String> {

@@ -1,9 +1,11 @@
 //! The adapter for Gemini CLI.
 
+mod history;
 mod transcript;
 
 use std::path::Path;
 
+use crate::history::RecordReader;
 use serde_json::{Value, json};
 use tacit_api::v1::{Delivery, Opening};
 use tacit_common::session::request_id;
@@ -127,6 +129,14 @@ impl Adapter for Gemini {
         Some(ToolResult { ok: Some(error.is_none()), output: Some(output), exit_status: None })
     }
 
+    fn transcript_folders(&self) -> &'static [&'static str] {
+        &["tmp"]
+    }
+
+    fn record_reader(&self, file: &Path) -> Option<Box<dyn RecordReader>> {
+        Some(Box::new(history::Reader::of(file)?))
+    }
+
     fn deliver(&self, payload: &Value, delivery: Delivery) -> Value {
         match text(&payload["tool_input"], "prompt").filter(|_| starts_subagent(payload)) {
             None => reply::standard(payload, delivery),
@@ -154,8 +164,9 @@ fn starts_subagent(payload: &Value) -> bool {
 /// The command's output is followed by lines of the form `Exit Code: 1`, which is there only if it is not 0.
 fn shell_result(response: &Value) -> Option<ToolResult> {
     let content = words(&response["llmContent"]);
-    let content =
-        content.trim().trim_start_matches("<untrusted_context>").trim_end_matches("</untrusted_context>").trim();
+    let content = content.trim();
+    let inside = content.strip_prefix("<untrusted_context").and_then(|rest| Some(rest.split_once('>')?.1));
+    let content = inside.unwrap_or(content).trim_end_matches("</untrusted_context>").trim();
     let Some(mut output) = content.strip_prefix("Output: ") else {
         // It was cancelled, sent to the background, or never run.
         let error = text(&response["error"], "message")?;

@@ -55,10 +55,13 @@ fn typed(list: &Path) -> Option<Vec<Value>> {
     }
 }
 
-/// Ignores the paths after `@` and all spaces, since Gemini CLI rewrites those.
 fn reads_as(typed: &str, words: &str) -> bool {
-    let plain = |text: &str| text.split_whitespace().filter(|word| !word.contains('@')).collect::<String>();
-    plain(&wrappers::unwrap(typed).words) == plain(words)
+    comparable(&wrappers::unwrap(typed).words) == comparable(words)
+}
+
+/// The words without the paths after `@` and without spaces, since Gemini CLI rewrites those.
+pub fn comparable(words: &str) -> String {
+    words.split_whitespace().filter(|word| !word.contains('@')).collect()
 }
 
 /// A name for the latest summary or rewind in the transcript. `PreCompress` fires on most turns, whether or not
