@@ -1,5 +1,6 @@
 //! The steps that all calls share: identifying the caller, setting the deadline, and moving to a blocking thread.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -101,6 +102,19 @@ pub async fn run<Out: Send + 'static>(
     call: Call,
     work: impl FnOnce(&Engine, &Call) -> Result<Out, Failure> + Send + 'static,
 ) -> Result<Out, Status> {
+    let work = Box::new(|engine: &Engine, call: &Call| Ok(Box::new(work(engine, call)?) as Output));
+    downcast(run_boxed(name, engine, call, work).await?)
+}
+
+/// Work and its output are boxed so that the code which runs them is compiled once, and not for each RPC.
+type Work = Box<dyn FnOnce(&Engine, &Call) -> Result<Output, Failure> + Send>;
+type Output = Box<dyn Any + Send>;
+
+fn downcast<Out: 'static>(output: Output) -> Result<Out, Status> {
+    Ok(*output.downcast().map_err(|_| bug())?)
+}
+
+async fn run_boxed(name: &'static str, engine: Arc<Engine>, call: Call, work: Work) -> Result<Output, Status> {
     let started = Instant::now();
     let late = || Failure::new(Reason::Deadline, "the daemon did not finish in time");
     let is_late = move || call.deadline.is_some_and(|deadline| deadline <= Instant::now());
@@ -124,7 +138,8 @@ pub async fn run<Out: Send + 'static>(
 pub async fn run_blocking<Out: Send + 'static>(
     work: impl FnOnce() -> Result<Out, Failure> + Send + 'static,
 ) -> Result<Out, Status> {
-    Ok(tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(bug()))?)
+    let work: Box<dyn FnOnce() -> Result<Output, Failure> + Send> = Box::new(|| Ok(Box::new(work()?)));
+    downcast(tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(bug()))?)
 }
 
 fn bug() -> Failure {
