@@ -16,16 +16,9 @@ const MOST_FILES: usize = 16;
 impl Places {
     /// The place that a tool call acts on, or `None` if that is `start`, where it was made. A call that touches a
     /// folder with stricter privacy belongs to that folder.
-    pub fn place_of_call(
-        &self,
-        call: &Call,
-        start: &Place,
-        tool: &str,
-        input: Option<&str>,
-        files: &[String],
-    ) -> Option<Place> {
+    pub fn place_of_call(&self, call: &Call, start: &Place, targets: impl FnOnce() -> Targets) -> Option<Place> {
         let folder = start.folder.as_deref().filter(|_| start.privacy != Privacy::Off)?;
-        let targets = Targets::of(tool, input, files);
+        let targets = targets();
         let elsewhere =
             |path: &PathBuf| self.place_holding(call, &absolute(folder, path)).filter(|place| place.root != start.root);
 

@@ -9,11 +9,10 @@ use tacit_classify::{Bound, Version, versions_in};
 use tacit_curation::{FailureMatch, Mistake};
 use tacit_documents::AutoloadedDocuments;
 use tacit_knowledge::{Bank, Privacy, Receipt, Refusal, Switch};
-use tacit_language::{Activity, RequestShape};
 use tacit_ledger::{Call, ReceiptKeeper, new_id, now};
 use tacit_recall::{
     Context, DeliveredLearnings, DeliveryState, ErrorMatches, Explain, LocalEnvironment, Match, Query, QueryKind,
-    RecentWork, Request, Task, both_ends, receipt_of,
+    RecentWork, Request, both_ends, receipt_of,
 };
 use tacit_shell::Line;
 
@@ -48,6 +47,8 @@ pub struct RecallQuery {
 
 /// What a request within a conversation adds to its question.
 pub struct ConversationContext<'a> {
+    /// The query, if it is a prompt, which has been read already.
+    pub prompt: Option<Query<'a>>,
     pub given: &'a DeliveredLearnings,
     pub hold: DeliveryState,
     /// The files that were just read or changed.
@@ -82,7 +83,7 @@ pub struct Recalling {
 impl Recalling {
     pub fn recall(&self, call: &Call, folder: Option<&Path>, question: RecallQuery) -> Result<(Context, Receipt)> {
         let is_trial = question.explain.is_some();
-        let (context, receipt) = self.context(call, &self.places.place(call, folder)?, question, None)?;
+        let (context, receipt) = self.context(call, &self.places.place(call, folder)?, &question, None)?;
         // An explanation goes to a person, so no agent has used it.
         if !is_trial {
             self.receipts.keep(call.caller.user.id, receipt.clone());
@@ -95,8 +96,8 @@ impl Recalling {
         &self,
         call: &Call,
         place: &Place,
-        question: RecallQuery,
-        following: Option<ConversationContext>,
+        question: &RecallQuery,
+        mut following: Option<ConversationContext>,
     ) -> Result<(Context, Receipt)> {
         // Recall needs the `use` switch even for a person, since it shows what an agent would get.
         let machine = self.records.machine();
@@ -105,24 +106,15 @@ impl Recalling {
         let place = &if question.explain.is_some() { place.clone() } else { place.for_agent() };
         let mistake = question.failed.as_ref().map(|command| self.mistake(place, command, &question.query));
         let failure = mistake.map(|mistake| mistake.ok_or(Refusal::Empty { what: "the error" })).transpose()?;
-        let recent_work = following.as_ref().map(|following| following.recent_work.clone()).unwrap_or_default();
+        let no_work = RecentWork::default();
+        let recent_work = following.as_ref().map_or(&no_work, |following| following.recent_work);
         let files = [&question.files[..], &recent_work.files].concat();
         let (query, sought) = match &failure {
             Some(failure) => (Query::of(&failure.failure.line), QueryKind::Fix(self.recurrence(failure)?)),
-            None => match Query::of(&question.query) {
-                query if query.shape == RequestShape::GoAhead => (Query::of(""), QueryKind::Nothing),
-                mut query => {
-                    let is_only_about_time = tacit_classify::is_only_about_time(&query.text);
-                    // No learning's text answers a question that is only about time, so the reranker would reject them
-                    // all.
-                    query.shape = if is_only_about_time { RequestShape::Task } else { query.shape };
-                    let activity =
-                        (query.shape != RequestShape::Report).then(|| Activity::started_by(&query.text)).flatten();
-                    let task =
-                        Task { shape: query.shape, activity, opens: recent_work.topic.is_none(), is_only_about_time };
-                    (query.leaning_on(&recent_work, &files), QueryKind::Task(task))
-                }
-            },
+            None => {
+                let prompt = following.as_mut().and_then(|following| following.prompt.take());
+                prompt.unwrap_or_else(|| Query::of(&question.query)).into_task(recent_work, &files)
+            }
         };
 
         let touched = following.iter().flat_map(|following| following.touched).take(MOST_PATHS);

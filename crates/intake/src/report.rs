@@ -6,6 +6,7 @@ use tacit_access::{Error, Place, Result};
 use tacit_curation::capture;
 use tacit_curation::capture::RawCall;
 use tacit_curation::ending::{ReportedCall, settle};
+use tacit_curation::target::Targets;
 use tacit_knowledge::{Command, Ending, Id, Observation, Privacy, Refusal, Time, ToolClass, limits};
 use tacit_ledger::{Submission, new_id, now};
 use tacit_redact::{Secrets, mask, mask_named};
@@ -46,13 +47,7 @@ fn shortened(detail: String) -> String {
 impl Intake<'_> {
     /// Turns a report into a command that records it, in the project that the call acted on.
     pub fn report(&mut self, report: ToolReport) -> Result<Submission> {
-        let elsewhere = self.write_path.places.place_of_call(
-            self.call,
-            &self.place,
-            &report.tool,
-            report.any_input().as_deref(),
-            &[],
-        );
+        let elsewhere = self.write_path.places.place_of_call(self.call, &self.place, || report.targets(&[]));
         let mut observation = self.observation(report)?;
         match elsewhere {
             Some(place) => Intake::new(self.write_path, self.call, place).adopt(&mut observation, &self.place)?,
@@ -209,8 +204,9 @@ impl Intake<'_> {
 }
 
 impl ToolReport {
-    /// What the tool was given, whether or not that may be kept.
-    pub fn any_input(&self) -> Option<String> {
-        self.input.clone().or_else(|| capture::input_of(&self.tool, self.raw.as_ref()?))
+    /// The paths that the call acts on, whether or not its input may be kept. `files` are those that it touched.
+    pub fn targets(&self, files: &[String]) -> Targets {
+        let input = self.input.clone().or_else(|| capture::input_of(&self.tool, self.raw.as_ref()?));
+        Targets::of(&self.tool, input.as_deref(), files)
     }
 }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use tacit_knowledge::Bank;
-use tacit_language::RequestShape;
+use tacit_language::{Activity, RequestShape};
+
+use crate::{QueryKind, Task};
 
 /// Bytes of a request that are searched for by keyword, and by meaning. The model would read little more.
 pub const KEYWORD_BYTES: usize = 4 << 10;
@@ -32,9 +34,13 @@ pub struct RecentWork {
 
 impl RecentWork {
     pub fn has_read(&self, path: &str) -> bool {
-        let skill = path.strip_suffix("/SKILL.md").and_then(|folder| folder.rsplit('/').next());
-        self.opened.contains(path) || skill.is_some_and(|name| self.skills.contains(name))
+        self.opened.contains(path) || skill_name(path).is_some_and(|name| self.skills.contains(name))
     }
+}
+
+/// The name of the skill that the file at this path defines.
+pub fn skill_name(path: &str) -> Option<&str> {
+    path.strip_suffix("/SKILL.md")?.rsplit('/').next()
 }
 
 pub struct Query<'a> {
@@ -58,8 +64,21 @@ impl<'a> Query<'a> {
         Self { shape: if is_question { RequestShape::Question } else { query.shape }, ..query }
     }
 
+    /// What to search for, and the task that the request sets. A mere go-ahead sets none.
+    pub fn into_task(mut self, recent_work: &RecentWork, files: &[String]) -> (Self, QueryKind) {
+        if self.shape == RequestShape::GoAhead {
+            return (Self::of(""), QueryKind::Nothing);
+        }
+        let is_only_about_time = tacit_classify::is_only_about_time(&self.text);
+        // No learning's text answers a question that is only about time, so the reranker would reject them all.
+        self.shape = if is_only_about_time { RequestShape::Task } else { self.shape };
+        let activity = (self.shape != RequestShape::Report).then(|| Activity::started_by(&self.text)).flatten();
+        let task = Task { shape: self.shape, activity, opens: recent_work.topic.is_none(), is_only_about_time };
+        (self.leaning_on(recent_work, files), QueryKind::Task(task))
+    }
+
     /// "Now fix it" is about the last topic, the files in hand and the last commands.
-    pub fn leaning_on(mut self, recent_work: &RecentWork, files: &[String]) -> Self {
+    fn leaning_on(mut self, recent_work: &RecentWork, files: &[String]) -> Self {
         if self.shape == RequestShape::Reply {
             let names = files.iter().take(MOST_FILES).map(|path| words_of_path(path));
             let commands = recent_work.commands.iter().take(MOST_COMMANDS).cloned();

@@ -56,7 +56,8 @@ impl Exchange<'_> {
                 tally.lose_history();
                 tally.is_briefed = false;
             }
-            let topic = if step == HookStep::Turn { Query::of(&question.query).topic() } else { None };
+            let prompt = (step == HookStep::Turn).then(|| Query::of(&question.query));
+            let topic = prompt.as_ref().and_then(Query::topic);
             if step == HookStep::Turn
                 && let Some(lost) = tally.turns.begin(&question.query, topic.is_some())
             {
@@ -72,6 +73,7 @@ impl Exchange<'_> {
                 .filter_map(|path| self.place.path_from_root(path));
             tally.recent_work.opened.extend(opened.take(MOST_OPENED.saturating_sub(tally.recent_work.opened.len())));
             let following = ConversationContext {
+                prompt,
                 given: &tally.given,
                 hold,
                 touched,
@@ -79,7 +81,7 @@ impl Exchange<'_> {
                 counts_bytes,
             };
             let (context, receipt) =
-                self.service.recalling.context(self.call, &self.place, question, Some(following))?;
+                self.service.recalling.context(self.call, &self.place, &question, Some(following))?;
             touched.iter().take(MOST_RECENT).for_each(|path| put_first(&mut tally.recent_work.files, path));
             tally.recent_work.topic = topic.or(tally.recent_work.topic.take());
             if !self.is_late() {

@@ -43,8 +43,7 @@ impl Conversations {
         // A tool that is not opted in can still be answered, since recall keeps nothing of the error.
         let output = report.raw.as_ref().and_then(|raw| raw.output.clone());
 
-        let elsewhere =
-            self.places.place_of_call(call, &exchange.place, &report.tool, report.any_input().as_deref(), &files);
+        let elsewhere = self.places.place_of_call(call, &exchange.place, || report.targets(&files));
         let (tool, raw) = (report.tool.clone(), report.raw.clone());
         let seen = Intake::new(&self.write_path, call, exchange.place.clone()).observation(report)?;
         exchange.with_main_tally(|tally| {

@@ -9,6 +9,7 @@ use tacit_language::Activity;
 use tacit_shell::{Action, CommandPattern, Line, ShellCommand};
 
 use super::{section_of, split};
+use crate::query::skill_name;
 
 /// A section inherits the activity of a heading above it, with its probability scaled by this for each level.
 const INHERITED: f32 = 0.7;
@@ -169,11 +170,9 @@ impl Section {
 /// What a skill or a slash command at this path is called.
 fn callable_name(path: &str) -> Option<&str> {
     let mut parts = path.rsplit('/');
-    match (parts.next()?, parts.next()?) {
-        ("SKILL.md", skill) => Some(skill),
-        (file, "commands" | "prompts") if path.starts_with('.') => file.split('.').next(),
-        _ => None,
-    }
+    let (file, folder) = (parts.next()?, parts.next()?);
+    let is_command = path.starts_with('.') && matches!(folder, "commands" | "prompts");
+    skill_name(path).or(file.split('.').next().filter(|_| is_command))
 }
 
 /// The activity of the nearest heading that has one, with its score.
