@@ -103,6 +103,12 @@ impl Records {
         Ok(self.log().latest_about(id, self.principal.user.stream(), u64::MAX, 1)?.pop())
     }
 
+    /// The observations among a stream's last `events` events up to a position, oldest first.
+    pub fn latest_observations(&self, stream: StreamId, position: u64, events: usize) -> Result<Vec<Observation>> {
+        let latest = self.log().back_from(stream, position, events)?;
+        Ok(latest.into_iter().rev().filter_map(RecordedEvent::into_observation).collect())
+    }
+
     /// The latest observations of `seen`'s thread, up to a position of the stream, oldest first.
     pub fn thread_until(&self, seen: &Observation, position: u64) -> Result<Vec<Observation>> {
         let latest = self.log().latest_about(seen.thread(), self.principal.user.stream(), position, LOOK_BACK)?;

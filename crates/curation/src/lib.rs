@@ -117,6 +117,13 @@ pub struct FinishedEpisode {
     pub needs_explaining: bool,
 }
 
+/// The observations of projects that are not off, each with its project's current id.
+pub fn curatable(observations: impl IntoIterator<Item = Observation>, machine: &Machine) -> Vec<Observation> {
+    let current =
+        |seen: Observation| Observation { project: seen.project.map(|project| machine.current(project)), ..seen };
+    observations.into_iter().map(current).filter(|seen| machine.privacy(seen.project) != Privacy::Off).collect()
+}
+
 /// The built-in assessor's reading of new observations. It adds them to the history.
 pub fn assess(setting: &CurationContext, new: Observed, history: &mut RunHistory, known: &Lessons) -> Assessment {
     let mut assessment = Assessment::default();

@@ -9,7 +9,7 @@ use tacit_access::{Places, Principal, Records, Result, TeamOutbox};
 use tacit_conversation::{AgentActivity, Tallies};
 use tacit_curation::capture::profile_of;
 use tacit_embedding::{Embeddings, ModelState};
-use tacit_knowledge::{Checkout, Ending, Observation, RecordedEvent, StreamId};
+use tacit_knowledge::{Checkout, Ending, Observation, StreamId};
 use tacit_ledger::{Call, Ledger, MaskingReport, ReceiptKeeper, now};
 use tacit_recall::CheckedLearning;
 use tacit_sources::{WatchCoverage, WatcherHandle};
@@ -147,9 +147,10 @@ impl Health {
                 && profile_of(&seen.tool).is_none()
                 && !machine.captures.contains_key(&seen.tool.to_lowercase())
         };
-        let events = self.records.log().back_from(StreamId::User(self.principal.user), self.records.head()?, RECENT)?;
+        let latest =
+            self.records.latest_observations(StreamId::User(self.principal.user), self.records.head()?, RECENT)?;
         let mut counts: BTreeMap<String, (u32, u32)> = BTreeMap::new();
-        for seen in events.into_iter().filter_map(RecordedEvent::into_observation).filter(is_unseen) {
+        for seen in latest.into_iter().filter(is_unseen) {
             let (failures, calls) = counts.entry(seen.tool).or_default();
             (*failures, *calls) = (*failures + u32::from(seen.ending == Ending::Failed), *calls + 1);
         }

@@ -6,13 +6,9 @@ use std::sync::Arc;
 use tacit_access::{Error, Place, Places, Principal, Records, Result, Writer};
 use tacit_embedding::Embeddings;
 use tacit_intake::{Amendment, ConfirmMode, WritePath};
-use tacit_knowledge::{
-    Command, Edit, Id, Kind, Learning, Observation, RecordedEvent, RequestedChange, Review, ReviewKind, Revision,
-    Status, Verdict,
-};
+use tacit_knowledge::{Command, Edit, Id, Learning, Review, ReviewKind, Verdict};
 use tacit_ledger::{Call, Submission};
-use tacit_recall::guards::{ToolCall, trial};
-use tacit_recall::{CheckedLearning, OpenReview, open_reviews, reviews_of};
+use tacit_recall::{CheckedLearning, OpenReview, activating_review, open_reviews, reviews_of, try_proposed_guards};
 
 use crate::remembering::Remembering;
 
@@ -126,43 +122,18 @@ impl Reviews {
         if reviews.iter().all(|open| open.proposed_guards().is_empty()) {
             return Ok(());
         }
-        let (machine, events) = (
-            self.records.machine(),
-            self.records.log().back_from(self.principal.user.stream(), u64::MAX, MOST_EVENTS)?,
-        );
-        let project_of = |seen: &Observation| seen.project.map(|project| machine.current(project));
-        let mut calls: Vec<(u64, Observation, ToolCall)> = Vec::new();
-        for event in events {
-            let position = event.envelope.cursor.position;
-            let seen =
-                RecordedEvent::into_observation(event).filter(|seen| only_in.is_none_or(|own| own == project_of(seen)));
-            let Some(seen) = seen else { continue };
-            let root = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
-            let call = ToolCall::of_observation(&seen, root.map(|checkout| checkout.root.as_path()));
-            calls.extend(call.map(|call| (position, seen, call)));
-        }
-        calls.sort_by_key(|(position, ..)| *position);
-        for open in reviews {
-            let project = open.learning.learning.reach.project();
-            let in_reach = calls.iter().filter(|(_, seen, _)| project.is_none() || project == project_of(seen));
-            let tried = |condition| trial(condition, in_reach.clone().map(|(_, seen, call)| (seen, call)));
-            open.trials = open.proposed_guards().iter().filter_map(tried).collect();
-        }
+        let machine = self.records.machine();
+        let mut observed = self.records.latest_observations(self.principal.user.stream(), u64::MAX, MOST_EVENTS)?;
+        observed.iter_mut().for_each(|seen| seen.project = seen.project.map(|project| machine.current(project)));
+        observed.retain(|seen| only_in.is_none_or(|project| project == seen.project));
+        try_proposed_guards(reviews, &observed, &machine);
         Ok(())
     }
 
-    /// The review that would activate the rule, or its new guards.
+    /// The review that would activate the rule or its new guards, with their trials.
     pub(crate) fn question_about(&self, rule: &CheckedLearning, place: &Place) -> Result<Option<OpenReview>> {
         let learning = &rule.learning;
-        let is_offer = |review: &tacit_knowledge::Review| {
-            let Some(RequestedChange::Revise(wish)) = &review.wish else { return false };
-            let kind = wish.kind.filter(|kind| *kind != Kind::Rule);
-            review.concern == ReviewKind::Request
-                && Revision { kind, guards: None, ..wish.clone() } == Revision::default()
-        };
-        let mut reviews = reviews_of(learning).into_iter();
-        let review = reviews.find(|review| learning.status == Status::Proposed || is_offer(review));
-        let Some(review) = review else { return Ok(None) };
+        let Some(review) = activating_review(learning) else { return Ok(None) };
         let other = review.other.and_then(|other| self.places.checked(other, place).ok());
         let mut open =
             [OpenReview { id: review.id(learning.id), review, learning: rule.clone(), other, trials: Vec::new() }];

@@ -52,7 +52,7 @@ pub use ranking::{Candidate, ScoreParts};
 pub use receipt::receipt_of;
 pub use relevance::Calibration;
 pub use render::{one_line, tokens_in};
-pub use reviews::{OpenReview, open_reviews, reviews_of};
+pub use reviews::{OpenReview, activating_review, open_reviews, reviews_of, try_proposed_guards};
 pub use search::{QueryEmbedding, Search};
 pub use statistics::{LearningUse, Stats, StatsBuilder};
 

@@ -1,10 +1,13 @@
 //! Finds the questions that wait for a person.
 
 use tacit_index::Index;
-use tacit_knowledge::{Caller, GuardCondition, Id, Kind, Learning, RequestedChange, Review, ReviewKind, Status};
+use tacit_knowledge::{
+    Caller, GuardCondition, Id, Kind, Learning, Machine, Observation, RequestedChange, Review, ReviewKind, Revision,
+    Status,
+};
 use tacit_store::Store;
 
-use crate::guards::Trial;
+use crate::guards::{ToolCall, Trial, trial};
 use crate::{CheckedLearning, RequestEnvironment, Result};
 
 pub struct OpenReview {
@@ -30,6 +33,31 @@ impl OpenReview {
             .map(|guard| guard.condition.clone())
             .collect()
     }
+}
+
+/// Tries each review's proposed guards on the observations in its reach. They are oldest first.
+pub fn try_proposed_guards(reviews: &mut [OpenReview], observed: &[Observation], machine: &Machine) {
+    let calls = Vec::from_iter(observed.iter().filter_map(|seen| {
+        let checkout = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
+        Some((seen, ToolCall::of_observation(seen, checkout.map(|checkout| checkout.root.as_path()))?))
+    }));
+    for open in reviews {
+        let project = open.learning.learning.reach.project();
+        let in_reach = calls.iter().filter(|(seen, _)| project.is_none() || project == seen.project);
+        let tried = |condition| trial(condition, in_reach.clone().map(|(seen, call)| (*seen, call)));
+        open.trials = open.proposed_guards().iter().filter_map(tried).collect();
+    }
+}
+
+/// The review that would activate a rule, or its new guards.
+pub fn activating_review(rule: &Learning) -> Option<Review> {
+    let is_offer = |review: &Review| {
+        let Some(RequestedChange::Revise(revision)) = &review.wish else { return false };
+        let kind = revision.kind.filter(|kind| *kind != Kind::Rule);
+        review.concern == ReviewKind::Request
+            && Revision { kind, guards: None, ..revision.clone() } == Revision::default()
+    };
+    reviews_of(rule).into_iter().find(|review| rule.status == Status::Proposed || is_offer(review))
 }
 
 /// A proposal with no other question is itself one.

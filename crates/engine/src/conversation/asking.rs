@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tacit_access::Result;
 use tacit_curation::{ErrorLine, FinishedEpisode, closed_by_last};
-use tacit_knowledge::{Digest, Ending, Id, Observation, RecordedEvent, Stance};
+use tacit_knowledge::{Digest, Ending, Id, Observation, Stance};
 use tacit_recall::{Match, one_line};
 
 use crate::conversation::Exchange;
@@ -57,13 +57,10 @@ impl Exchange<'_> {
                 seen.error.as_deref().filter(|_| seen.ending == Ending::Failed && seen.project == success.project);
             error.and_then(|error| Some(sign_of(&ErrorLine::of(error)?, error))).is_some_and(|own| own == sign)
         };
-        let events = self.service.records.log().back_from(
-            self.service.principal.user.stream(),
-            self.service.records.head()?,
-            SEARCHED,
-        )?;
-        let same = events.into_iter().filter_map(RecordedEvent::into_observation).filter(is_same);
-        let conversations: BTreeSet<Option<Id>> = same.map(|seen| conversation(&seen)).collect();
+        let records = &self.service.records;
+        let latest = records.latest_observations(self.service.principal.user.stream(), records.head()?, SEARCHED)?;
+        let conversations: BTreeSet<Option<Id>> =
+            latest.into_iter().filter(is_same).map(|seen| conversation(&seen)).collect();
         Ok(conversations.into_iter().filter(|own| *own != conversation(success)).count())
     }
 

@@ -142,14 +142,9 @@ impl Curator {
         if episodes.is_empty() {
             // Nothing is queued before consent, so the latest observations stand in for an episode.
             let (stream, machine) = (tacit_knowledge::StreamId::User(self.principal.user), self.records.machine());
-            let events = self
-                .records
-                .log()
-                .back_from(stream, i64::MAX as u64, 200)?
-                .into_iter()
-                .filter_map(tacit_knowledge::RecordedEvent::into_observation);
-            let latest: Vec<_> = events.filter(|seen| machine.privacy(seen.project) == Privacy::On).take(3).collect();
-            episodes.push(latest.into_iter().rev().collect());
+            let mut latest = self.records.latest_observations(stream, u64::MAX, 200)?;
+            latest.retain(|seen| machine.privacy(seen.project) == Privacy::On);
+            episodes.push(latest.split_off(latest.len().saturating_sub(3)));
         }
         Ok(Some(outside::evidence(&episodes)))
     }

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use tacit_access::{Error, Result};
 use tacit_curation::{
-    ChangeType, CurationDigest, LearningChange, Lessons, Observed, RejectionGroup, RunHistory, Thread, assess, reflect,
+    ChangeType, CurationDigest, LearningChange, Lessons, Observed, RejectionGroup, RunHistory, Thread, assess,
+    curatable, reflect,
 };
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
-    Batch, Command, CurationEvent, CurationProgress, Id, Machine, Observation, Outcome, Privacy, Proposal,
-    RecordedEvent, Refusal, RejectedProposal, RejectionReason, Scope, StreamId, SubmittedProposal, Switch, Time,
-    ToolClass, Visible,
+    Batch, Command, CurationEvent, CurationProgress, Id, Observation, Outcome, Privacy, Proposal, RecordedEvent,
+    Refusal, RejectedProposal, RejectionReason, Scope, StreamId, SubmittedProposal, Switch, Time, ToolClass, Visible,
 };
 use tacit_ledger::{Call, Submission, new_id};
 use tacit_redact::mask;
@@ -207,8 +207,7 @@ impl Pass<'_> {
             let (is_full, end) =
                 (events.len() == STEP, events.last().map_or(head, |last| last.envelope.cursor.position));
             let (machine, start) = (curator.records.machine(), std::mem::replace(&mut through, end));
-            let observed = observations_in(events, &machine);
-            let all: Vec<Observation> = observed.filter(|seen| machine.privacy(seen.project) != Privacy::Off).collect();
+            let all = curatable(events.into_iter().filter_map(RecordedEvent::into_observation), &machine);
             // Record no progress for an empty step, or the next pass would have that event to read.
             if all.is_empty() && !is_full {
                 continue;
@@ -255,13 +254,10 @@ impl Pass<'_> {
         // The later steps of a long pass may be about any project.
         let (is_long, machine) = (new.len() * 2 > STEP, self.curator.records.machine());
         let length = if projects.is_empty() && !is_long { 0 } else { RunHistory::LENGTH };
-        let events = self.curator.records.log().back_from(self.curator.principal.user.stream(), position, length)?;
-        let observed = observations_in(events, &machine).rev().filter(is_run);
-        Ok(observed
-            .filter(|seen| {
-                (is_long || projects.contains(&seen.project)) && machine.privacy(seen.project) != Privacy::Off
-            })
-            .collect())
+        let stream = self.curator.principal.user.stream();
+        let mut earlier = curatable(self.curator.records.latest_observations(stream, position, length)?, &machine);
+        earlier.retain(|seen| is_run(seen) && (is_long || projects.contains(&seen.project)));
+        Ok(earlier)
     }
 
     /// The threads with a new call of a tool that is neither a shell nor an editor. Each starts with the
@@ -290,14 +286,9 @@ impl Pass<'_> {
         for learning in curator.records.views().store.with_prefix("") {
             learnings.extend(Some(learning?).filter(|l| l.is_active() && is_own(l.stream) && is_on(l.origin.project)));
         }
-        let events =
-            curator.records.log().back_from(StreamId::User(curator.principal.user), curator.records.head()?, HABITS)?;
-        let recent: Vec<_> = events
-            .into_iter()
-            .rev()
-            .filter_map(RecordedEvent::into_observation)
-            .filter(|seen| is_on(seen.project))
-            .collect();
+        let stream = StreamId::User(curator.principal.user);
+        let mut recent = curator.records.latest_observations(stream, curator.records.head()?, HABITS)?;
+        recent.retain(|seen| is_on(seen.project));
         let mut batch = Batch { observations: recent.iter().map(|seen| seen.id).collect(), ..Batch::default() };
         batch.add_learnings(&learnings);
         let proposals = reflect(&curator.setting(&machine), &learnings, &recent);
@@ -405,13 +396,6 @@ impl Pass<'_> {
         }
         Ok(())
     }
-}
-
-/// The observations among the events, each with its project's current id.
-fn observations_in(events: Vec<RecordedEvent>, machine: &Machine) -> impl DoubleEndedIterator<Item = Observation> {
-    let current =
-        |seen: Observation| Observation { project: seen.project.map(|project| machine.current(project)), ..seen };
-    events.into_iter().filter_map(RecordedEvent::into_observation).map(current)
 }
 
 /// Masks secrets in what an assessor wrote, as in any other input.
