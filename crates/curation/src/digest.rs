@@ -1,8 +1,8 @@
 //! What curation has done, as a person is told it.
 
 use tacit_knowledge::{
-    AssessorRequest, Event, Id, Learning, LearningEvent, Observation, RecordedEvent, RejectionReason, Role, Time,
-    Viewer, VisibleEvent,
+    AssessorRequest, Event, Id, Learning, LearningEvent, Observation, Outcome, Proposal, RecordedEvent,
+    RejectionReason, Role, Time, Viewer, VisibleEvent,
 };
 
 #[derive(Default)]
@@ -20,6 +20,19 @@ pub enum ChangeType {
     /// It has a question for a person.
     Raised,
     SetAside,
+}
+
+impl ChangeType {
+    /// What an accepted proposal did. `None` if it changed nothing that a person would read.
+    pub fn of(proposal: &Proposal, outcome: Outcome) -> Option<Self> {
+        match proposal {
+            Proposal::Label(..) | Proposal::Count(..) => None,
+            Proposal::Raise(..) => Some(Self::Raised),
+            Proposal::SetAside(..) => Some(Self::SetAside),
+            _ if outcome == Outcome::Added => Some(Self::Learned),
+            _ => Some(Self::Revised),
+        }
+    }
 }
 
 pub struct LearningChange {

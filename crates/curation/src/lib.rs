@@ -23,7 +23,7 @@ pub mod target;
 pub mod trim;
 pub mod vetting;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -33,7 +33,7 @@ use tacit_knowledge::{
     Episode, Evidence, Id, Learning, LearningDraft, Machine, Observation, Privacy, Proposal, Reach, RejectedProposal,
     RejectionReason, Stance, Status, ToolClass,
 };
-use tacit_redact::ProjectIdentifiers;
+use tacit_redact::{ProjectIdentifiers, mask};
 use tacit_shell::Files;
 
 pub use crate::commands::{Lessons, Mistake, RunHistory, rejudge};
@@ -86,6 +86,28 @@ pub struct Thread {
     pub observations: Vec<Observation>,
     /// How many of them an earlier pass has seen. They are there for the episodes that end in the new ones.
     pub seen: usize,
+}
+
+impl Thread {
+    /// The threads with a new call of a tool that is neither a shell nor an editor. `earlier` reads what came before
+    /// a thread's first new observation.
+    pub fn with_calls<E>(
+        new: &[Observation],
+        earlier: impl Fn(&Observation) -> Result<Vec<Observation>, E>,
+    ) -> Result<Vec<Self>, E> {
+        let is_call = |seen: &&Observation| matches!(seen.class, ToolClass::Script | ToolClass::Other);
+        let with_calls: BTreeSet<Id> = new.iter().filter(is_call).map(Observation::thread).collect();
+        let (mut threads, mut places) = (Vec::new(), HashMap::new());
+        for seen in new.iter().filter(|seen| with_calls.contains(&seen.thread())) {
+            let place = *places.entry(seen.thread()).or_insert(threads.len());
+            if place == threads.len() {
+                let observations = earlier(seen)?;
+                threads.push(Self { seen: observations.len(), observations });
+            }
+            threads[place].observations.push(seen.clone());
+        }
+        Ok(threads)
+    }
 }
 
 #[derive(Default)]
@@ -187,6 +209,16 @@ pub fn reflect(setting: &CurationContext, learnings: &[Learning], recent: &[Obse
     proposals.extend(kinship::compare(learnings));
     proposals.extend(shift::notice(setting, learnings, recent));
     proposals
+}
+
+/// Masks secrets in what an assessor wrote, as in any other input.
+pub fn masked(mut proposal: Proposal) -> Proposal {
+    if let Proposal::Learn(draft) = &mut proposal {
+        for text in [&mut draft.text, &mut draft.lesson.cause, &mut draft.lesson.mechanism] {
+            *text = mask(text).text;
+        }
+    }
+    proposal
 }
 
 /// Merges the drafts that share a topic. A draft whose former topic was forgotten takes it, so the gate refuses it.

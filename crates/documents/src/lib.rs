@@ -26,7 +26,7 @@ pub use document::{Document, DocumentKind, DocumentSelection, is_document};
 pub use listing::{documents_of, documents_to_check, selection};
 pub use loading::AutoloadedDocuments;
 pub use naming::{NameResolver, ResolvedName, may_name_something};
-pub use study::{StudiedPassage, StudyError, study};
+pub use study::{StudiedPassage, StudyError, study, written_at};
 pub use watching::{folders_to_watch, sources_to_watch, studies};
 
 /// Compiles a pattern that is written in this crate, and so is known to be valid.

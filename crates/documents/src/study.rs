@@ -1,11 +1,12 @@
 //! What one document teaches.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use tacit_knowledge::identity::passage_text;
-use tacit_knowledge::{AnchorKind, AnchorPart, Citation};
+use tacit_knowledge::{Anchor, AnchorKind, AnchorPart, Citation, Globs, Reach, Refusal, Study, Time};
 use tacit_sources::CheckoutView;
 use tacit_syntax::{extension, file_name};
 
@@ -26,6 +27,17 @@ pub struct StudiedPassage {
     pub is_instruction: bool,
     /// Globs for the paths that it applies to. If empty, it applies to the whole project.
     pub patterns: Vec<String>,
+}
+
+impl StudiedPassage {
+    /// Where it applies. It fails if its patterns do not parse.
+    pub fn reach(&self, study: &Study) -> Result<Reach, Refusal> {
+        Ok(match Globs::parse(self.patterns.clone())? {
+            globs if !self.patterns.is_empty() => Reach::Paths(study.project, globs),
+            _ if study.everywhere => Reach::Everywhere,
+            _ => Reach::Project(study.project),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -92,6 +104,13 @@ pub fn study(document: &Document, view: CheckoutView) -> Result<Vec<StudiedPassa
         }
     }
     Ok(taught)
+}
+
+/// When the passage's first line was last changed. `blame` holds the commit of each line, once Git has been asked.
+pub fn written_at(view: CheckoutView, passage: &Anchor, blame: &OnceCell<Vec<Option<String>>>) -> Option<Time> {
+    let (git, AnchorPart::Span(lines)) = (view.root.git(), &passage.part) else { return None };
+    let commits = blame.get_or_init(|| git.blame(&passage.path).unwrap_or_default());
+    Some(git.describe(commits.get(lines.first as usize - 1)?.as_ref()?)?.at)
 }
 
 /// Prefixes the text with its subject: the document's title or folder, and the nearest headings.

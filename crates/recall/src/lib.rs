@@ -39,7 +39,7 @@ pub use causes::{CauseGraph, LabelNode};
 pub use checked::{CheckedLearning, Match, RequestEnvironment};
 pub use conflict::PositionCache;
 pub use context::{Context, MOST_REFERENCES, QueryKind, Request, Task};
-pub use deep_answer::describe_results;
+pub use deep_answer::{DeepReply, deep_prompt, describe_results};
 pub use documents::{PointerTarget, Presentation, SectionIndex};
 pub use error::ErrorMatches;
 pub use explain::{CandidateRecord, Explain, Explanation};

@@ -10,7 +10,7 @@ use std::time::Duration;
 use tacit_access::{Error, Result};
 use tacit_curation::{
     ChangeType, CurationDigest, LearningChange, Lessons, Observed, RejectionGroup, RunHistory, Thread, assess,
-    curatable, reflect,
+    curatable, masked, reflect,
 };
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
@@ -18,7 +18,6 @@ use tacit_knowledge::{
     Refusal, RejectedProposal, RejectionReason, Scope, StreamId, SubmittedProposal, Switch, Time, ToolClass, Visible,
 };
 use tacit_ledger::{Call, Submission, new_id};
-use tacit_redact::mask;
 
 use crate::curation::Curator;
 
@@ -225,7 +224,7 @@ impl Pass<'_> {
                 curator.records.views().store.learning(id)?.into_iter().for_each(|learning| known.insert(learning));
             }
 
-            let threads = self.threads_with_calls(&all, start)?;
+            let threads = Thread::with_calls(&all, |seen| curator.records.thread_until(seen, start))?;
             let mut batch = Batch::default();
             batch
                 .observations
@@ -258,23 +257,6 @@ impl Pass<'_> {
         let mut earlier = curatable(self.curator.records.latest_observations(stream, position, length)?, &machine);
         earlier.retain(|seen| is_run(seen) && (is_long || projects.contains(&seen.project)));
         Ok(earlier)
-    }
-
-    /// The threads with a new call of a tool that is neither a shell nor an editor. Each starts with the
-    /// observations that came just before `through`.
-    fn threads_with_calls(&self, new: &[Observation], through: u64) -> Result<Vec<Thread>> {
-        let is_call = |seen: &&Observation| matches!(seen.class, ToolClass::Script | ToolClass::Other);
-        let with_calls: BTreeSet<Id> = new.iter().filter(is_call).map(Observation::thread).collect();
-        let (mut threads, mut places) = (Vec::<Thread>::new(), BTreeMap::new());
-        for seen in new.iter().filter(|seen| with_calls.contains(&seen.thread())) {
-            let place = *places.entry(seen.thread()).or_insert(threads.len());
-            if place == threads.len() {
-                let observations = self.curator.records.thread_until(seen, through)?;
-                threads.push(Thread { seen: observations.len(), observations });
-            }
-            threads[place].observations.push(seen.clone());
-        }
-        Ok(threads)
     }
 
     fn reflect(&mut self, night: Option<Time>) -> Result<()> {
@@ -367,13 +349,7 @@ impl Pass<'_> {
 
     fn note(&mut self, proposal: &Proposal, subject: Option<Id>, outcome: Outcome) -> Result<()> {
         self.changed.extend(subject);
-        let happened = match proposal {
-            Proposal::Label(..) | Proposal::Count(..) => return Ok(()),
-            Proposal::Raise(..) => ChangeType::Raised,
-            Proposal::SetAside(..) => ChangeType::SetAside,
-            _ if outcome == Outcome::Added => ChangeType::Learned,
-            _ => ChangeType::Revised,
-        };
+        let Some(happened) = ChangeType::of(proposal, outcome) else { return Ok(()) };
         let Some(id) = subject.filter(|id| !self.report.changes.iter().any(|change| change.id == *id)) else {
             return Ok(());
         };
@@ -396,14 +372,4 @@ impl Pass<'_> {
         }
         Ok(())
     }
-}
-
-/// Masks secrets in what an assessor wrote, as in any other input.
-fn masked(mut proposal: Proposal) -> Proposal {
-    if let Proposal::Learn(draft) = &mut proposal {
-        for text in [&mut draft.text, &mut draft.lesson.cause, &mut draft.lesson.mechanism] {
-            *text = mask(text).text;
-        }
-    }
-    proposal
 }

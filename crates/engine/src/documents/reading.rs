@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_access::{Error, Place, Result};
 use tacit_classify::leans_on_its_date;
-use tacit_documents::{Checker, Document, DocumentFinding, Problem, StudiedPassage, selection};
+use tacit_documents::{Checker, Document, DocumentFinding, Problem, selection, written_at};
 use tacit_intake::Intake;
 use tacit_knowledge::{
-    Anchor, AnchorPart, AnchorState, Caller, Channel, Command, Digest, Freshness, Globs, Learning, Outcome,
-    PassageToLearn, Reach, Study, Time, erasure_digest, twin_digest,
+    AnchorPart, AnchorState, Caller, Channel, Command, Digest, Freshness, Learning, Outcome, PassageToLearn, Reach,
+    Study, erasure_digest, twin_digest,
 };
 use tacit_ledger::{Call, Submission, new_id};
 use tacit_sources::{CheckoutRoot, CheckoutView, is_present};
@@ -133,7 +133,10 @@ impl DocumentReader<'_> {
         let known = BTreeMap::from_iter(known.iter().filter_map(|learning| Some((learning.key.as_ref()?, learning))));
         for taught in passages {
             let text = tacit_redact::mask(&taught.text).text;
-            let reach = self.reach(&taught, report);
+            let reach = taught.reach(self.study).unwrap_or_else(|why| {
+                report.problem = Some(format!("it is taken to be about the whole project, since {why}"));
+                Reach::Project(self.study.project)
+            });
             let key = tacit_knowledge::identity::study_key(self.study.project, &document.path, &reach, &text);
             let known = known.get(&key).copied();
             if let AnchorPart::Span(lines) = taught.passage.anchor.part {
@@ -160,7 +163,7 @@ impl DocumentReader<'_> {
             let twin_digests = earlier.iter().chain([&text]).map(|text| twin_digest(text)).collect();
             let erasure_digests = earlier.iter().chain([&text]).map(|text| erasure_digest(erasure_key, text)).collect();
             let at = (known.is_none() && leans_on_its_date(&text))
-                .then(|| self.written_at(&passage.anchor, &blame))
+                .then(|| written_at(self.view, &passage.anchor, &blame))
                 .flatten();
             let guards = if is_instruction {
                 self.intake.guards_named_in(&taught.own_words, Some(document.folder()))
@@ -194,25 +197,6 @@ impl DocumentReader<'_> {
             }
         }
         Ok(Some(keys))
-    }
-
-    /// When the passage's first line was last changed. `blame` holds the commit of each line, once Git has been asked.
-    fn written_at(&self, passage: &Anchor, blame: &OnceCell<Vec<Option<String>>>) -> Option<Time> {
-        let (git, AnchorPart::Span(lines)) = (self.view.root.git(), &passage.part) else { return None };
-        let commits = blame.get_or_init(|| git.blame(&passage.path).unwrap_or_default());
-        Some(git.describe(commits.get(lines.first as usize - 1)?.as_ref()?)?.at)
-    }
-
-    fn reach(&self, taught: &StudiedPassage, report: &mut StudiedDocument) -> Reach {
-        match Globs::parse(taught.patterns.clone()) {
-            Ok(globs) if !taught.patterns.is_empty() => Reach::Paths(self.study.project, globs),
-            Ok(_) if self.study.everywhere => Reach::Everywhere,
-            other => {
-                report.problem =
-                    other.err().map(|why| format!("it is taken to be about the whole project, since {why}"));
-                Reach::Project(self.study.project)
-            }
-        }
     }
 
     /// What `check` says of the document, in the order of its lines.
