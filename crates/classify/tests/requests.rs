@@ -1,5 +1,8 @@
 //! Checks the period that is read from requests. The cases are model-labelled.
 
+#[path = "../../language/tests/labelled/mod.rs"]
+mod labelled;
+
 use jiff::tz::{TimeZone, offset};
 use jiff::{Timestamp, ZonedDateTime};
 use proptest::prelude::*;
@@ -13,24 +16,11 @@ fn now() -> ZonedDateTime {
     jiff::civil::date(2024, 2, 14).at(1, 0, 0, 0).to_zoned_datetime(TimeZone::fixed(offset(9))).expect("a valid time")
 }
 
-/// A line is what is expected, then requests, with ` | ` between them and `\n` for a line break.
-fn check(data: &str, read: impl Fn(&str) -> String) {
-    let mut misread = Vec::new();
-    for line in data.lines() {
-        let mut columns = line.split(" | ");
-        let expected = columns.next().unwrap_or_default();
-        let read = columns.map(|text| (text, read(&text.replace(r"\n", "\n"))));
-        misread
-            .extend(read.filter(|(_, got)| got != expected).map(|(text, got)| format!("{expected} => {got}: {text}")));
-    }
-    assert!(misread.is_empty(), "{} misread:\n{}", misread.len(), misread.join("\n"));
-}
-
 #[test]
 fn periods_are_read_as_labelled() {
     let date =
         |time: Time| Timestamp::from_microsecond(time.0).unwrap().to_zoned_datetime(now().time_zone().clone()).date();
-    check(include_str!("data/periods.txt"), |text| {
+    labelled::check(include_str!("data/periods.txt"), |text| {
         period_in(text, &now()).map_or("none".into(), |period| format!("{} {}", date(period.from), date(period.until)))
     });
 }
