@@ -77,20 +77,21 @@ impl From<tacit_team::Error> for Error {
 
 impl Error {
     fn hint(&self) -> &'static str {
-        use tacit_engine::Error::Log;
+        use tacit_engine::Error::Ledger;
+        use tacit_engine::LedgerError::Log;
         match self {
             Self::Config(_) => "mend the file and start again; `tacitd --defaults` prints every key",
             Self::AlreadyRunning => "`tacit status` shows it, and `tacit stop` stops it",
-            Self::Engine(Log(LogError::Newer { .. } | LogError::NewerEvent { .. })) => {
+            Self::Engine(Ledger(Log(LogError::Newer { .. } | LogError::NewerEvent { .. }))) => {
                 "nothing was changed; upgrade Tacit, or set TACIT_HOME to another folder"
             }
-            Self::Engine(Log(LogError::Unavailable(_) | LogError::BadDatabase(_))) => {
+            Self::Engine(Ledger(Log(LogError::Unavailable(_) | LogError::BadDatabase(_)))) => {
                 "check server.database in the configuration, and that PostgreSQL is running"
             }
-            Self::Engine(Log(LogError::NotMoved)) => {
+            Self::Engine(Ledger(Log(LogError::NotMoved))) => {
                 "nothing was changed; take server.database out of the configuration, start, and run `tacit server move-to`"
             }
-            Self::Engine(Log(error)) if error.is_damage() => {
+            Self::Engine(Ledger(Log(error))) if error.is_damage() => {
                 "the log was left as it is; `tacit salvage` keeps a copy of it, and goes on with what can be read"
             }
             Self::Listen(..) => "stop the program that uses that port, or choose another port in the [server] table",

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tacit_knowledge::{Id, Refusal, StreamId};
+use tacit_ledger::Error as LedgerError;
 
 /// The error of every service of the engine.
 #[derive(Debug, thiserror::Error)]
@@ -43,12 +44,6 @@ pub enum Error {
     UnknownReview(String),
     #[error("the cursor for {0} belongs to another log")]
     ForeignCursor(StreamId),
-    #[error("the deadline passed before the write was made")]
-    Deadline,
-    #[error("too many writes are waiting")]
-    Busy,
-    #[error("the daemon is stopping")]
-    Stopping,
     #[error("{0} commands are already waiting to be sent to the team's server")]
     OutboxFull(usize),
     #[error("the command from the laptop is not valid: {0}")]
@@ -60,55 +55,38 @@ pub enum Error {
     RiskyPack(&'static str),
     #[error("no pack called `{0}` is installed")]
     UnknownPack(String),
-    #[error("the disk is full, so nothing was written")]
-    DiskFull,
     #[error("the file cannot be imported: {0}")]
     BadExport(String),
-    #[error("the write failed: {0}")]
-    WriteFailed(String),
     #[error(transparent)]
     Model(#[from] tacit_models::Error),
+    /// It never holds a refusal, which becomes [`Self::Refused`].
     #[error(transparent)]
-    Log(#[from] tacit_log::Error),
-    #[error(transparent)]
-    Store(tacit_store::Error),
-    #[error(transparent)]
-    Index(#[from] tacit_index::Error),
-    #[error("a view belongs to another log, or has events that the log does not have")]
-    ViewAhead,
-    #[error("cannot use the data folder: {0}")]
-    Io(#[from] std::io::Error),
+    Ledger(LedgerError),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-impl From<tacit_ledger::Error> for Error {
-    fn from(error: tacit_ledger::Error) -> Self {
-        use tacit_ledger::Error::*;
+impl From<LedgerError> for Error {
+    fn from(error: LedgerError) -> Self {
         match error {
-            Refused(refusal) => Self::Refused(refusal),
-            Deadline => Self::Deadline,
-            Busy => Self::Busy,
-            Stopping => Self::Stopping,
-            DiskFull => Self::DiskFull,
-            WriteFailed(why) => Self::WriteFailed(why),
-            Log(error) => Self::Log(error),
-            Store(error) => Self::Store(error),
-            Index(error) => Self::Index(error),
-            ViewAhead => Self::ViewAhead,
-            Io(error) => Self::Io(error),
+            LedgerError::Refused(refusal) => Self::Refused(refusal),
+            other => Self::Ledger(other),
         }
     }
 }
 
-impl From<tacit_store::Error> for Error {
-    fn from(error: tacit_store::Error) -> Self {
-        match error {
-            tacit_store::Error::Refused(refusal) => Self::Refused(refusal),
-            other => Self::Store(other),
+/// Lets `?` convert the errors that the ledger's own error wraps.
+macro_rules! from_through_ledger {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                LedgerError::from(error).into()
+            }
         }
-    }
+    )*};
 }
+
+from_through_ledger!(tacit_log::Error, tacit_store::Error, tacit_index::Error, std::io::Error);
 
 impl From<tacit_recall::Error> for Error {
     fn from(error: tacit_recall::Error) -> Self {

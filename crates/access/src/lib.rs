@@ -24,5 +24,6 @@ pub use principal::{Principal, TeamStanding};
 pub use recognition::AliasCache;
 pub use records::{Records, citation_of};
 pub use searcher::Searcher;
+pub use tacit_ledger::Error as LedgerError;
 pub use target::absolute;
 pub use writer::{Writer, request_id, subject_of};

@@ -13,7 +13,7 @@ use tacit_knowledge::{Channel, Command, Edit, Id, Outcome, RelayedCommand, Role}
 use tacit_ledger::{Call, CommandResult, now};
 use tacit_log::{Outbox, OutboxEntry};
 
-use crate::{Error, Result};
+use crate::{Error, LedgerError, Result};
 
 const FILE: &str = "outbox.db";
 const MOST_WAITING: usize = 10_000;
@@ -65,7 +65,7 @@ impl TeamOutbox {
         let (requests, sets_aside) =
             (Vec::from_iter(entries.iter().map(|entry| entry.request)), entries.iter().any(may_change_set_aside));
         let mut state = self.state.lock();
-        self.outbox.lock().as_mut().ok_or(Error::Stopping)?.add(now(), entries)?;
+        self.outbox.lock().as_mut().ok_or(LedgerError::Stopping)?.add(now(), entries)?;
         state.awaited.extend(requests.into_iter().map(|request| (request, None)));
         if sets_aside { self.find_set_aside() } else { Ok(()) }
     }

@@ -10,7 +10,7 @@ use tacit_ledger::{Call, CommandResult, Ledger, QueuedCommand, Submission, new_i
 use crate::outbox::TeamOutbox;
 use crate::principal::Principal;
 use crate::records::Records;
-use crate::{Error, Result};
+use crate::{Error, LedgerError, Result};
 
 /// Submits commands and waits for their results. It is the only way for a service to write.
 pub struct Writer {
@@ -33,7 +33,7 @@ impl Writer {
     }
 
     pub fn submit(&self, call: &Call, submission: Submission) -> Result<CommandResult> {
-        self.submit_all(call, vec![submission])?.pop().unwrap_or(Err(Error::Stopping))
+        self.submit_all(call, vec![submission])?.pop().unwrap_or(Err(LedgerError::Stopping.into()))
     }
 
     /// Each command is decided by itself, so a refusal does not affect the others.
@@ -123,5 +123,7 @@ pub fn request_id(call: &Call, operation: &str, request: Option<&str>) -> Option
 }
 
 pub fn subject_of(decided: &CommandResult) -> Result<Id> {
-    decided.subject.ok_or_else(|| Error::WriteFailed("the command did not name a learning or an observation".into()))
+    decided
+        .subject
+        .ok_or_else(|| LedgerError::WriteFailed("the command did not name a learning or an observation".into()).into())
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::Value;
-use tacit_access::{Error, Principal, Records, Result, Writer};
+use tacit_access::{LedgerError, Principal, Records, Result, Writer};
 use tacit_assessors::{Attempt, Fault, Question};
 use tacit_knowledge::{AssessorRequest, Command, CurationEvent, Id};
 use tacit_ledger::{Submission, now};
@@ -118,7 +118,7 @@ impl AssessorClient {
                 _ => {}
             }
             match answer {
-                Err(Fault::Cancelled) if self.shutdown.is_requested() => return Err(Error::Stopping),
+                Err(Fault::Cancelled) if self.shutdown.is_requested() => return Err(LedgerError::Stopping.into()),
                 Err(Fault::CutOff) if wanted < MOST_ANSWER_TOKENS => wanted = MOST_ANSWER_TOKENS.min(wanted * 4),
                 answer => return Ok(answer.map_err(AssessorFailure::from)),
             }

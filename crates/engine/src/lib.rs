@@ -47,7 +47,7 @@ pub use recalling::RecallQuery;
 pub use remembering::ConfirmOutcome;
 pub use running::RunningEngine;
 pub use settings::{AssessorLimits, CurationSettings, EngineSettings};
-pub use tacit_access::{Error, Result, ServerReply, TeamStanding};
+pub use tacit_access::{Error, LedgerError, Result, ServerReply, TeamStanding};
 pub use tacit_assessors::OutsideAssessor as Outside;
 pub use tacit_classify::Taxonomy;
 pub use tacit_conversation::{Note, NoteKind};

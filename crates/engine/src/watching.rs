@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tacit_access::{Error, Places, Principal, Records, Result, Writer};
+use tacit_access::{Error, LedgerError, Places, Principal, Records, Result, Writer};
 use tacit_knowledge::{Command, Id, Source, SourceChange};
 use tacit_ledger::Submission;
 use tacit_sources::{CheckoutRoot, WatchEvent, WatchedSource, Watcher, WatcherHandle, is_present, may_be_upgraded};
@@ -56,7 +56,7 @@ pub fn run(watch: &SourceWatch, mut watcher: Watcher) {
             WatchEvent::Stop => return,
         };
         if let Err(error) = done
-            && !matches!(error, Error::Stopping)
+            && !matches!(error, Error::Ledger(LedgerError::Stopping))
         {
             tracing::error!(%error, "cannot record a change to a source");
         }

@@ -59,6 +59,12 @@ impl From<Refusal> for Error {
     }
 }
 
+impl From<tacit_ledger::Error> for Error {
+    fn from(error: tacit_ledger::Error) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
 impl From<tacit_log::Error> for Error {
     fn from(error: tacit_log::Error) -> Self {
         Self::Engine(error.into())

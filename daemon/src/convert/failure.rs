@@ -1,7 +1,7 @@
 //! Maps each of the engine's errors to the API's [`Reason`] for it.
 
 use tacit_api::Reason;
-use tacit_engine::{CitationError, Error, LogError, ModelError};
+use tacit_engine::{CitationError, Error, LedgerError, LogError, ModelError};
 use tacit_knowledge::{Refusal, Status, Switch};
 use tacit_team::Error as TeamError;
 
@@ -91,6 +91,7 @@ impl From<Error> for Failure {
         let reason = match error {
             Error::Refused(refusal) => return refusal.into(),
             Error::Model(error) => return error.into(),
+            Error::Ledger(error) => return error.into(),
             Error::Citation(Missing { .. } | NotAFile(_) | TooLarge(_) | Unreadable(..)) => Reason::NoSuchSource,
             Error::Citation(Outside { .. }) => Reason::OutsideCheckout,
             Error::Citation(CitationError::Unknown { .. } | CitationError::NoNames(..)) => Reason::UnknownName,
@@ -115,20 +116,29 @@ impl From<Error> for Failure {
             Error::TurnedDown { ref reason, .. } => reason.parse().unwrap_or(Reason::NewerData),
             Error::RiskyPack(_) => Reason::BadPack,
             Error::UnknownPack(_) => Reason::UnknownPack,
-            Error::Log(LogError::Unavailable(_)) => Reason::DatabaseUnavailable,
-            Error::Log(LogError::BadDatabase(_) | LogError::AlreadyMoved | LogError::DatabaseInUse) => {
+            Error::BadExport(_) => Reason::BadExport,
+        };
+        Self::new(reason, error)
+    }
+}
+
+impl From<LedgerError> for Failure {
+    fn from(error: LedgerError) -> Self {
+        let reason = match error {
+            LedgerError::Refused(refusal) => return refusal.into(),
+            LedgerError::Log(LogError::Unavailable(_)) => Reason::DatabaseUnavailable,
+            LedgerError::Log(LogError::BadDatabase(_) | LogError::AlreadyMoved | LogError::DatabaseInUse) => {
                 Reason::BadDatabase
             }
-            Error::Deadline => Reason::Deadline,
-            Error::Busy => Reason::Busy,
-            Error::Stopping => Reason::Stopping,
-            Error::Log(LogError::Newer { .. } | LogError::NewerEvent { .. }) => Reason::NewerData,
-            Error::Log(ref error) if error.is_damage() => Reason::DamagedLog,
-            Error::Log(ref error) if error.is_disk_full() => Reason::DiskFull,
-            Error::DiskFull => Reason::DiskFull,
-            Error::BadExport(_) => Reason::BadExport,
-            Error::WriteFailed(_) | Error::Log(_) | Error::Io(_) => Reason::WriteFailed,
-            Error::Store(_) | Error::Index(_) | Error::ViewAhead => Reason::DamagedView,
+            LedgerError::Deadline => Reason::Deadline,
+            LedgerError::Busy => Reason::Busy,
+            LedgerError::Stopping => Reason::Stopping,
+            LedgerError::Log(LogError::Newer { .. } | LogError::NewerEvent { .. }) => Reason::NewerData,
+            LedgerError::Log(ref error) if error.is_damage() => Reason::DamagedLog,
+            LedgerError::Log(ref error) if error.is_disk_full() => Reason::DiskFull,
+            LedgerError::DiskFull => Reason::DiskFull,
+            LedgerError::WriteFailed(_) | LedgerError::Log(_) | LedgerError::Io(_) => Reason::WriteFailed,
+            LedgerError::Store(_) | LedgerError::Index(_) | LedgerError::ViewAhead => Reason::DamagedView,
         };
         Self::new(reason, error)
     }

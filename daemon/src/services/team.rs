@@ -89,5 +89,5 @@ fn local_contribution(engine: &Engine, asked: Option<Contribution>) -> Result<ta
 async fn run_detached<T: Send + 'static>(
     work: impl Future<Output = tacit_team::Result<T>> + Send + 'static,
 ) -> Result<T, Failure> {
-    Ok(tokio::spawn(work).await.unwrap_or(Err(tacit_engine::Error::Stopping.into()))?)
+    Ok(tokio::spawn(work).await.unwrap_or(Err(tacit_engine::LedgerError::Stopping.into()))?)
 }

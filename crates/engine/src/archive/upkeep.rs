@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tacit_access::Error;
+use tacit_access::{Error, LedgerError};
 use tacit_knowledge::Time;
 
 use crate::archive::Archive;
@@ -37,7 +37,7 @@ impl Archive {
         let problem = results.into_iter().rev().find_map(|(what, result)| {
             let error = result.err()?;
             tracing::error!(%error, "{what}");
-            let is_damage = matches!(&error, Error::Log(error) if error.is_damage());
+            let is_damage = matches!(&error, Error::Ledger(LedgerError::Log(error)) if error.is_damage());
             Some(format!("{what}: {error}{}", if is_damage { "; see `tacit verify`" } else { "" }))
         });
         *self.upkeep.0.lock() = Some((now, problem));

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
-use tacit_access::{Error, Result};
+use tacit_access::{LedgerError, Result};
 use tacit_knowledge::Channel;
 use tacit_ledger::Call;
 
@@ -26,7 +26,7 @@ impl Conversations {
         write: impl FnOnce(&Conversations, &Call) -> T + Send + 'static,
     ) -> Result<LateWrite<T>> {
         if self.late_writes.get() >= MOST_UNDER_WAY {
-            return Err(Error::Busy);
+            return Err(LedgerError::Busy.into());
         }
         let (job, conversations, call) = (self.late_writes.begin(), self.clone(), Call { deadline: None, ..*call });
         let (sender, receiver) = bounded(1);

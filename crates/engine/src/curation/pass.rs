@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tacit_access::{Error, Result};
+use tacit_access::{Error, LedgerError, Result};
 use tacit_curation::{
     ChangeType, CurationDigest, LearningChange, Lessons, Observed, RejectionGroup, RunHistory, Thread, assess,
     curatable, masked, reflect,
@@ -87,7 +87,9 @@ impl Curator {
             Ok(report) => {
                 tracing::info!(?trigger, report.observations, report.learned, report.revised, "a pass has ended")
             }
-            Err(Error::Stopping | Error::Busy | Error::Refused(Refusal::NeedsConsent(_))) => {}
+            Err(
+                Error::Ledger(LedgerError::Stopping | LedgerError::Busy) | Error::Refused(Refusal::NeedsConsent(_)),
+            ) => {}
             Err(error) => {
                 tracing::error!(%error, "a pass failed");
                 self.retries.lock().problem = Some(error.to_string());
@@ -100,10 +102,10 @@ impl Curator {
         let _turn = loop {
             match self.records.log().curators_turn()? {
                 Some(turn) => break turn,
-                None if self.shutdown.is_requested() => return Err(Error::Stopping),
+                None if self.shutdown.is_requested() => return Err(LedgerError::Stopping.into()),
                 None if matches!(trigger, Trigger::Asked | Trigger::DryRun) => std::thread::sleep(ASK_FOR_TURN),
                 // The pass stays due, so the scheduler will try again.
-                None => return Err(Error::Busy),
+                None => return Err(LedgerError::Busy.into()),
             }
         };
         if self.principal.is_on_server {
@@ -195,7 +197,7 @@ impl Pass<'_> {
         let mut memory: Option<(RunHistory, Lessons)> = None;
         while through < head {
             if curator.shutdown.is_requested() {
-                return Err(Error::Stopping);
+                return Err(LedgerError::Stopping.into());
             }
             curator.embeddings.give_way();
             let events = curator.records.log().after(

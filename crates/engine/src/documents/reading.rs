@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use tacit_access::{Error, Place, Result};
+use tacit_access::{Error, LedgerError, Place, Result};
 use tacit_classify::leans_on_its_date;
 use tacit_documents::{Checker, Document, DocumentFinding, Problem, selection, written_at};
 use tacit_intake::Intake;
@@ -53,7 +53,7 @@ impl Documents {
         let mut reports = Vec::new();
         for document in documents.iter().filter(|document| !place.hides(&document.path)) {
             if self.shutdown.is_requested() {
-                return Err(Error::Stopping);
+                return Err(LedgerError::Stopping.into());
             }
             let (mut report, known) =
                 (StudiedDocument { path: document.path.clone(), ..Default::default() }, reader.known(&document.path)?);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-use tacit_access::{Error, Result};
+use tacit_access::{Error, LedgerError, Result};
 use tacit_documents::{documents_of, folders_to_watch, sources_to_watch, studies};
 use tacit_knowledge::{Checkout, Id, Machine};
 use tacit_sources::{CheckoutRoot, WatchEvent, Watcher, WatcherHandle};
@@ -37,7 +37,7 @@ pub fn run(service: &Documents, mut watcher: Watcher) {
                     }
                     match study_again(service, &machine, checkout) {
                         Ok(found) => drop(folders.insert(checkout.id, found)),
-                        Err(Error::Stopping | Error::Folder { .. }) => {}
+                        Err(Error::Ledger(LedgerError::Stopping) | Error::Folder { .. }) => {}
                         Err(error) => tracing::error!(%error, "cannot study a changed document"),
                     }
                 }

@@ -230,7 +230,9 @@ impl Link {
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let link = self.clone();
-        tokio::task::spawn_blocking(move || work(&link)).await.unwrap_or(Err(tacit_engine::Error::Stopping.into()))
+        tokio::task::spawn_blocking(move || work(&link))
+            .await
+            .unwrap_or(Err(tacit_engine::LedgerError::Stopping.into()))
     }
 }
 

@@ -164,7 +164,7 @@ impl Link {
                 entries = self.blocking(|link| Ok(link.engine.sharing.next_shares(BATCH)?)).await?;
             }
             if entries.is_empty() {
-                commits.changed().await.map_err(|_| tacit_engine::Error::Stopping)?;
+                commits.changed().await.map_err(|_| tacit_engine::LedgerError::Stopping)?;
             }
             while !entries.is_empty() {
                 self.submit(&client, &mut entries).await?;
@@ -190,7 +190,7 @@ impl Link {
         while let followed = self.blocking(|link| Ok(link.engine.team.followed()?)).await?
             && !heads.iter().all(|head| head.is_within(&followed))
         {
-            commits.changed().await.map_err(|_| tacit_engine::Error::Stopping)?;
+            commits.changed().await.map_err(|_| tacit_engine::LedgerError::Stopping)?;
         }
         let replies = sent.into_iter().zip(response.results.into_iter().map(reply)).collect();
         self.blocking(|link| Ok(link.engine.outbox.deliver_replies(replies)?)).await
