@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::num::{NonZeroU8, NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -118,7 +119,7 @@ impl Config {
             observations_kept: days(self.retention.observation_days),
             source_changes_kept: days(self.retention.source_change_days),
             backups_kept: self.backups.keep.into(),
-            publish_guard_words: Box::new(move |lists| tacit_api::guard_words::write(&guard_words, lists)),
+            publish_guard_words: Arc::new(move |lists| tacit_api::guard_words::write(&guard_words, lists)),
         }
     }
 

@@ -12,13 +12,13 @@ use tacit_recall::guards::GuardSet;
 use tacit_shell::Line;
 use tacit_store::Changes;
 
-use crate::settings::EngineSettings;
+use crate::settings::PublishGuardWords;
 
 /// Finds the guards that may apply to a call. Each rule is read from the view again before it stops anything.
 pub struct GuardIndex {
     pub(crate) reader: LedgerReader,
     /// `None` on a server, whose hooks are on other machines.
-    pub(crate) settings: Option<Arc<EngineSettings>>,
+    pub(crate) publish_words: Option<PublishGuardWords>,
     pub(crate) guards: Mutex<Arc<GuardSet>>,
     pub(crate) sections: Arc<RwLock<SectionIndex>>,
 }
@@ -68,9 +68,8 @@ impl GuardIndex {
     }
 
     fn publish(&self, set: &GuardSet) {
-        if let Some(settings) = &self.settings
-            && let Err(error) =
-                (settings.publish_guard_words)(&[set.certain_words(), self.sections.read().certain_words()].concat())
+        if let Some(publish) = &self.publish_words
+            && let Err(error) = publish(&[set.certain_words(), self.sections.read().certain_words()].concat())
         {
             tracing::warn!(%error, "cannot write the guards' words, so hooks will ask about every call");
         }

@@ -1,5 +1,6 @@
 //! What the daemon's configuration chooses.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_assessors::OutsideAssessor as Outside;
@@ -20,7 +21,7 @@ pub struct EngineSettings {
     pub publish_guard_words: PublishGuardWords,
 }
 
-type PublishGuardWords = Box<dyn Fn(&[Vec<String>]) -> std::io::Result<()> + Send + Sync>;
+pub type PublishGuardWords = Arc<dyn Fn(&[Vec<String>]) -> std::io::Result<()> + Send + Sync>;
 
 pub struct CurationSettings {
     /// `None` for the built-in assessor alone.

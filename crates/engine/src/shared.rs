@@ -54,7 +54,7 @@ impl SharedParts {
         let embeddings = Arc::new(Embeddings::new(ledger.reader(), data.join("vectors"), loads_model));
         let guard_index = Arc::new(GuardIndex {
             reader: ledger.reader(),
-            settings: (!is_on_server).then(|| settings.clone()),
+            publish_words: (!is_on_server).then(|| settings.publish_guard_words.clone()),
             guards: Default::default(),
             sections: Default::default(),
         });

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_engine::{
@@ -115,7 +116,7 @@ fn settings() -> EngineSettings {
             after_episode: day,
             after_quiet: day,
         },
-        publish_guard_words: Box::new(|_| Ok(())),
+        publish_guard_words: Arc::new(|_| Ok(())),
     }
 }
 
