@@ -148,7 +148,7 @@ pub fn save(path: &Path, [table, key]: [&str; 2], value: &str) -> Result<(), Err
         // Follow symbolic links, because the file may be a link into someone's dotfiles.
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        Ok(tacit_log::files::write_atomically(&path, document.to_string().as_bytes())?)
+        Ok(tacit_platform::files::write_atomically(&path, document.to_string().as_bytes())?)
     };
     save().map_err(|why| Error { path: path.into(), why: why.to_string() })
 }

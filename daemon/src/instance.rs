@@ -57,7 +57,7 @@ impl Instance {
     }
 
     pub fn remove_socket(&self) -> io::Result<()> {
-        tacit_log::files::remove_if_present(&self.socket)
+        tacit_platform::files::remove_if_present(&self.socket)
     }
 
     /// Keeps the lock until the process exits. Whoever gets it next then knows that all of this daemon's files are

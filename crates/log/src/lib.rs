@@ -10,7 +10,6 @@ mod encode;
 pub mod export;
 mod export_text;
 mod fail_point;
-pub mod files;
 mod log;
 mod logs;
 mod outbox;

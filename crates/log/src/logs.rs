@@ -103,7 +103,7 @@ impl OrganisationLogs {
             return database.secret(AUTHORITY, first);
         }
         if !path.exists() {
-            crate::files::write_atomically(&path, first.as_bytes())?;
+            tacit_platform::files::write_atomically(&path, first.as_bytes())?;
         }
         Ok(fs::read_to_string(path)?)
     }

@@ -12,9 +12,9 @@ use tacit_knowledge::{
     Caller, Channel, Cursor, Envelope, Event, Id, LearningEvent, MachineEvent, RecordedEvent, Role, StreamId, Switch,
     Time, User,
 };
+use tacit_platform::files::remove_if_present;
 
 use crate::backend::Row;
-use crate::files::remove_if_present;
 use crate::{Error, Log, Result, database, sqlite, wire};
 
 const GROUP: usize = 5_000;

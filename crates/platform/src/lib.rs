@@ -1,7 +1,8 @@
-//! The home's paths, child processes, and all that differs between Linux and macOS.
+//! The home's paths, small files, child processes, and all that differs between Linux and macOS.
 
 pub mod allocator;
 pub mod child;
+pub mod files;
 mod home;
 
 use std::path::{Path, PathBuf};

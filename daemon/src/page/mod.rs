@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tacit_api::Reason;
-use tacit_log::files::remove_if_present;
+use tacit_platform::files::remove_if_present;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;

@@ -205,7 +205,7 @@ impl Backend for Postgres {
 
     fn finish_erasure(&self, erasure: u64) -> Result<()> {
         // The embedded log from before a move still has the text.
-        crate::files::remove_if_present(&self.finished.with_file_name(crate::logs::MOVED_FILE))?;
+        tacit_platform::files::remove_if_present(&self.finished.with_file_name(crate::logs::MOVED_FILE))?;
         Ok(std::fs::write(&self.finished, erasure.to_string())?)
     }
 

@@ -41,7 +41,7 @@ impl Account {
     }
 
     pub fn save(&self, file: &Path) -> io::Result<()> {
-        tacit_log::files::write_atomically(file, &serde_json::to_vec_pretty(self)?)
+        tacit_platform::files::write_atomically(file, &serde_json::to_vec_pretty(self)?)
     }
 
     /// Records the role, policy and lease that the server reported. The lease is extended only in steps, so that most

@@ -155,7 +155,7 @@ impl Link {
             link.engine.outbox.set_online(false, None);
             link.engine.outbox.set_shut_out(None);
             link.connection.send_replace(Connection::default());
-            Ok(tacit_log::files::remove_if_present(&link.file)?)
+            Ok(tacit_platform::files::remove_if_present(&link.file)?)
         })
         .await?;
         Ok(is_revoked)

@@ -1,4 +1,4 @@
-//! Replaces and removes the small files that are kept beside a log, such as a certificate or a token.
+//! Replaces and removes small files, such as a certificate or a token.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
