@@ -6,7 +6,7 @@ use tacit_access::{Error, Result};
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
     Citation, Command, Form, Lesson, Project, RequestedChange, Revision, SharedLearning, SharedObservation,
-    erasure_digest, limits,
+    erasure_digest, limits, never_relayed,
 };
 use tacit_redact::mask;
 
@@ -42,7 +42,12 @@ pub fn vet_command(command: &mut Command, erasure_key: &[u8; 32]) -> Result<()> 
         Command::Share(shared) => vet_shared(shared, erasure_key),
         Command::Attest(_, all) => witnesses(all),
         Command::NameProject(named) => vet_project(named),
-        _ => Ok(()),
+        // These have no text. The server works out an erasure for itself.
+        Command::Forget(_)
+        | Command::Restore(_)
+        | Command::Erase(..)
+        | Command::Request(_, RequestedChange::Forget) => Ok(()),
+        never_relayed!() => Err(Error::BadCommand("it is not one that a laptop sends")),
     }
 }
 

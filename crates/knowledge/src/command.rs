@@ -91,6 +91,48 @@ pub enum Command {
     },
 }
 
+/// A pattern for the commands that a laptop never sends to its team's server. A match on relayed commands ends with it
+/// instead of `_`, so that the compiler asks about a new command.
+#[macro_export]
+macro_rules! never_relayed {
+    () => {
+        $crate::Command::EraseObservations(..)
+            | $crate::Command::Expire { .. }
+            | $crate::Command::Import(..)
+            | $crate::Command::ImportSettings(..)
+            | $crate::Command::MarkUnhelpful(..)
+            | $crate::Command::Unmark(..)
+            | $crate::Command::Count(..)
+            | $crate::Command::Doubt(..)
+            | $crate::Command::Study(..)
+            | $crate::Command::Retire(..)
+            | $crate::Command::StartStudy(..)
+            | $crate::Command::StopStudy(..)
+            | $crate::Command::Observe(..)
+            | $crate::Command::Start(..)
+            | $crate::Command::Grant(..)
+            | $crate::Command::Revoke(..)
+            | $crate::Command::Watch(..)
+            | $crate::Command::SetAliases(..)
+            | $crate::Command::SplitProject(..)
+            | $crate::Command::MergeProjects { .. }
+            | $crate::Command::Move { .. }
+            | $crate::Command::SetPattern(..)
+            | $crate::Command::RecordChange(..)
+            | $crate::Command::SetPrivacy(..)
+            | $crate::Command::SetCapture(..)
+            | $crate::Command::ResetCapture(..)
+            | $crate::Command::SetBank(..)
+            | $crate::Command::ResetBank(..)
+            | $crate::Command::Propose(..)
+            | $crate::Command::RecordCuration(..)
+            | $crate::Command::SetMembership(..)
+            | $crate::Command::PairProject(..)
+            | $crate::Command::Install(..)
+            | $crate::Command::Relayed { .. }
+    };
+}
+
 /// The events of one command of an export, with who made it and when.
 #[derive(Clone, Debug)]
 pub struct ImportedCommand {

@@ -53,7 +53,7 @@ pub fn command_bytes(relayed: RelayedCommand) -> Option<Vec<u8>> {
         Command::Share(shared) => (None, Stored::Share(share(*shared))),
         Command::Attest(id, all) => (Some(id), Stored::Attest(witnesses(all))),
         Command::NameProject(project) => (None, Stored::NameProject(encode::project(project))),
-        _ => return None,
+        tacit_knowledge::never_relayed!() => return None,
     };
     let stored = stored::Relayed {
         request: encode::id(relayed.request),

@@ -60,7 +60,8 @@ fn queued(OutboxEntry { at, relayed, refusal }: OutboxEntry) -> v1::QueuedComman
         Command::Settle(id, _, verdict) => with(&format!("{verdict} the review of"), id, None),
         Command::Attest(id, _) => with("report an outcome of", id, None),
         Command::NameProject(project) => format!("name the project {}", project.name),
-        _ => "share know-how".into(),
+        Command::Share(_) => "share know-how".into(),
+        tacit_knowledge::never_relayed!() => "a command that cannot be sent".into(),
     };
     v1::QueuedCommand { id: relayed.request.to_string(), time: time(at), summary, refusal }
 }
