@@ -4,7 +4,7 @@
 //!
 //! Lock order: `Engine::new` gives each service only the ones made before it, so calls between them go one way. Only a
 //! `Writer` waits for a write, and what runs during a commit reads through a `LedgerReader`, which has none of the
-//! writer's locks. The ledger takes its `Gate` last, and a `Gate` cannot reach the other locks.
+//! writer's locks. `tacit_ledger` says how the order of its own locks follows from its types.
 
 mod archive;
 mod assessor;

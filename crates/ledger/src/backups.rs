@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use parking_lot::MutexGuard;
+use parking_lot::{Mutex, MutexGuard};
 use tacit_knowledge::Time;
 use tacit_log::fail_point;
 
-use crate::{Error, Follower, Ledger, Owner, Result, now};
+use crate::{DiskReserve, Error, Follower, Ledger, LedgerReader, Owner, Result, now};
 
 const FOLDER: &str = "backups";
 const SUFFIX: &str = ".jsonl.gz";
@@ -20,9 +20,15 @@ const UNFINISHED: &str = "unfinished";
 /// A file that is there while the backups may hold something that has been erased.
 const OUTDATED: &str = "outdated";
 
-/// Its lock is held while backups are written or removed.
-#[derive(Default)]
-pub struct BackupFolder;
+/// The right to write and remove backups. It can take the gate, but has no way to reach the maintenance lock.
+pub struct LockedBackups<'a> {
+    _locked: MutexGuard<'a, ()>,
+    gate: &'a Mutex<()>,
+    reader: LedgerReader,
+    data: &'a Path,
+    disk: &'a DiskReserve,
+    kept: usize,
+}
 
 pub fn newest_backup(data: &Path) -> Option<PathBuf> {
     backups(data).pop()
@@ -72,68 +78,73 @@ pub fn mark_outdated(data: &Path) -> io::Result<()> {
 }
 
 impl Ledger {
-    /// Makes the day's backup, if it is due.
-    pub fn back_up(&self, now: Time, follower: &dyn Follower) -> Result<()> {
-        self.replace_outdated_backups(follower)?;
-        let Owner::Home { backups_kept: kept @ 1.. } = self.owner else { return Ok(()) };
-        let lock = self.backups.lock();
-        let (day, ending) = self.name_for(now)?;
-        let is_made = |name: String| name.starts_with(&day) || name.ends_with(&ending);
-        if newest_backup(&self.data).as_deref().map(name_of).is_some_and(is_made) {
-            return Ok(());
-        }
-        // An empty home gets no backup. After a lost log, that would push out the backups that are needed.
-        let Some(new) = self.write_backup(&lock, now, follower)? else { return Ok(()) };
-        let others = backups(&self.data).into_iter().rev().filter(|file| *file != new);
-        Ok(others.skip(kept - 1).try_for_each(fs::remove_file)?)
+    pub fn lock_backups(&self) -> LockedBackups<'_> {
+        let kept = if let Owner::Home { backups_kept } = self.owner { backups_kept } else { 0 };
+        let Self { gate, data, disk, .. } = self;
+        LockedBackups { _locked: self.backups.lock(), gate, reader: self.reader(), data, disk, kept }
     }
 
     /// The backups that still hold something erased, because no new one could be made.
     pub fn outdated_backups(&self) -> Vec<PathBuf> {
         if self.data.join(FOLDER).join(OUTDATED).exists() { backups(&self.data) } else { Vec::new() }
     }
+}
+
+impl LockedBackups<'_> {
+    /// Makes the day's backup, if it is due.
+    pub fn back_up(&self, now: Time, follower: &dyn Follower) -> Result<()> {
+        self.replace_outdated(follower)?;
+        if self.kept == 0 {
+            return Ok(());
+        }
+        let (day, ending) = self.name_for(now)?;
+        let is_made = |name: String| name.starts_with(&day) || name.ends_with(&ending);
+        if newest_backup(self.data).as_deref().map(name_of).is_some_and(is_made) {
+            return Ok(());
+        }
+        // An empty home gets no backup. After a lost log, that would push out the backups that are needed.
+        let Some(new) = self.write_backup(now, follower)? else { return Ok(()) };
+        let others = backups(self.data).into_iter().rev().filter(|file| *file != new);
+        Ok(others.skip(self.kept - 1).try_for_each(fs::remove_file)?)
+    }
 
     /// Replaces all outdated backups with one new one. Only erased and expired data is lost by that.
-    pub(crate) fn replace_outdated_backups(&self, follower: &dyn Follower) -> Result<()> {
-        let (lock, folder) = (self.backups.lock(), self.data.join(FOLDER));
-        let marked = || self.paused(|| folder.join(OUTDATED).metadata().and_then(|mark| mark.modified()).ok());
-        let Some(mark) = marked() else { return Ok(()) };
-        let is_wanted = matches!(self.owner, Owner::Home { backups_kept: 1.. }) && newest_backup(&self.data).is_some();
-        let new = if is_wanted { self.write_backup(&lock, now(), follower)? } else { None };
+    pub(crate) fn replace_outdated(&self, follower: &dyn Follower) -> Result<()> {
+        let folder = self.data.join(FOLDER);
+        let marked = || folder.join(OUTDATED).metadata()?.modified();
+        let gate = self.gate.lock();
+        let Ok(mark) = marked() else { return Ok(()) };
+        drop(gate);
+        let is_wanted = self.kept > 0 && newest_backup(self.data).is_some();
+        let new = if is_wanted { self.write_backup(now(), follower)? } else { None };
         let unfinished = Some(folder.join(UNFINISHED)).filter(|file| file.exists());
-        backups(&self.data)
+        backups(self.data)
             .into_iter()
             .filter(|file| Some(file) != new.as_ref())
             .chain(unfinished)
             .try_for_each(fs::remove_file)?;
         File::open(&folder)?.sync_all()?;
         // Another erasure may have come while the new one was written.
-        self.paused(|| match folder.join(OUTDATED).metadata()?.modified()? == mark {
-            true => Ok(fs::remove_file(folder.join(OUTDATED))?),
-            false => Ok(()),
-        })
+        let _gate = self.gate.lock();
+        if marked()? == mark { Ok(fs::remove_file(folder.join(OUTDATED))?) } else { Ok(()) }
     }
 
     /// Writes a backup and returns its path, or `None` if there is nothing to back up.
-    fn write_backup(
-        &self,
-        _: &MutexGuard<BackupFolder>,
-        now: Time,
-        follower: &dyn Follower,
-    ) -> Result<Option<PathBuf>> {
+    fn write_backup(&self, now: Time, follower: &dyn Follower) -> Result<Option<PathBuf>> {
         // A backup must not fill the disk.
-        if self.disk.has_less_than(self.log.bytes()? / 2) || self.disk.is_short() {
+        if self.disk.has_less_than(self.reader.log().bytes()? / 2) || self.disk.is_short() {
             return Err(Error::DiskFull);
         }
         let (folder, (day, ending)) = (self.data.join(FOLDER), self.name_for(now)?);
         fs::create_dir_all(&folder)?;
         let path = folder.join(day + &ending);
-        let write = |out: &mut dyn Write| self.export(out, follower).map(|held| held.learnings + held.observations > 0);
+        let write =
+            |out: &mut dyn Write| self.reader.export(out, follower).map(|held| held.learnings + held.observations > 0);
         Ok(write_durably(&path, write)?.then_some(path))
     }
 
     fn name_for(&self, now: Time) -> Result<(String, String)> {
         let day = jiff::Timestamp::from_microsecond(now.0).unwrap_or_default().strftime("%F").to_string();
-        Ok((day, format!("-{}{SUFFIX}", self.event_count()?)))
+        Ok((day, format!("-{}{SUFFIX}", self.reader.log().event_count()?)))
     }
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use tacit_knowledge::{CurationEvent, Event, Id, ImportedCommand, LearningEvent, RecordedEvent, StreamId, Time};
 use tacit_log::export;
 
-use crate::{Error, Follower, Ledger, Result, Views};
+use crate::{Error, Follower, LedgerReader, Result, Views};
 
 /// How much an export holds.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Views {
     }
 }
 
-impl Ledger {
+impl LedgerReader {
     pub fn export(&self, out: &mut dyn Write, follower: &dyn Follower) -> Result<ExportSummary> {
         let (settings, mut streams) = (self.views().store.machine().settings(), self.log.streams()?);
         streams.retain(|stream| self.views().is_exported(*stream));

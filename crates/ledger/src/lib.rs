@@ -3,8 +3,8 @@
 //! Invariant: reads never wait for it. Slow work, such as a rebuild or a backup, runs beside the writer, and holds it
 //! up only to catch up at the end.
 //!
-//! The locks are taken in this order: maintenance, backups, gate. A function that needs one held takes its guard, or is
-//! a method of `Gate`.
+//! The locks are taken in this order: maintenance, backups, gate. What runs under the last two is a method of
+//! `LockedBackups` or `Gate`, and neither can reach an earlier lock.
 #![allow(clippy::disallowed_methods)]
 
 mod backups;
@@ -29,7 +29,7 @@ use tacit_log::Log;
 use tacit_store::Changes;
 use tokio::sync::watch;
 
-pub use backups::newest_backup;
+pub use backups::{LockedBackups, newest_backup};
 pub use disk_reserve::DiskReserve;
 pub use export::ExportSummary;
 pub use maintenance::Verification;
@@ -39,7 +39,6 @@ pub use roster::RosterLedger;
 pub use views::{Views, remove_all_but};
 pub use writer::{Answers, CommandResult, QueuedCommand, Submission};
 
-use crate::backups::BackupFolder;
 use crate::maintenance::Maintenance;
 use crate::views::ViewDirectory;
 use crate::writer::WriteQueue;
@@ -124,10 +123,11 @@ pub struct Ledger {
     /// Locked only to take or to replace the pointer, so a reader keeps the views that it began with.
     views: Arc<RwLock<Arc<Views>>>,
     writer: WriteQueue,
-    /// Held while a group commits, and whenever else the log must not change. Only `with_gate` takes it.
+    /// Held while a group commits, and whenever else the log must not change.
     gate: Mutex<()>,
     maintenance: Mutex<Maintenance>,
-    backups: Mutex<BackupFolder>,
+    /// Only `lock_backups` takes it.
+    backups: Mutex<()>,
     masking: Result<MaskingReport>,
     commits: watch::Sender<()>,
 }
@@ -207,10 +207,6 @@ impl Ledger {
             is_unfinished.then_some("an erased text may still be on the disk; `tacit rebuild` finishes removing it");
         let full = self.disk.is_short().then_some("the disk is full, so writes are refused until it has room");
         Ok(unfinished.into_iter().chain(full).map(String::from).chain(unmasked).collect())
-    }
-
-    pub fn event_count(&self) -> Result<u64> {
-        Ok(self.log.heads()?.iter().map(|head| head.position).sum())
     }
 }
 

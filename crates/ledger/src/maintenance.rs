@@ -103,7 +103,7 @@ impl Ledger {
         if erasure.is_some() {
             fail_point("cleared");
         }
-        if let Err(error) = self.replace_outdated_backups(follower) {
+        if let Err(error) = self.lock_backups().replace_outdated(follower) {
             tracing::error!(%error, "cannot replace the backups after an erasure");
         }
         Ok(erasure.map_or(Ok(()), |erasure| self.log.finish_erasure(erasure))?)
@@ -114,7 +114,7 @@ impl Ledger {
         self.catch_up_or_rebuild(follower)?;
         let _maintenance = self.maintenance.lock();
         let mut verification =
-            Verification { events: self.event_count()?, log_faults: self.log.verify()?, view_faults: Vec::new() };
+            Verification { events: self.log.event_count()?, log_faults: self.log.verify()?, view_faults: Vec::new() };
         if verification.log_faults.is_empty() {
             // The replay is kept beside the views, so that a later erasure also deletes whatever a crash leaves of it.
             let scratch = self.directory.root.join("replay");

@@ -106,6 +106,10 @@ impl Log {
         self.select(Query::After(stream, storable(position), limit))
     }
 
+    pub fn event_count(&self) -> Result<u64> {
+        Ok(self.heads()?.iter().map(|head| head.position).sum())
+    }
+
     /// Up to `limit` events at or before `position`, newest first.
     pub fn back_from(&self, stream: StreamId, position: u64, limit: usize) -> Result<Vec<RecordedEvent>> {
         self.select(Query::BackFrom(stream, storable(position), limit))

@@ -57,7 +57,7 @@ impl Archive {
         if embed_again {
             self.embeddings.discard_vectors()?;
         }
-        Ok(self.ledger.event_count()?)
+        Ok(self.records.log().event_count()?)
     }
 
     /// Rebuilds the views, after a read of them has failed.
@@ -87,6 +87,6 @@ impl Archive {
 
     pub fn export(&self, call: &Call, out: &mut dyn Write) -> Result<ExportSummary> {
         call.caller.must_be_person("export")?;
-        Ok(self.ledger.export(out, &*self.follower)?)
+        Ok(self.ledger.reader().export(out, &*self.follower)?)
     }
 }

@@ -32,7 +32,7 @@ impl Archive {
         let results = [
             ("old events are not expiring", self.expire(now)),
             ("the views cannot be compacted", self.compact_views()),
-            ("backups have stopped", self.ledger.back_up(now, &*self.follower).map_err(Error::from)),
+            ("backups have stopped", self.ledger.lock_backups().back_up(now, &*self.follower).map_err(Error::from)),
         ];
         let problem = results.into_iter().rev().find_map(|(what, result)| {
             let error = result.err()?;
