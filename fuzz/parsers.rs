@@ -111,13 +111,13 @@ fn reply(text: &str) {
             .collect()]
     });
     let Ok(answer) = parse_answer(text) else { return };
-    let setting = CurationContext {
+    let context = CurationContext {
         taxonomy: &Taxonomy::default(),
         machine: &Machine::default(),
         zone: jiff::tz::TimeZone::UTC,
         checkouts: &NoCheckouts,
     };
-    for draft in outside::drafts(&setting, answer, &*EPISODE, &[]).unwrap_or_default() {
+    for draft in outside::drafts(&context, answer, &*EPISODE, &[]).unwrap_or_default() {
         assert!(draft.lesson.steps.iter().all(|step| EPISODE[0].iter().any(|seen| seen.input.as_ref() == Some(step))));
     }
 }

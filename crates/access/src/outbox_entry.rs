@@ -21,7 +21,7 @@ impl Writer {
         // An explicit citation is always sent. An inferred one was read from the checkout without being asked for, so
         // it is sent only if the project is open to the team.
         let trim = |citations: &mut Vec<Citation>| {
-            citations.retain(|citation| !citation.anchor.tie.is_inferred() || is_open(citation.anchor.project))
+            citations.retain(|citation| !citation.anchor.kind.is_inferred() || is_open(citation.anchor.project))
         };
         match &mut command {
             Command::Remember(said) => {

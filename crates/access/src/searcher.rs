@@ -12,7 +12,7 @@ use tacit_knowledge::RequestSketch;
 use tacit_ledger::Call;
 use tacit_models::TokenWeighting;
 use tacit_recall::{
-    Calibration, KEYWORD_BYTES, PositionCache, Query, QueryEmbedding, RankingModels, Search, SectionIndex,
+    Calibration, ClaimCache, KEYWORD_BYTES, Query, QueryEmbedding, RankingModels, Search, SectionIndex,
 };
 
 use crate::Result;
@@ -30,7 +30,7 @@ pub struct Searcher {
     places: Arc<Places>,
     embeddings: Arc<Embeddings>,
     outbox: Arc<TeamOutbox>,
-    positions: Arc<PositionCache>,
+    claim_sets: Arc<ClaimCache>,
     sections: Arc<RwLock<SectionIndex>>,
 }
 
@@ -70,10 +70,10 @@ impl Searcher {
         places: Arc<Places>,
         embeddings: Arc<Embeddings>,
         outbox: Arc<TeamOutbox>,
-        positions: Arc<PositionCache>,
+        claim_sets: Arc<ClaimCache>,
         sections: Arc<RwLock<SectionIndex>>,
     ) -> Self {
-        Self { records, places, embeddings, outbox, positions, sections }
+        Self { records, places, embeddings, outbox, claim_sets, sections }
     }
 
     /// Runs a search. Also returns the reasons why it may have missed something.
@@ -106,7 +106,7 @@ impl Searcher {
         let found = run(&Search {
             store: &views.store,
             index: &views.index,
-            positions: &self.positions,
+            claim_sets: &self.claim_sets,
             set_aside: &self.outbox.set_aside(),
             environment: &self.places.environment(place),
             sections: &self.sections,

@@ -26,9 +26,9 @@ fn periods_are_read_as_labelled() {
 }
 
 fn read_every_way(text: &str) {
-    let position = ClaimSet::with_steps(text, &[text.to_owned()]);
+    let claims = ClaimSet::with_steps(text, &[text.to_owned()]);
     let other = ClaimSet::of("Never use npm. Minimum wall thickness is 2 mm.");
-    for (one, other) in [(&position, &other), (&other, &position), (&position, &position)] {
+    for (one, other) in [(&claims, &other), (&other, &claims), (&claims, &claims)] {
         let _ = (one.judge(other), one.differs_from(other), one.judge_as_successor(other));
     }
     let _ = (RequestShape::of(text), versions_in(text).iter().all(|version| version.admits(text)));

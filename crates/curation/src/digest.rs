@@ -10,7 +10,7 @@ pub struct CurationDigest {
     /// Newest first.
     pub changes: Vec<LearningChange>,
     pub refused: Vec<RejectionGroup>,
-    pub sendings: Vec<(Time, AssessorRequest)>,
+    pub requests: Vec<(Time, AssessorRequest)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -23,7 +23,7 @@ impl Placement {
 
 /// Builds a draft with its reach, review and topic. `gist` identifies the lesson, whatever its wording.
 pub fn placed(
-    setting: &CurationContext,
+    context: &CurationContext,
     seen: &Observation,
     form: Form,
     text: String,
@@ -31,9 +31,9 @@ pub fn placed(
     Placement { is_local, harm }: Placement,
     gist: TopicKey,
 ) -> LearningDraft {
-    let is_private = setting.machine.privacy(seen.project) != Privacy::On;
+    let is_private = context.machine.privacy(seen.project) != Privacy::On;
     let confined = seen.project.filter(|_| is_local || is_private || harm.is_some());
-    let bank = bank_of(seen, setting.machine).unwrap_or_else(Bank::general);
+    let bank = bank_of(seen, context.machine).unwrap_or_else(Bank::general);
     // The topic uses the reported bank, so that moving a tool to another bank does not duplicate its lessons.
     let reported = seen.bank.clone().unwrap_or_else(Bank::general);
     (lesson.tool, lesson.version, lesson.edition) = (seen.tool.clone(), seen.version(), Lesson::EDITION);

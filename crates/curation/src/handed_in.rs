@@ -22,14 +22,14 @@ impl AgentExplanation {
     /// The fix in the agent's words. `None` if those words advise something risky.
     pub fn rewording(
         &self,
-        setting: &CurationContext,
+        context: &CurationContext,
         seen: &Observation,
         mut fix: LearningDraft,
     ) -> Option<LearningDraft> {
         if self.is_risky() {
             return None;
         }
-        let words = |text: &str| setting.particulars(seen).scrub(text);
+        let words = |text: &str| context.particulars(seen).scrub(text);
         (fix.text, fix.lesson.mechanism, fix.rewords) = (words(&self.with_cause()), words(&self.mechanism), true);
         if !self.cause.is_empty() {
             fix.lesson.cause = words(&self.cause);

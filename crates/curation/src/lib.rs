@@ -6,19 +6,19 @@
 mod calls;
 pub mod capture;
 mod commands;
+mod comparison;
 mod digest;
 mod draft;
 pub mod ending;
 mod failure;
 mod finding;
+mod habit_change;
 pub mod handed_in;
-mod kinship;
 mod output;
 pub mod outside;
 mod principle;
 mod retries;
 mod schedule;
-mod shift;
 pub mod target;
 pub mod trim;
 pub mod vetting;
@@ -147,7 +147,7 @@ pub fn curatable(observations: impl IntoIterator<Item = Observation>, machine: &
 }
 
 /// The built-in assessor's reading of new observations. It adds them to the history.
-pub fn assess(setting: &CurationContext, new: Observed, history: &mut RunHistory, known: &Lessons) -> Assessment {
+pub fn assess(context: &CurationContext, new: Observed, history: &mut RunHistory, known: &Lessons) -> Assessment {
     let mut assessment = Assessment::default();
     for (seen, success) in new.all.iter().filter_map(|seen| Some((seen, seen.disputes?))) {
         let supports = |e: &Evidence| e.stance == Stance::Supports && e.observation() == Some(success);
@@ -162,16 +162,16 @@ pub fn assess(setting: &CurationContext, new: Observed, history: &mut RunHistory
     let first = new.all.first().map(|seen| seen.id);
     let read = catch_unwind(AssertUnwindSafe(|| {
         let mut of_calls = Assessment::default();
-        calls::assess(setting, new.threads, known.others(), &mut of_calls);
+        calls::assess(context, new.threads, known.others(), &mut of_calls);
         assessment.proposals.extend(gathered(of_calls.proposals, known));
         (assessment.left_out, assessment.episodes) = (of_calls.left_out, of_calls.episodes);
 
-        history.read(setting, new.all, &mut assessment);
-        history.propose_lessons(setting, known, &mut assessment);
-        history.propose_warnings(setting, known, &mut assessment);
-        let weighed = history.outcomes(setting, known).into_iter();
+        history.read(context, new.all, &mut assessment);
+        history.propose_lessons(context, known, &mut assessment);
+        history.propose_warnings(context, known, &mut assessment);
+        let weighed = history.outcomes(context, known).into_iter();
         assessment.proposals.extend(weighed.map(|(id, evidence)| Proposal::Weigh(id, evidence)));
-        history.count_mistakes(setting, known, new.was_briefed, &mut assessment);
+        history.count_mistakes(context, known, new.was_briefed, &mut assessment);
     }));
     if read.is_err() {
         *history = RunHistory::default();
@@ -182,32 +182,32 @@ pub fn assess(setting: &CurationContext, new: Observed, history: &mut RunHistory
 
 /// The evidence for and against other people's fixes in the step that was last assessed.
 pub fn outcomes(
-    setting: &CurationContext,
+    context: &CurationContext,
     threads: &[Thread],
     history: &RunHistory,
     others: &Lessons,
 ) -> Vec<(Id, Vec<Evidence>)> {
     let mut assessment = Assessment::default();
-    calls::weigh(setting, threads, others.others(), &mut assessment);
+    calls::weigh(context, threads, others.others(), &mut assessment);
     let weighed = |proposal| if let Proposal::Weigh(id, evidence) = proposal { Some((id, evidence)) } else { None };
-    assessment.proposals.into_iter().filter_map(weighed).chain(history.outcomes(setting, others)).collect()
+    assessment.proposals.into_iter().filter_map(weighed).chain(history.outcomes(context, others)).collect()
 }
 
 /// The episode that the last of a thread's observations ends, if it ends one.
-pub fn closed_by_last(setting: &CurationContext, observations: Vec<Observation>) -> Option<FinishedEpisode> {
+pub fn closed_by_last(context: &CurationContext, observations: Vec<Observation>) -> Option<FinishedEpisode> {
     match observations.last()?.class {
-        ToolClass::Shell => commands::closed_by_last(setting, &observations),
-        _ => calls::closed_by_last(setting, observations),
+        ToolClass::Shell => commands::closed_by_last(context, &observations),
+        _ => calls::closed_by_last(context, observations),
     }
 }
 
 /// The built-in assessor's reading of what is known: principles, twins, contradictions, contexts and changes of habit.
 /// `recent` is the latest observations, oldest first.
-pub fn reflect(setting: &CurationContext, learnings: &[Learning], recent: &[Observation]) -> Vec<Proposal> {
-    let mut proposals = principle::draw(setting, learnings);
-    proposals.extend(kinship::label_contexts(setting, learnings));
-    proposals.extend(kinship::compare(learnings));
-    proposals.extend(shift::notice(setting, learnings, recent));
+pub fn reflect(context: &CurationContext, learnings: &[Learning], recent: &[Observation]) -> Vec<Proposal> {
+    let mut proposals = principle::draw(context, learnings);
+    proposals.extend(comparison::label_contexts(context, learnings));
+    proposals.extend(comparison::compare(learnings));
+    proposals.extend(habit_change::notice(context, learnings, recent));
     proposals
 }
 

@@ -80,7 +80,7 @@ struct Said {
 
 /// `None` if the answer is not in the schema. A label that was not given becomes evidence that the gate refuses.
 pub fn drafts(
-    setting: &CurationContext,
+    context: &CurationContext,
     answer: Value,
     episodes: &[Vec<Observation>],
     known: &[Learning],
@@ -96,13 +96,13 @@ pub fn drafts(
             .find_map(find)
             .and_then(|seen| episodes.iter().find(|episode| episode.iter().any(|o| o.id == seen.id)));
         let origin = episode.and_then(|episode| episode.first()).unwrap_or(first);
-        let words = |text: &str| start_of(&setting.particulars(origin).scrub(text.trim()), LONGEST_TEXT);
+        let words = |text: &str| start_of(&context.particulars(origin).scrub(text.trim()), LONGEST_TEXT);
 
         let steps: Vec<&Observation> = said.steps.iter().filter_map(find).collect();
         let note = || {
             let gist = words(&said.text).to_lowercase();
             placed(
-                setting,
+                context,
                 origin,
                 Form::Note,
                 String::new(),
@@ -111,7 +111,7 @@ pub fn drafts(
                 TopicKey::Note(&gist),
             )
         };
-        let fix = episode.and_then(|episode| as_fix(setting, episode, &steps, known));
+        let fix = episode.and_then(|episode| as_fix(context, episode, &steps, known));
         let is_refused = fix.as_ref().is_some_and(Result::is_err);
         let mut draft = fix.and_then(Result::ok).unwrap_or_else(note);
         (draft.text, draft.lesson.cause, draft.lesson.mechanism) =
@@ -139,7 +139,7 @@ pub fn drafts(
 
 /// The fix that the built-in assessor drew from this episode, or else one with the steps that the model picked.
 fn as_fix(
-    setting: &CurationContext,
+    context: &CurationContext,
     episode: &[Observation],
     picked: &[&Observation],
     known: &[Learning],
@@ -153,7 +153,7 @@ fn as_fix(
     }
     let picked: Vec<Id> = picked.iter().map(|seen| seen.id).collect();
     match first.class {
-        ToolClass::Shell => crate::commands::with_picked_steps(setting, episode, &picked),
-        _ => crate::calls::with_picked_steps(setting, episode, &picked),
+        ToolClass::Shell => crate::commands::with_picked_steps(context, episode, &picked),
+        _ => crate::calls::with_picked_steps(context, episode, &picked),
     }
 }

@@ -12,17 +12,17 @@ use crate::CurationContext;
 const FEWEST: usize = 3;
 const MOST_CITED: usize = 12;
 
-pub fn draw(setting: &CurationContext, learnings: &[Learning]) -> Vec<Proposal> {
+pub fn draw(context: &CurationContext, learnings: &[Learning]) -> Vec<Proposal> {
     let mut clusters: BTreeMap<(&Label, &Label, Option<Id>), Vec<&Learning>> = BTreeMap::new();
     for fix in learnings.iter().filter(|l| l.is_active() && l.form == Form::Fix && l.confidence() != Confidence::Mixed)
     {
-        let private = fix.origin.project.filter(|project| setting.machine.privacy(Some(*project)) != Privacy::On);
+        let private = fix.origin.project.filter(|project| context.machine.privacy(Some(*project)) != Privacy::On);
         if let Some((cause, operation)) = fix.label(Facet::Cause).zip(fix.label(Facet::Operation)) {
             clusters.entry((cause, operation, fix.reach.project().or(private))).or_default().push(fix);
         }
     }
     let drafts = clusters.into_iter().filter_map(|((cause, operation, project), fixes)| {
-        draft(setting, cause, operation, project, independent(fixes))
+        draft(context, cause, operation, project, independent(fixes))
     });
     drafts.map(Proposal::learn).collect()
 }
@@ -43,13 +43,13 @@ fn independent(mut fixes: Vec<&Learning>) -> Vec<&Learning> {
 }
 
 fn draft(
-    setting: &CurationContext,
+    context: &CurationContext,
     cause: &Label,
     operation: &Label,
     project: Option<Id>,
     fixes: Vec<&Learning>,
 ) -> Option<LearningDraft> {
-    let taxonomy = setting.taxonomy;
+    let taxonomy = context.taxonomy;
     let root = taxonomy.cause(&cause.name).filter(|_| fixes.len() >= FEWEST)?;
     let attempt =
         taxonomy.operation(&operation.name).and_then(|entry| entry.about.as_deref()).unwrap_or(&operation.name);

@@ -78,12 +78,12 @@ impl NameResolver<'_> {
                     content.or_else(|| Some(cite_path(path, !mention.name.trim_end_matches('/').contains('/'))))
                 }
                 Target::Part(reading, name) => {
-                    let tie = if *is_claim || file_is_claimed(&reading.path) {
+                    let kind = if *is_claim || file_is_claimed(&reading.path) {
                         AnchorKind::Content
                     } else {
                         AnchorKind::Existence
                     };
-                    self.file_index.cite(reading, AnchorPart::Named(name.clone()), tie).ok()
+                    self.file_index.cite(reading, AnchorPart::Named(name.clone()), kind).ok()
                 }
                 Target::Nothing | Target::Several => None,
             };
@@ -92,12 +92,12 @@ impl NameResolver<'_> {
             match named.iter_mut().find(|n| {
                 (&n.citation.anchor.path, &n.citation.anchor.part) == (&citation.anchor.path, &citation.anchor.part)
             }) {
-                Some(same) if citation.anchor.tie == AnchorKind::Content => same.citation = citation,
+                Some(same) if citation.anchor.kind == AnchorKind::Content => same.citation = citation,
                 Some(_) => {}
                 None => named.push(ResolvedName { citation, is_own }),
             }
         }
-        named.sort_by_key(|named| named.citation.anchor.tie != AnchorKind::Content);
+        named.sort_by_key(|named| named.citation.anchor.kind != AnchorKind::Content);
         named.truncate(MOST_ANCHORS);
         named
     }

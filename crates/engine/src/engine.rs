@@ -96,7 +96,7 @@ impl Engine {
             places.clone(),
             embeddings.clone(),
             outbox.clone(),
-            shared.positions.clone(),
+            shared.claim_sets.clone(),
             guard_index.sections.clone(),
         ));
         let write_path = Arc::new(WritePath::new(

@@ -135,7 +135,7 @@ impl Recalling {
             offers_skill: &|path| {
                 path.ends_with("/SKILL.md") && loaded.as_ref().is_some_and(|own| own.offers_skill(path))
             },
-            at_hand: LocalEnvironment {
+            local: LocalEnvironment {
                 has_file: &|path| place.has_file(path),
                 pinned: &|name| view.map(|view| view.versions_of(name)).unwrap_or_default(),
                 named: if failure.is_some() { announced_in(&question.query) } else { versions_in(&query.text) },

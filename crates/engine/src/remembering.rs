@@ -109,13 +109,13 @@ impl Remembering {
         let mut intake = self.write_path.intake(call, folder)?;
         let learning = self.places.visible(&intake.place, id)?;
         let id = learning.id;
-        let wish = match amendment {
+        let change = match amendment {
             Some(amendment) => RequestedChange::Revise(intake.edit(&learning, amendment)?.revision),
             None => RequestedChange::Forget,
         };
         let reviews = self
             .places
-            .after(&self.writer.submit(call, Submission::new(Command::Request(id, wish)))?, &intake.place)?
+            .after(&self.writer.submit(call, Submission::new(Command::Request(id, change)))?, &intake.place)?
             .learning
             .into_inner()
             .reviews;

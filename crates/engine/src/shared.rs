@@ -9,7 +9,7 @@ use tacit_access::{AliasCache, Result, TeamOutbox};
 use tacit_embedding::Embeddings;
 use tacit_ledger::{Ledger, Owner, ReceiptKeeper};
 use tacit_log::Log;
-use tacit_recall::PositionCache;
+use tacit_recall::ClaimCache;
 use tacit_sources::{SourceCache, WatcherHandle};
 
 use crate::background::{JobCount, Shutdown};
@@ -35,7 +35,7 @@ pub struct SharedParts {
     pub shutdown: Arc<Shutdown>,
     pub source_cache: Arc<SourceCache>,
     pub aliases: Arc<AliasCache>,
-    pub positions: Arc<PositionCache>,
+    pub claim_sets: Arc<ClaimCache>,
     pub studied: Arc<Mutex<StudiedContents>>,
 }
 
@@ -86,7 +86,7 @@ impl SharedParts {
             late_writes: JobCount::default(),
             source_cache: Arc::default(),
             aliases: Arc::default(),
-            positions: Arc::default(),
+            claim_sets: Arc::default(),
             studied: Arc::default(),
         })
     }

@@ -150,7 +150,7 @@ impl Sharing {
     }
 
     /// Tells the team how its fixes have fared in these threads.
-    pub(crate) fn attest(&self, setting: &CurationContext, threads: &[Thread], history: &RunHistory) -> Result<()> {
+    pub(crate) fn attest(&self, context: &CurationContext, threads: &[Thread], history: &RunHistory) -> Result<()> {
         let Some(member_access) = self
             .principal
             .member_access()
@@ -163,7 +163,7 @@ impl Sharing {
             Lessons::from_iter(self.records.lessons_in(StreamId::Org(member_access.user.org))?),
         );
         let mut submissions = Vec::new();
-        for (id, evidence) in tacit_curation::outcomes(setting, threads, history, &teams) {
+        for (id, evidence) in tacit_curation::outcomes(context, threads, history, &teams) {
             let Some((learning, lesson)) = teams.get(id).and_then(|l| Some((l, l.lesson.as_ref()?))) else {
                 continue;
             };

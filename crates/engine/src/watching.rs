@@ -39,8 +39,8 @@ impl SourceWatch {
     /// Checks the checkout's cited files and documents again, and brings the next curation pass forward.
     pub fn note_git_change(&self, folder: Option<&Path>) -> Result<()> {
         if let Some(checkout) = self.places.place(&self.principal.own_call(), folder)?.checkout {
-            self.watcher.look_at(checkout.root.clone());
-            self.document_watcher.look_at(checkout.root);
+            self.watcher.rescan(checkout.root.clone());
+            self.document_watcher.rescan(checkout.root);
             self.curator.hasten_curation();
         }
         Ok(())
@@ -82,7 +82,7 @@ fn sources(watch: &SourceWatch) -> Result<BTreeMap<Source, WatchedSource>> {
 fn record(watch: &SourceWatch, sources: Vec<Source>, watcher: &mut Watcher) -> Result<()> {
     let began = Instant::now();
     let inspect = |sources: &[Source]| {
-        sources.iter().filter_map(|source| look_at(watch, source, began).transpose()).collect::<Result<Vec<_>>>()
+        sources.iter().filter_map(|source| status_of(watch, source, began).transpose()).collect::<Result<Vec<_>>>()
     };
     let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
     let mut shares = sources.chunks(sources.len().div_ceil(cores).max(MANY));
@@ -116,7 +116,7 @@ struct SourceStatus {
     upgradable: Vec<Id>,
 }
 
-fn look_at(watch: &SourceWatch, source: &Source, began: Instant) -> Result<Option<SourceStatus>> {
+fn status_of(watch: &SourceWatch, source: &Source, began: Instant) -> Result<Option<SourceStatus>> {
     let machine = watch.records.machine();
     // A checkout that is gone says nothing of the learnings: it may be on a disk that is not mounted.
     let Some(checkout) = machine.checkouts.iter().find(|c| c.id == source.checkout && is_present(c)) else {

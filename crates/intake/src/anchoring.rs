@@ -76,13 +76,13 @@ impl Intake<'_> {
     /// belongs to another project.
     pub fn may_infer_for(&self, learning: &Learning) -> bool {
         let project = learning.anchors.first().map(|anchor| anchor.project).or(learning.reach.project());
-        learning.anchors.iter().all(|anchor| anchor.tie != tacit_knowledge::AnchorKind::Cited)
+        learning.anchors.iter().all(|anchor| anchor.kind != tacit_knowledge::AnchorKind::Cited)
             && project.is_none_or(|project| self.place.project() == Some(project))
     }
 
     /// Adds the project and the Git commit to citations, and masks their text. Their checkout becomes watched.
     pub fn finish(&mut self, mut citations: Vec<Citation>) -> Result<Vec<Citation>> {
-        citations.retain(|citation| !(citation.anchor.tie.is_inferred() && self.place.hides(&citation.anchor.path)));
+        citations.retain(|citation| !(citation.anchor.kind.is_inferred() && self.place.hides(&citation.anchor.path)));
         if let Some(hidden) = citations.iter().find(|citation| self.place.hides(&citation.anchor.path)) {
             let why = "it is more private than this project, so it can be cited only from within".into();
             return Err(Error::Folder { path: hidden.anchor.path.clone().into(), why });

@@ -31,7 +31,7 @@ impl Intake<'_> {
     ) -> Result<Confirmation> {
         let (mut confirmation, history) = (Confirmation::default(), self.write_path.records.history(learning.id)?);
         if mode == ConfirmMode::NewWords && self.may_infer_for(learning) {
-            confirmation.dropped.extend(learning.anchors.iter().filter(|anchor| anchor.tie.is_inferred()).cloned());
+            confirmation.dropped.extend(learning.anchors.iter().filter(|anchor| anchor.kind.is_inferred()).cloned());
             confirmation.added = self.inferred(&learning.text, learning.kind, &learning.reach)?;
         }
         for anchor in &learning.anchors {

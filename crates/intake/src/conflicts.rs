@@ -26,14 +26,14 @@ impl Intake<'_> {
             return Ok(());
         }
         let mut conflicts = self.conflicts_with(said, kind)?;
-        let is_cited = said.citations.iter().any(|citation| !citation.anchor.tie.is_inferred());
+        let is_cited = said.citations.iter().any(|citation| !citation.anchor.kind.is_inferred());
         let may_replace = |(agreement, earlier): &(Agreement, Learning)| {
             *agreement == Agreement::Conflict
                 && (kind == Kind::Rule || is_picked_up)
                 && earlier.reach == said.first_reach()
                 && earlier.key.is_none()
                 && !is_cited
-                && earlier.anchors.iter().all(|anchor| anchor.tie.is_inferred())
+                && earlier.anchors.iter().all(|anchor| anchor.kind.is_inferred())
         };
         if let Some((_, earlier)) = conflicts.iter().position(may_replace).map(|at| conflicts.remove(at)) {
             if caller.is_person() {
@@ -66,8 +66,8 @@ impl Intake<'_> {
         let again = earlier.iter().find(|other| other.text.eq_ignore_ascii_case(&said.text)).cloned();
         earlier.retain(|other| again.as_ref().is_none_or(|again| !again.is_kept_beside(other)));
 
-        let position = ClaimSet::of(&said.text);
-        let judged = earlier.into_iter().map(|other| (position.judge_as_successor(&ClaimSet::of(&other.text)), other));
+        let claims = ClaimSet::of(&said.text);
+        let judged = earlier.into_iter().map(|other| (claims.judge_as_successor(&ClaimSet::of(&other.text)), other));
         let mut conflicts: Vec<_> = judged.filter(|(agreement, _)| *agreement != Agreement::BothHold).collect();
         conflicts.sort_by_key(|(agreement, other)| Reverse((*agreement, other.created)));
         Ok(if kind == Kind::Fact && conflicts.len() > MOST_CONFLICTS { Vec::new() } else { conflicts })

@@ -37,7 +37,7 @@ pub fn vet_command(command: &mut Command, erasure_key: &[u8; 32]) -> Result<()> 
         }
         Command::Settle(_, review, _) => {
             detail(&mut review.reason)?;
-            if let Some(RequestedChange::Revise(wanted)) = &mut review.wish { revision(wanted) } else { Ok(()) }
+            if let Some(RequestedChange::Revise(wanted)) = &mut review.change { revision(wanted) } else { Ok(()) }
         }
         Command::Share(shared) => vet_shared(shared, erasure_key),
         Command::Attest(_, all) => witnesses(all),

@@ -59,7 +59,7 @@ pub struct Anchor {
     /// From the checkout's root, with `/` between its parts.
     pub path: String,
     pub part: AnchorPart,
-    pub tie: AnchorKind,
+    pub kind: AnchorKind,
     /// The anchor is fresh wherever any of these is found.
     pub accepted: Vec<Fingerprint>,
     /// The commit and the branch that were checked out when it was cited.
@@ -70,7 +70,7 @@ pub struct Anchor {
 impl Anchor {
     /// Whether both cite the same content in the same place, at whichever commit.
     pub fn same_as(&self, other: &Self) -> bool {
-        self.same_source(other) && (&self.part, self.tie, &self.accepted) == (&other.part, other.tie, &other.accepted)
+        self.same_source(other) && (&self.part, self.kind, &self.accepted) == (&other.part, other.kind, &other.accepted)
     }
 
     pub fn same_source(&self, other: &Self) -> bool {

@@ -240,9 +240,9 @@ impl StreamCuration {
                 self.queue.extend(progress.queued.iter().cloned());
                 self.queue.drain(..self.queue.len().saturating_sub(QUEUE));
             }
-            CurationEvent::Sent(sending) => {
+            CurationEvent::Sent(request) => {
                 let (runs, tokens) = self.spent_on(time);
-                self.spent = (time.day(), runs + 1, tokens + sending.tokens);
+                self.spent = (time.day(), runs + 1, tokens + request.tokens);
             }
             CurationEvent::Charged { reserved, used } if self.spent.0 == time.day() => {
                 self.spent.2 = self.spent.2.saturating_sub(*reserved).saturating_add(*used)

@@ -54,7 +54,7 @@ pub enum TopicKey<'a> {
 }
 
 impl TopicKey<'_> {
-    pub fn topic(self, setting: TopicContext) -> Digest {
+    pub fn topic(self, context: TopicContext) -> Digest {
         let (form, gist) = match self {
             Self::Steps { signature, steps } => ("fix", format!("{} {}", list(signature), steps.join("\n"))),
             Self::Change { signature, wrong: "", right } => ("fix", format!("{} add `{right}`", list(signature))),
@@ -71,8 +71,8 @@ impl TopicKey<'_> {
             Self::TrackRecord { tool, signature } => ("note", format!("{tool} {}", list(signature))),
             Self::Note(text) => ("note", text.into()),
         };
-        let (project, version) = (optional(setting.project), optional(setting.version.map(quoted)));
-        Digest::of(format!("{form} {} {project} {version} {gist}", setting.bank.as_str()))
+        let (project, version) = (optional(context.project), optional(context.version.map(quoted)));
+        Digest::of(format!("{form} {} {project} {version} {gist}", context.bank.as_str()))
     }
 }
 
@@ -147,11 +147,11 @@ pub fn review_id(learning: Id, review: &Review) -> Id {
         ReviewKind::Instruction => "instruction",
         ReviewKind::Amendment => "amendment",
     };
-    let wish = review.wish.as_ref().map(|wish| match wish {
+    let change = review.change.as_ref().map(|change| match change {
         RequestedChange::Forget => "Forget".into(),
         RequestedChange::Revise(revision) => format!("Revise({})", of_revision(revision)),
     });
-    let question = format!("{concern} {} {}", optional(review.other), optional(wish));
+    let question = format!("{concern} {} {}", optional(review.other), optional(change));
     Id::derive(&[&learning.0, question.as_bytes()])
 }
 

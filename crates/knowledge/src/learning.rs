@@ -272,7 +272,7 @@ impl Learning {
 
     /// The passage that it was studied from.
     pub fn passage(&self) -> Option<&Anchor> {
-        self.anchors.iter().find(|anchor| anchor.tie == AnchorKind::Passage)
+        self.anchors.iter().find(|anchor| anchor.kind == AnchorKind::Passage)
     }
 
     /// The passage that it was studied from, unless a person has since stated it.

@@ -32,8 +32,8 @@ mod refusal;
 mod review;
 mod roster;
 mod sharing;
+mod text_digest;
 mod texts;
-mod twin;
 mod visibility;
 
 pub use access::{Caller, Channel, MemberAccess, Role, Scope, StreamId, User};
@@ -71,5 +71,5 @@ pub use refusal::Refusal;
 pub use review::{RequestedChange, Review, ReviewKind, Verdict};
 pub use roster::{Member, MemberRole, OrganisationLimits, Policy, Roster, RosterEvent, Token, TokenKind};
 pub use sharing::{Contribution, Membership, Pack, SharedLearning, SharedObservation};
-pub use twin::{differ_in_code, erasure_digest, twin_digest};
+pub use text_digest::{differ_in_code, erasure_digest, twin_digest};
 pub use visibility::{Viewer, Visible, VisibleEvent};

@@ -86,7 +86,7 @@ fn in_revision(revision: &mut Revision) -> Option<&mut Id> {
 }
 
 fn in_review(review: &mut Review) -> Option<&mut Id> {
-    if let RequestedChange::Revise(revision) = review.wish.as_mut()? { in_revision(revision) } else { None }
+    if let RequestedChange::Revise(revision) = review.change.as_mut()? { in_revision(revision) } else { None }
 }
 
 fn in_citations(citations: &mut [Citation]) -> impl Iterator<Item = &mut Id> {

@@ -40,7 +40,7 @@ pub struct Review {
     /// It never quotes the other learning, which may be erased without this one.
     pub reason: String,
     /// What accepting it does. Any other verdict then leaves the learning as it is.
-    pub wish: Option<RequestedChange>,
+    pub change: Option<RequestedChange>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,13 +51,13 @@ pub enum RequestedChange {
 
 impl Review {
     pub fn new(concern: ReviewKind, other: Option<Id>, reason: impl Into<String>) -> Self {
-        Self { concern, other, reason: reason.into(), wish: None }
+        Self { concern, other, reason: reason.into(), change: None }
     }
 
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
         // One member's amendment does not take the place of another's.
         (self.concern, self.other) == (other.concern, other.other)
-            && (self.concern != ReviewKind::Amendment || self.wish == other.wish)
+            && (self.concern != ReviewKind::Amendment || self.change == other.change)
     }
 
     pub fn id(&self, learning: Id) -> Id {

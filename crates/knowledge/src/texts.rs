@@ -28,12 +28,12 @@ impl LearningEvent {
             Self::Cited { added, .. } => added.iter_mut().map(|citation| &mut citation.text).collect(),
             Self::Described(lesson) => lesson.texts_mut(),
             Self::Raised(review) | Self::Settled(review) => {
-                let wished = if let Some(RequestedChange::Revise(revision)) = &mut review.wish {
+                let requested = if let Some(RequestedChange::Revise(revision)) = &mut review.change {
                     revision.texts_mut()
                 } else {
                     Vec::new()
                 };
-                wished.into_iter().chain([&mut review.reason]).collect()
+                requested.into_iter().chain([&mut review.reason]).collect()
             }
             _ => Vec::new(),
         }

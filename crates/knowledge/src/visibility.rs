@@ -113,8 +113,15 @@ impl Viewer {
         }
         for anchor in learning.anchors.iter_mut().filter(|anchor| !self.sees_source(anchor)) {
             let (project, path, accepted) = (Id([0; 16]), HIDDEN_PATH.into(), Vec::new());
-            *anchor =
-                Anchor { project, path, part: AnchorPart::File, tie: anchor.tie, accepted, commit: None, branch: None };
+            *anchor = Anchor {
+                project,
+                path,
+                part: AnchorPart::File,
+                kind: anchor.kind,
+                accepted,
+                commit: None,
+                branch: None,
+            };
         }
         Some(Visible(learning))
     }
@@ -164,9 +171,9 @@ impl<T> Visible<T> {
 
 impl Visible<Learning> {
     /// The learning as it would be if the requested change were accepted.
-    pub fn as_wished(&self, wish: &RequestedChange) -> Self {
+    pub fn with_change(&self, change: &RequestedChange) -> Self {
         let mut learning = self.0.clone();
-        match wish.clone() {
+        match change.clone() {
             RequestedChange::Forget => learning.status = Status::Forgotten,
             RequestedChange::Revise(revision) => {
                 learning.text = revision.text.unwrap_or(learning.text);

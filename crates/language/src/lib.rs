@@ -5,16 +5,16 @@
 //! a conflict hides or replaces anything.
 
 mod activity;
+mod claims;
 mod hearing;
 pub mod model;
 mod own_words;
-mod position;
 mod shape;
 pub mod tokens;
 
 pub use activity::{Activity, activity_features};
+pub use claims::{Agreement, Bound, ClaimSet, Topic, Version, versions_in};
 pub use hearing::{CorrectionCandidate, ExplicitStatement, Message, PrecedingTurn, is_order, is_rule};
-pub use position::{Agreement, Bound, ClaimSet, Topic, Version, versions_in};
 pub use shape::{RequestShape, shape_features};
 
 /// Reads the tables and the weights, so that the first prompt does not wait for it.
@@ -22,5 +22,5 @@ pub fn warm_up() {
     activity::warm_up();
     hearing::warm_up();
     shape::warm_up();
-    position::warm_up();
+    claims::warm_up();
 }

@@ -62,7 +62,7 @@ pub fn body(stored: stored::Body) -> Option<Event> {
         Stored::Charged(stored::Charged { reserved, used }) => {
             Some(Event::Curation(CurationEvent::Charged { reserved, used }))
         }
-        Stored::Sent(sent) => Some(Event::Curation(CurationEvent::Sent(sending(sent)?))),
+        Stored::Sent(sent) => Some(Event::Curation(CurationEvent::Sent(assessor_request(sent)?))),
         Stored::PatternSet(set) => machine(MachineEvent::PatternSet(set.pattern, word(set.privacy)?)),
         Stored::ProjectsMerged(merged) => {
             machine(MachineEvent::ProjectsMerged { from: id(merged.from)?, into: id(merged.into)? })
@@ -255,11 +255,11 @@ fn evidence(stored: stored::weighed::Evidence) -> Option<Evidence> {
 }
 
 pub fn review(stored: stored::Review) -> Option<Review> {
-    let wish = if_set(stored.wish, |wish| match wish {
+    let change = if_set(stored.wish, |change| match change {
         stored::review::Wish::Revise(revised) => revision(revised).map(RequestedChange::Revise),
         stored::review::Wish::Forget(_) => Some(RequestedChange::Forget),
     })?;
-    Some(Review { concern: word(stored.concern)?, other: if_set(stored.other, id)?, reason: stored.reason, wish })
+    Some(Review { concern: word(stored.concern)?, other: if_set(stored.other, id)?, reason: stored.reason, change })
 }
 
 fn progress(stored: stored::Progressed) -> Option<CurationProgress> {
@@ -276,7 +276,7 @@ fn refusal(stored: stored::refused::Item) -> Option<RejectedProposal> {
     Some(RejectedProposal { objection: word(stored.objection)?, observation: if_set(stored.observation, id)? })
 }
 
-fn sending(stored: stored::Sent) -> Option<AssessorRequest> {
+fn assessor_request(stored: stored::Sent) -> Option<AssessorRequest> {
     Some(AssessorRequest {
         assessor: stored.assessor,
         destination: stored.destination,
@@ -320,7 +320,7 @@ pub fn anchor(stored: stored::Anchor) -> Option<Anchor> {
         accepted: stored.accepted.into_iter().map(|f| Fingerprint { version: f.version, value: f.value }).collect(),
         commit: stored.commit,
         branch: stored.branch,
-        tie: if stored.tie.is_empty() { AnchorKind::Cited } else { word(stored.tie)? },
+        kind: if stored.tie.is_empty() { AnchorKind::Cited } else { word(stored.tie)? },
     })
 }
 

@@ -312,11 +312,16 @@ pub fn guard(Guard { condition, is_paused, script_folder }: Guard) -> stored::Gu
 }
 
 pub fn review(review: Review) -> stored::Review {
-    let wish = review.wish.map(|wish| match wish {
+    let change = review.change.map(|change| match change {
         RequestedChange::Revise(revision) => stored::review::Wish::Revise(revised(revision)),
         RequestedChange::Forget => stored::review::Wish::Forget(stored::review::Forget {}),
     });
-    stored::Review { concern: review.concern.to_string(), other: review.other.map(id), reason: review.reason, wish }
+    stored::Review {
+        concern: review.concern.to_string(),
+        other: review.other.map(id),
+        reason: review.reason,
+        wish: change,
+    }
 }
 
 pub fn observed(observation: Observation) -> stored::Observed {
@@ -381,7 +386,7 @@ pub fn anchor(anchor: Anchor) -> stored::Anchor {
             .collect(),
         commit: anchor.commit,
         branch: anchor.branch,
-        tie: anchor.tie.to_string(),
+        tie: anchor.kind.to_string(),
     }
 }
 

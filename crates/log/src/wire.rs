@@ -39,8 +39,8 @@ pub fn command_bytes(relayed: RelayedCommand) -> Option<Vec<u8>> {
         Command::Forget(id) => (Some(id), Stored::Forget(Plain {})),
         Command::Restore(id) => (Some(id), Stored::Restore(Plain {})),
         Command::Erase(id, _) => (Some(id), Stored::Erase(Plain {})),
-        Command::Request(id, wish) => {
-            let review = Review { wish: Some(wish), ..Review::new(ReviewKind::Request, None, "") };
+        Command::Request(id, change) => {
+            let review = Review { change: Some(change), ..Review::new(ReviewKind::Request, None, "") };
             (Some(id), Stored::RequestChange(encode::review(review)))
         }
         Command::Confirm(id, Confirmation { text, added, dropped }) => {
@@ -82,7 +82,7 @@ pub fn command_from(bytes: &[u8]) -> Option<RelayedCommand> {
         Stored::Forget(_) => Command::Forget(id?),
         Stored::Restore(_) => Command::Restore(id?),
         Stored::Erase(_) => Command::Erase(id?, Default::default()),
-        Stored::RequestChange(review) => Command::Request(id?, decode::review(review)?.wish?),
+        Stored::RequestChange(review) => Command::Request(id?, decode::review(review)?.change?),
         Stored::Confirm(relayed::Confirm { text, cited }) => {
             let dropped = each(cited.clone()?.dropped, decode::anchor)?;
             Command::Confirm(id?, Confirmation { text, added: added(cited?)?, dropped })

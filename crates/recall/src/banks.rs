@@ -25,7 +25,7 @@ impl Search<'_> {
             request.tool_banks.contains(bank)
                 || here.is_some_and(|project| machine.banks.choice(bank).projects.contains(&project))
                 || names.any(|name| has_word(&query, name))
-                || application.is_some_and(|a| a.files.iter().any(|file| is_at_hand(file, request)))
+                || application.is_some_and(|a| a.files.iter().any(|file| has_file_like(file, request)))
         };
         let others: BTreeSet<Bank> =
             partitions.into_iter().map(|(p, _)| p.bank).filter(|b| !banks.contains(b)).collect();
@@ -42,10 +42,10 @@ fn has_word(text: &str, word: &str) -> bool {
 }
 
 /// `file` is a name or an extension.
-fn is_at_hand(file: &str, request: &Request) -> bool {
+fn has_file_like(file: &str, request: &Request) -> bool {
     let ends_in_it = |path: &String| {
         let end = path.len().checked_sub(file.len()).and_then(|start| path.get(start..));
         end.is_some_and(|end| end.eq_ignore_ascii_case(file))
     };
-    request.paths.iter().any(ends_in_it) || (!file.starts_with('.') && (request.at_hand.has_file)(file) == Some(true))
+    request.paths.iter().any(ends_in_it) || (!file.starts_with('.') && (request.local.has_file)(file) == Some(true))
 }

@@ -48,7 +48,7 @@ impl Search<'_> {
             let checked = self.check(learning)?;
             if checked.freshness().is_outdated() {
                 context.omit(checked.learning.id, Omission::Outdated, None);
-            } else if self.mismatch(&checked, &criteria.at_hand)?.is_none() {
+            } else if self.mismatch(&checked, &criteria.local)?.is_none() {
                 context.references.push(checked);
             }
         }

@@ -124,7 +124,7 @@ impl CheckedLearning {
 
     /// The passage that it was studied from, and how that stands.
     pub fn passage(&self) -> Option<(&Anchor, &AnchorState)> {
-        self.learning.anchors.iter().zip(&self.anchors).find(|(anchor, _)| anchor.tie == AnchorKind::Passage)
+        self.learning.anchors.iter().zip(&self.anchors).find(|(anchor, _)| anchor.kind == AnchorKind::Passage)
     }
 
     /// Whether it is outdated for a reason not worth reporting: it comes from an unmerged branch, or its passage was

@@ -15,12 +15,12 @@ const MOST_PAIRS: usize = 20_000;
 
 /// A cache of parsed texts, since every request compares every rule.
 #[derive(Default)]
-pub struct PositionCache(Mutex<HashMap<Digest, Arc<ClaimSet>>>);
+pub struct ClaimCache(Mutex<HashMap<Digest, Arc<ClaimSet>>>);
 
 /// The stated learnings that can overrule others, the highest tier first.
 pub struct Authorities(Vec<(Id, Tier, Arc<ClaimSet>)>);
 
-impl PositionCache {
+impl ClaimCache {
     pub(crate) fn of(&self, checked: &CheckedLearning) -> Arc<ClaimSet> {
         let (text, steps) = (&checked.learning.text, checked.steps());
         let key = Digest::of(steps.iter().fold(text.clone(), |key, step| key + "\0" + step));
@@ -35,7 +35,7 @@ impl PositionCache {
 impl Authorities {
     pub fn new<'c>(search: &Search, learnings: impl Iterator<Item = &'c CheckedLearning>) -> Self {
         let stated = learnings.filter(|checked| checked.learning.tier() != Tier::KnowHow);
-        let mut all: Vec<_> = stated.map(|c| (c.learning.id, c.learning.tier(), search.positions.of(c))).collect();
+        let mut all: Vec<_> = stated.map(|c| (c.learning.id, c.learning.tier(), search.claim_sets.of(c))).collect();
         all.sort_by_key(|(_, tier, _)| *tier);
         Self(all)
     }
@@ -43,8 +43,8 @@ impl Authorities {
     /// The learning of a higher tier that says otherwise.
     pub fn against(&self, search: &Search, checked: &CheckedLearning) -> Option<Id> {
         let mut higher = self.0.iter().take_while(|(_, tier, _)| *tier < checked.learning.tier()).peekable();
-        let own = higher.peek().map(|_| search.positions.of(checked))?;
-        higher.find(|(_, _, position)| position.judge(&own) == Agreement::Conflict).map(|(id, ..)| *id)
+        let own = higher.peek().map(|_| search.claim_sets.of(checked))?;
+        higher.find(|(_, _, claims)| claims.judge(&own) == Agreement::Conflict).map(|(id, ..)| *id)
     }
 }
 
@@ -59,20 +59,20 @@ impl Search<'_> {
     fn put_later_first(&self, rules: &mut [CheckedLearning]) {
         // The newest are the likeliest to have overturned something.
         let from = rules.len().saturating_sub(MOST_PAIRS / rules.len().max(1));
-        let mut positions: Vec<Arc<ClaimSet>> = rules.iter().map(|rule| self.positions.of(rule)).collect();
+        let mut claim_sets: Vec<Arc<ClaimSet>> = rules.iter().map(|rule| self.claim_sets.of(rule)).collect();
         for at in from..rules.len() {
             let later = &rules[at].learning;
             let is_rival = |earlier: &usize| {
                 let other = &rules[*earlier].learning;
                 other.tier() == later.tier()
-                    && positions[at].judge(&positions[*earlier]) != Agreement::BothHold
+                    && claim_sets[at].judge(&claim_sets[*earlier]) != Agreement::BothHold
                     && !later.is_kept_beside(other)
             };
             let Some(first) = (0..at).find(is_rival) else { continue };
             let earlier = rules[first].learning.id.short();
             rules[at].caveats.push(format!("said later than [{earlier}], so this wins where the two conflict"));
             rules[first..=at].rotate_right(1);
-            positions[first..=at].rotate_right(1);
+            claim_sets[first..=at].rotate_right(1);
         }
     }
 

@@ -28,7 +28,7 @@ pub struct Request<'a> {
     pub bank: Option<Bank>,
     /// The banks of the tools that are in use.
     pub tool_banks: Vec<Bank>,
-    pub at_hand: LocalEnvironment<'a>,
+    pub local: LocalEnvironment<'a>,
     /// The largest size that the text may have, and how that is counted.
     pub budget: usize,
     pub size_of: fn(&str) -> usize,
@@ -103,7 +103,7 @@ pub struct Context {
 /// The parts of a request that decide which facts may be given.
 pub(crate) struct Criteria<'a> {
     pub situation: ReachContext,
-    pub at_hand: LocalEnvironment<'a>,
+    pub local: LocalEnvironment<'a>,
     loads: &'a dyn Fn(&Anchor) -> bool,
 }
 
@@ -113,7 +113,7 @@ impl Search<'_> {
         let situation = ReachContext { project: self.environment.project, paths: request.paths, banks };
         let mut context = Context { rules: self.rules(&situation)?, ..Context::default() };
         self.drop_adopted_rules(&mut context);
-        let criteria = Criteria { situation, at_hand: request.at_hand, loads: request.loads };
+        let criteria = Criteria { situation, local: request.local, loads: request.loads };
         self.rank_rules(&mut context);
 
         let mut pool = None;
@@ -133,7 +133,7 @@ impl Search<'_> {
         self.drop_copies(&mut context);
         drop_what_was_read(&mut context, &criteria);
         self.reduce_to_sections(&mut context);
-        self.yield_to_version_in_use(&mut context, &criteria.at_hand)?;
+        self.yield_to_version_in_use(&mut context, &criteria.local)?;
         if request.opens {
             self.add_briefing(&mut context, &criteria, request.is_trial)?;
         }
@@ -206,7 +206,7 @@ impl Search<'_> {
             }
             return Ok(None);
         }
-        match self.mismatch(&checked, &criteria.at_hand)? {
+        match self.mismatch(&checked, &criteria.local)? {
             Some(mismatch) if mismatch.is_certain => {
                 context.omit(id, mismatch.why, None);
                 return Ok(None);

@@ -27,7 +27,7 @@ impl Search<'_> {
         }
         self.drop_copies(context);
         self.yield_to_rules(context, 0);
-        self.yield_to_version_in_use(context, &criteria.at_hand)?;
+        self.yield_to_version_in_use(context, &criteria.local)?;
         let found = &mut context.references;
         let is_of_program = |found: &CheckedLearning| {
             error.program.as_ref().is_some_and(|p| found.learning.text.contains(&format!("`{p}")))
@@ -83,7 +83,7 @@ impl Search<'_> {
             return Ok(());
         }
         let mut checked = CheckedLearning { matched: Some(matched), ..self.check(learning)? };
-        checked.caveats.extend(self.mismatch(&checked, &criteria.at_hand)?.map(|mismatch| mismatch.caveat));
+        checked.caveats.extend(self.mismatch(&checked, &criteria.local)?.map(|mismatch| mismatch.caveat));
         context.references.push(checked);
         Ok(())
     }

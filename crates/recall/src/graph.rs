@@ -31,7 +31,7 @@ pub struct GraphResult {
 }
 
 impl Search<'_> {
-    /// A learning's neighbours, the closest ties first.
+    /// A learning's neighbours, the closest first.
     pub fn edges(&self, learning: &Learning) -> Result<Vec<Edge>> {
         let mut edges: Vec<Edge> = Vec::new();
         let mut add =

@@ -5,8 +5,8 @@ use tacit_knowledge::{Id, Kind, ReachContext, Tier};
 use tacit_language::RequestShape;
 
 use crate::context::Criteria;
+use crate::neighbours::{Neighbours, Strength};
 use crate::ranking::{Ranking, best_first, share};
-use crate::ties::{Neighbours, Strength};
 use crate::{Candidate, Result, Search, Task};
 
 /// The most candidates per bank and tier. Many may turn out to be outdated, out of reach or duplicates.
@@ -18,8 +18,8 @@ const SEEDS: usize = 3;
 /// The most candidates that the graph alone may add, so that a much-cited file does not take every place.
 const MOST_BY_GRAPH: usize = 3;
 /// What a direct link in the graph adds to a candidate's score and relevance, at full weight.
-const TIE_SCORE: f32 = 2.0;
-const TIE_RELEVANCE: f32 = 0.2;
+const NEIGHBOUR_SCORE: f32 = 2.0;
+const NEIGHBOUR_RELEVANCE: f32 = 0.2;
 /// The relevance of what is given for its file or its date, and not for its words.
 const CIRCUMSTANTIAL: f32 = 0.02;
 
@@ -70,7 +70,7 @@ impl Search<'_> {
         Ok(Pool { candidates, passages: self.passages(criteria)?, rankings })
     }
 
-    /// The graph's signal: what is tied to the best matches, or to the files in hand.
+    /// The graph's signal: what is linked to the best matches, or to the files in hand.
     fn add_neighbours(
         &self,
         candidates: &mut Vec<Candidate>,
@@ -93,25 +93,28 @@ impl Search<'_> {
             return Ok(());
         }
 
-        let mut tied = Vec::new();
-        for (signal, tie) in ranking.signals.iter().filter_map(|signal| Some((signal, neighbours.get(&signal.id)?))) {
+        let mut linked = Vec::new();
+        for (signal, neighbour) in
+            ranking.signals.iter().filter_map(|signal| Some((signal, neighbours.get(&signal.id)?)))
+        {
             let known = candidates.iter().position(|candidate| candidate.signal.id == signal.id);
             let mut candidate = known.map_or_else(|| ranking.candidate(&signal), |at| candidates.remove(at));
-            let (was_relevant, weight) = (candidate.relevance >= 0.0, weight / f32::from(tie.steps));
-            candidate.parts.graph = TIE_SCORE * weight * if tie.strength == Strength::Weak { 0.5 } else { 1.0 };
-            candidate.relevance += TIE_RELEVANCE * weight;
-            candidate.by_circumstance += TIE_RELEVANCE * weight;
-            if let Strength::Strong(inherited) = tie.strength {
+            let (was_relevant, weight) = (candidate.relevance >= 0.0, weight / f32::from(neighbour.steps));
+            candidate.parts.graph =
+                NEIGHBOUR_SCORE * weight * if neighbour.strength == Strength::Weak { 0.5 } else { 1.0 };
+            candidate.relevance += NEIGHBOUR_RELEVANCE * weight;
+            candidate.by_circumstance += NEIGHBOUR_RELEVANCE * weight;
+            if let Strength::Strong(inherited) = neighbour.strength {
                 candidate.relevance = candidate.relevance.max(inherited * weight);
             }
             if was_relevant || candidate.relevance < 0.0 {
                 candidates.extend((candidate.relevance >= NEAR).then_some(candidate));
             } else {
-                tied.push(candidate);
+                linked.push(candidate);
             }
         }
-        best_first(&mut tied);
-        candidates.extend(tied.into_iter().take(MOST_BY_GRAPH));
+        best_first(&mut linked);
+        candidates.extend(linked.into_iter().take(MOST_BY_GRAPH));
         Ok(())
     }
 }

@@ -116,7 +116,7 @@ fn reference(checked: &CheckedLearning, machine: &Machine, shows_date: bool) -> 
     let mut about = Vec::from_iter(origin(learning, machine).into_iter().chain(support(learning)));
     about.extend(dated(learning, shows_date || leans_on_its_date(text)));
     let anchors =
-        learning.anchors.iter().zip(&checked.anchors).filter(|(anchor, _)| anchor.tie != AnchorKind::Existence);
+        learning.anchors.iter().zip(&checked.anchors).filter(|(anchor, _)| anchor.kind != AnchorKind::Existence);
     if let cites @ [_, ..] = &anchors.map(|(anchor, now)| now.citation(anchor)).collect::<Vec<_>>()[..] {
         about.push(format!("cites {}", cites.join(", ")));
     }

@@ -23,8 +23,8 @@ impl OpenReview {
     /// The guards that accepting the review would put to use.
     pub fn proposed_guards(&self) -> Vec<GuardCondition> {
         let own = &self.learning.learning;
-        let (new, holding) = match &self.review.wish {
-            Some(RequestedChange::Revise(wish)) => (wish.guards.as_deref().unwrap_or_default(), &own.guards[..]),
+        let (new, holding) = match &self.review.change {
+            Some(RequestedChange::Revise(change)) => (change.guards.as_deref().unwrap_or_default(), &own.guards[..]),
             None if own.status == Status::Proposed => (&own.guards[..], &[][..]),
             _ => return Vec::new(),
         };
@@ -52,7 +52,7 @@ pub fn try_proposed_guards(reviews: &mut [OpenReview], observed: &[Observation],
 /// The review that would activate a rule, or its new guards.
 pub fn activating_review(rule: &Learning) -> Option<Review> {
     let is_offer = |review: &Review| {
-        let Some(RequestedChange::Revise(revision)) = &review.wish else { return false };
+        let Some(RequestedChange::Revise(revision)) = &review.change else { return false };
         let kind = revision.kind.filter(|kind| *kind != Kind::Rule);
         review.concern == ReviewKind::Request
             && Revision { kind, guards: None, ..revision.clone() } == Revision::default()

@@ -12,7 +12,7 @@ use tacit_store::Store;
 
 use crate::answers::READ_FOR_SEARCH;
 use crate::ranking::Ranking;
-use crate::{Calibration, CheckedLearning, PositionCache, RankingModels, RequestEnvironment, Result, SectionIndex};
+use crate::{Calibration, CheckedLearning, ClaimCache, RankingModels, RequestEnvironment, Result, SectionIndex};
 
 /// Extra matches to fetch beyond the limit, since some will be filtered out.
 const SPARE: usize = 1_000;
@@ -26,7 +26,7 @@ pub struct QueryEmbedding<'a> {
 pub struct Search<'a> {
     pub store: &'a Store,
     pub index: &'a Index,
-    pub positions: &'a PositionCache,
+    pub claim_sets: &'a ClaimCache,
     /// What the caller has forgotten or paused, though their team's server has not heard of it yet.
     pub set_aside: &'a BTreeSet<Id>,
     pub environment: &'a RequestEnvironment<'a>,

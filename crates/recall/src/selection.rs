@@ -178,9 +178,9 @@ impl Selection<'_, '_> {
         let (earlier, new) = (&earlier.checked, &new.checked);
         let (one, other) = (&earlier.learning, &new.learning);
         let likeness = by_meaning.unwrap_or_else(|| words_in_common(&one.text, &other.text));
-        let (position, other_position) = (search.positions.of(earlier), search.positions.of(new));
+        let (claims, other_claims) = (search.claim_sets.of(earlier), search.claim_sets.of(new));
         let enough = if by_meaning.is_some() { search.calibration().duplicate } else { DUPLICATE_WORDS };
-        let differ = || position.differs_from(&other_position) || differ_in_code(&one.text, &other.text);
+        let differ = || claims.differs_from(&other_claims) || differ_in_code(&one.text, &other.text);
         if likeness >= enough && earlier.steps() == new.steps() && !differ() {
             let standing = |checked: &CheckedLearning| {
                 (!self.criteria.has_read(checked), checked.learning.tier(), checked.learning.confidence())
@@ -188,14 +188,14 @@ impl Selection<'_, '_> {
             return Some((Some(Omission::Duplicate), standing(new) < standing(earlier)));
         }
         // A request that names a date or a version may well want the older one.
-        let wants_newest = search.period.is_none() && self.criteria.at_hand.named.is_empty();
+        let wants_newest = search.period.is_none() && self.criteria.local.named.is_empty();
         let counts_time = search.store.machine().banks.profile(&other.bank).blend.time > 0;
         let are_notes = one.lesson.is_none() && other.lesson.is_none() && one.tier() == other.tier();
         if !wants_newest || !counts_time || !are_notes || one.is_kept_beside(other) {
             return None;
         }
         let new_wins = other.at > one.at;
-        let (later, older) = if new_wins { (&other_position, &position) } else { (&position, &other_position) };
+        let (later, older) = if new_wins { (&other_claims, &claims) } else { (&claims, &other_claims) };
         let is_change = one.at.0.abs_diff(other.at.0) >= CHANGE_MICROSECONDS && one.reach == other.reach;
         let is_asked_for = || older.is_singled_out(&ClaimSet::of(search.query), later);
         match later.judge_as_successor(older) {

@@ -13,7 +13,7 @@ use tacit_knowledge::{
 };
 use tacit_language::RequestShape;
 use tacit_recall::{
-    CheckedLearning, Context, LocalEnvironment, PositionCache, QueryKind, Request, RequestEnvironment, Search, Task,
+    CheckedLearning, ClaimCache, Context, LocalEnvironment, QueryKind, Request, RequestEnvironment, Search, Task,
 };
 use tacit_store::Store;
 
@@ -80,7 +80,8 @@ impl Memory {
 
     fn cite(&mut self, id: Id, path: &str) {
         let (path, part, accepted) = (path.into(), AnchorPart::File, Vec::new());
-        let anchor = Anchor { project: HERE, path, part, tie: AnchorKind::Cited, accepted, commit: None, branch: None };
+        let anchor =
+            Anchor { project: HERE, path, part, kind: AnchorKind::Cited, accepted, commit: None, branch: None };
         let added = vec![Citation { anchor, text: String::new(), partial: false }];
         self.apply(OWN, Role::Person, id, LearningEvent::Cited { added, dropped: Vec::new() });
     }
@@ -99,7 +100,7 @@ impl Memory {
         let search = Search {
             store: &self.store,
             index: &self.index,
-            positions: &PositionCache::default(),
+            claim_sets: &ClaimCache::default(),
             set_aside: &BTreeSet::new(),
             environment: &environment,
             sections: &RwLock::default(),
@@ -116,7 +117,7 @@ impl Memory {
             paths: self.paths.clone(),
             bank: None,
             tool_banks: Vec::new(),
-            at_hand: LocalEnvironment { has_file: &|_| None, pinned: &|_| Vec::new(), named: Vec::new() },
+            local: LocalEnvironment { has_file: &|_| None, pinned: &|_| Vec::new(), named: Vec::new() },
             budget: self.budget,
             size_of: str::len,
             sought: QueryKind::Task(Task {

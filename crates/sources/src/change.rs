@@ -16,7 +16,7 @@ impl CheckoutView<'_> {
         let anchor = &earlier.anchor;
         let gone = || CitationError::Gone(anchor.to_string());
         let (path, part) = now.place(anchor);
-        let reading = self.reading(path).filter(|_| anchor.tie != AnchorKind::Existence).ok_or_else(gone)?;
+        let reading = self.reading(path).filter(|_| anchor.kind != AnchorKind::Existence).ok_or_else(gone)?;
         let part = match part {
             AnchorPart::Span(then) => {
                 let same = anchor.accepted.iter().find_map(|fingerprint| Value::of(fingerprint)?.place_in(&reading));
@@ -25,7 +25,7 @@ impl CheckoutView<'_> {
             AnchorPart::Page(_) => return Err(gone()),
             other => other.clone(),
         };
-        let again = self.cite(&reading, part, anchor.tie).map_err(|error| match error {
+        let again = self.cite(&reading, part, anchor.kind).map_err(|error| match error {
             CitationError::Unknown { .. } => gone(),
             other => other,
         })?;

@@ -63,8 +63,8 @@ impl CheckoutView<'_> {
 
     /// Cites a part of a file of this checkout, with what its code uses. The citation's text is whole and not yet masked,
     /// and its anchor has no project or commit yet.
-    pub fn cite(&self, reading: &FileSnapshot, part: AnchorPart, tie: AnchorKind) -> Result<Citation, CitationError> {
-        let mut citation = cite_text(reading, part, tie)?;
+    pub fn cite(&self, reading: &FileSnapshot, part: AnchorPart, kind: AnchorKind) -> Result<Citation, CitationError> {
+        let mut citation = cite_text(reading, part, kind)?;
         let Anchor { path, part, accepted, .. } = &mut citation.anchor;
         for fingerprint in accepted {
             if let Some(whole) = self.with_uses(self.file(path), part, fingerprint) {
@@ -90,7 +90,7 @@ impl CheckoutView<'_> {
     }
 }
 
-fn cite_text(reading: &FileSnapshot, part: AnchorPart, tie: AnchorKind) -> Result<Citation, CitationError> {
+fn cite_text(reading: &FileSnapshot, part: AnchorPart, kind: AnchorKind) -> Result<Citation, CitationError> {
     let path = || reading.path.clone();
     let (part, values, text) = match part {
         AnchorPart::File | AnchorPart::Page(_) => (part, vec![Value::of_file(reading)], reading.text.clone()),
@@ -113,14 +113,14 @@ fn cite_text(reading: &FileSnapshot, part: AnchorPart, tie: AnchorKind) -> Resul
                 NotFound::Ambiguous(choices) => CitationError::Ambiguous { path: path(), name, choices },
             })?;
             let texts = found.lines.iter().map(|lines| reading.lines(*lines));
-            let (value, text) = match tie {
+            let (value, text) = match kind {
                 AnchorKind::Existence => (Value::PartExists, String::new()),
                 _ => (Value::Part(found.digest), texts.collect::<Vec<_>>().join("\n")),
             };
             (AnchorPart::Named(outline.full_name(found)), vec![value], Some(text))
         }
     };
-    Ok(Citation { anchor: anchor(path(), part, tie, values), partial: text.is_none(), text: text.unwrap_or_default() })
+    Ok(Citation { anchor: anchor(path(), part, kind, values), partial: text.is_none(), text: text.unwrap_or_default() })
 }
 
 /// Cites only the existence of a file or a folder. `is_by_name` says that it was named without its folder.
@@ -134,9 +134,9 @@ pub fn cite_path(path: &str, is_by_name: bool) -> Citation {
     Citation { anchor, text: String::new(), partial: false }
 }
 
-fn anchor(path: String, part: AnchorPart, tie: AnchorKind, values: Vec<Value>) -> Anchor {
+fn anchor(path: String, part: AnchorPart, kind: AnchorKind, values: Vec<Value>) -> Anchor {
     let accepted = values.into_iter().map(Into::into).collect();
-    Anchor { project: Id([0; 16]), path, part, tie, accepted, commit: None, branch: None }
+    Anchor { project: Id([0; 16]), path, part, kind, accepted, commit: None, branch: None }
 }
 
 /// Splits a citation into its path and its part. A file whose name contains `:` or `#` is not split.

@@ -120,8 +120,8 @@ impl<'a> FileIndex<'a> {
     }
 
     /// As [`CheckoutView::cite`], for a reading from the disk.
-    pub fn cite(&self, reading: &FileSnapshot, part: AnchorPart, tie: AnchorKind) -> Result<Citation, CitationError> {
-        self.view().cite(reading, part, tie)
+    pub fn cite(&self, reading: &FileSnapshot, part: AnchorPart, kind: AnchorKind) -> Result<Citation, CitationError> {
+        self.view().cite(reading, part, kind)
     }
 
     /// The constants that some lines use, by name, with their digests and their definitions' text.

@@ -96,7 +96,7 @@ impl CheckoutView<'_> {
         let (mut holding, mut others): (Vec<Place>, Vec<Place>) = places.into_iter().partition(holds);
         others.retain(has_same_name);
         holding.sort_by_key(|place| !has_same_name(place));
-        let is_vouched_for = commit.is_some() && anchor.tie != AnchorKind::Existence;
+        let is_vouched_for = commit.is_some() && anchor.kind != AnchorKind::Existence;
         let (freshness, place) = match (holding.len(), others.len()) {
             (1, _) => (Freshness::Fresh, holding.swap_remove(0)),
             (2.., _) if is_vouched_for => (Freshness::Fresh, holding.swap_remove(0)),

@@ -35,7 +35,7 @@ impl CheckoutView<'_> {
         let top =
             || Placement::at(text.lines().position(|line| !line.trim().is_empty()).unwrap_or_default() as u32 + 1);
         match part {
-            AnchorPart::Named(name) => named(reading, name, anchor.tie).unwrap_or_else(top),
+            AnchorPart::Named(name) => named(reading, name, anchor.kind).unwrap_or_else(top),
             AnchorPart::Span(then) => {
                 let same = anchor.accepted.iter().find_map(|fingerprint| Value::of(fingerprint)?.place_in(reading));
                 // A span that was not unique was fingerprinted as its whole file, so if it is fresh it has not moved.
@@ -52,7 +52,7 @@ impl CheckoutView<'_> {
                 }
             }
             // A text that only speaks of a file is not about each of its lines.
-            AnchorPart::File if anchor.tie == AnchorKind::Cited => {
+            AnchorPart::File if anchor.kind == AnchorKind::Cited => {
                 Placement { lines: vec![Lines { first: 1, last: count() }], ..top() }
             }
             AnchorPart::File | AnchorPart::Page(_) => top(),
@@ -67,7 +67,7 @@ impl Placement {
 }
 
 /// Places a named part. If it is gone, this points at its nearest enclosing part that still exists.
-fn named(reading: &FileSnapshot, name: &str, tie: AnchorKind) -> Option<Placement> {
+fn named(reading: &FileSnapshot, name: &str, kind: AnchorKind) -> Option<Placement> {
     let outline = reading.outline().ok()?;
     let likeness = |part: &tacit_syntax::OutlinePart| {
         let own = outline.full_name(part);
@@ -77,7 +77,7 @@ fn named(reading: &FileSnapshot, name: &str, tie: AnchorKind) -> Option<Placemen
     let may_own = |part: &&tacit_syntax::OutlinePart| part.names.first().is_some_and(|first| name.starts_with(first));
     let parts = outline.parts.iter().filter(may_own).filter_map(|part| Some((likeness(part)?, part)));
     let (length, part) = parts.max_by_key(|(length, _)| *length)?;
-    let lines = if length == name.len() && tie != AnchorKind::Existence { part.lines.clone() } else { Vec::new() };
+    let lines = if length == name.len() && kind != AnchorKind::Existence { part.lines.clone() } else { Vec::new() };
     Some(Placement { lines, ..name_of(reading.text.as_deref()?, outline, part) })
 }
 

@@ -73,7 +73,7 @@ impl WatcherHandle {
     }
 
     /// Makes the watcher report every source under the folder, as if each had changed.
-    pub fn look_at(&self, folder: PathBuf) {
+    pub fn rescan(&self, folder: PathBuf) {
         // A full queue is an overflow, after which everything is looked at.
         self.overflowed.fetch_or(self.notify.try_send(vec![folder]).is_err(), Ordering::SeqCst);
     }

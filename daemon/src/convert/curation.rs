@@ -29,14 +29,14 @@ pub fn changes(digest: &Visible<CurationDigest>, machine: &Machine) -> Vec<v1::C
     digest.changes.iter().map(convert).collect()
 }
 
-pub fn sending((at, sending): (Time, AssessorRequest)) -> v1::Sending {
+pub fn assessor_request((at, request): (Time, AssessorRequest)) -> v1::Sending {
     v1::Sending {
         time: time(at),
-        assessor: sending.assessor,
-        destination: sending.destination,
-        observations: strings(&sending.observations),
-        learnings: strings(&sending.learnings),
-        tokens: sending.tokens,
+        assessor: request.assessor,
+        destination: request.destination,
+        observations: strings(&request.observations),
+        learnings: strings(&request.learnings),
+        tokens: request.tokens,
     }
 }
 
@@ -45,7 +45,7 @@ pub fn review(open: &OpenReview, machine: &Machine) -> v1::Review {
         id: open.id.to_string(),
         concern: open.review.concern.to_string(),
         reason: open.review.reason.clone(),
-        wished: open.review.wish.as_ref().map(|change| with_change(&open.learning, change, machine)),
+        wished: open.review.change.as_ref().map(|change| with_change(&open.learning, change, machine)),
         learning: Some(learning(&open.learning, machine)),
         trials: open.trials.iter().map(super::guard::trial).collect(),
         other: open.other.as_ref().map(|other| learning(other, machine)),
@@ -62,7 +62,7 @@ pub fn capture(capture: &Capture) -> v1::Capture {
 }
 
 fn with_change(checked: &CheckedLearning, change: &RequestedChange, machine: &Machine) -> v1::Learning {
-    learning(&CheckedLearning { learning: checked.learning.as_wished(change), ..checked.clone() }, machine)
+    learning(&CheckedLearning { learning: checked.learning.with_change(change), ..checked.clone() }, machine)
 }
 
 pub fn graph(graph: CauseGraph, machine: &Machine) -> v1::GetGraphResponse {

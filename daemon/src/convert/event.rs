@@ -83,14 +83,14 @@ fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) 
             let confirms = |new: &Anchor, old: &Anchor| {
                 new.accepted.len() > 1 && old.accepted.last().is_some_and(|last| new.accepted.contains(last))
             };
-            let new = added.iter().map(|Citation { anchor, .. }| match anchor.tie {
+            let new = added.iter().map(|Citation { anchor, .. }| match anchor.kind {
                 _ if dropped.iter().any(|old| confirms(anchor, old)) => {
                     format!("still holds for {anchor} as it is now")
                 }
                 AnchorKind::Cited => format!("cites {anchor}"),
                 AnchorKind::Passage => format!("studied from {anchor}"),
                 AnchorKind::Content | AnchorKind::Existence => {
-                    format!("names {anchor}, and rests on its {}", anchor.tie)
+                    format!("names {anchor}, and rests on its {}", anchor.kind)
                 }
             });
             let gone = dropped.iter().filter(|old| added.iter().all(|new| !confirms(&new.anchor, old)));

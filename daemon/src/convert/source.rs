@@ -16,7 +16,7 @@ pub fn anchor(anchor: &Anchor, now: &AnchorState, machine: &Machine) -> v1::Anch
         commit: anchor.commit.clone(),
         branch: anchor.branch.clone(),
         moved_from: now.moved_to.as_ref().map(|_| anchor.to_string()),
-        tie: anchor.tie.to_string(),
+        tie: anchor.kind.to_string(),
     }
 }
 

@@ -32,7 +32,7 @@ impl CurationService for Services {
             Ok(GetDigestResponse {
                 changes: curation::changes(&digest, &engine.machine()),
                 refused: event::refused(&digest),
-                sendings: digest.into_inner().sendings.into_iter().map(curation::sending).collect(),
+                sendings: digest.into_inner().requests.into_iter().map(curation::assessor_request).collect(),
             })
         })
         .await

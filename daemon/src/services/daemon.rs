@@ -104,7 +104,7 @@ impl DaemonService for Services {
 
     async fn get_consent(&self, request: Request<GetConsentRequest>) -> Reply<GetConsentResponse> {
         self.answer(request, |engine, call, _| {
-            Ok(GetConsentResponse { consent: response::consent(engine), sample: engine.curator.next_sending(call)? })
+            Ok(GetConsentResponse { consent: response::consent(engine), sample: engine.curator.next_evidence(call)? })
         })
         .await
     }

@@ -19,14 +19,14 @@ const MOST_UNKNOWN_STEPS: usize = 2;
 const MOST_SHOWN: usize = 12;
 
 /// Adds each failure that a fix accounts for to `explained`, and passes over those that are in it.
-pub fn find(setting: &CurationContext, thread: &[Step], explained: &mut HashSet<Id>, assessment: &mut Assessment) {
+pub fn find(context: &CurationContext, thread: &[Step], explained: &mut HashSet<Id>, assessment: &mut Assessment) {
     for (at, failed) in thread.iter().enumerate() {
         let Some(failure) = &failed.failure else { continue };
         if was_looking(failed) || explained.contains(&failed.seen.id) {
             continue;
         }
         let after = following(thread, at);
-        let Some((end, cure)) = ending_of(setting, failed, failure, after) else { continue };
+        let Some((end, cure)) = ending_of(context, failed, failure, after) else { continue };
         if cure.is_ok() {
             let same = thread[..=at].iter().filter(|step| step.fails_like(failed) && step.is_same_tool(failed));
             explained.extend(same.map(|step| step.seen.id));
@@ -38,7 +38,7 @@ pub fn find(setting: &CurationContext, thread: &[Step], explained: &mut HashSet<
         if !matches!(cure, Err(RejectionReason::Flaky | RejectionReason::OneTask)) {
             assessment.episodes.push(shown(failed, &after[..=end]));
         }
-        match cure.and_then(|cure| FoundFix { failed, failure, success, cure }.draft(setting)) {
+        match cure.and_then(|cure| FoundFix { failed, failure, success, cure }.draft(context)) {
             Ok(draft) => assessment.proposals.push(Proposal::learn(draft)),
             Err(objection) => {
                 assessment.left_out.push(RejectedProposal { objection, observation: Some(failed.seen.id) })
@@ -48,14 +48,14 @@ pub fn find(setting: &CurationContext, thread: &[Step], explained: &mut HashSet<
 }
 
 /// The episode that the last of a thread's observations ends, if it ends one.
-pub fn closed_by_last(setting: &CurationContext, observations: Vec<Observation>) -> Option<FinishedEpisode> {
+pub fn closed_by_last(context: &CurationContext, observations: Vec<Observation>) -> Option<FinishedEpisode> {
     let thread = Thread { observations, seen: 0 };
-    let steps = Step::all_of(&thread, setting);
+    let steps = Step::all_of(&thread, context);
     steps.iter().enumerate().filter(|(_, failed)| !was_looking(failed)).find_map(|(at, failed)| {
         let (failure, after) = (failed.failure.as_ref()?, following(&steps, at));
-        let (end, cure) = ending_of(setting, failed, failure, after).filter(|(end, _)| at + end + 2 == steps.len())?;
+        let (end, cure) = ending_of(context, failed, failure, after).filter(|(end, _)| at + end + 2 == steps.len())?;
         let is_lasting = !matches!(cure, Err(RejectionReason::Flaky | RejectionReason::OneTask));
-        let fix = cure.and_then(|cure| FoundFix { failed, failure, success: &after[end], cure }.draft(setting)).ok();
+        let fix = cure.and_then(|cure| FoundFix { failed, failure, success: &after[end], cure }.draft(context)).ok();
         Some(FinishedEpisode {
             failure: failure.clone(),
             error: failed.error().into(),
@@ -68,18 +68,18 @@ pub fn closed_by_last(setting: &CurationContext, observations: Vec<Observation>)
 
 /// The fix with the steps that a language model picked among an episode's observations.
 pub fn with_picked_steps(
-    setting: &CurationContext,
+    context: &CurationContext,
     episode: &[Observation],
     picked: &[Id],
 ) -> Option<Result<LearningDraft, RejectionReason>> {
-    let (failed, success) = (Step::new(episode.first()?, setting), Step::new(episode.last()?, setting));
+    let (failed, success) = (Step::new(episode.first()?, context), Step::new(episode.last()?, context));
     let is_done =
         |seen: &&Observation| seen.ending != Ending::Failed && seen.id != success.seen.id && picked.contains(&seen.id);
     let done =
-        episode.iter().filter(is_done).map(|seen| Step::new(seen, setting)).filter(|step| step.action == Action::Acts);
+        episode.iter().filter(is_done).map(|seen| Step::new(seen, context)).filter(|step| step.action == Action::Acts);
     let steps: Vec<_> = done.filter_map(|step| Some((step.as_step()?, step.seen.id))).collect();
     let failure = failed.failure.as_ref().filter(|_| !steps.is_empty())?;
-    Some(FoundFix { failed: &failed, failure, success: &success, cure: Cure::Steps(steps) }.draft(setting))
+    Some(FoundFix { failed: &failed, failure, success: &success, cure: Cure::Steps(steps) }.draft(context))
 }
 
 /// Whether the agent was only exploring. A look-up that finds nothing is not a mistake.
@@ -97,7 +97,7 @@ fn shown(failed: &Step, after: &[Step]) -> Episode {
 
 /// Where in `after` the failure ended in a success, and what cured it. `None` if it has not ended, or was a dead end.
 fn ending_of(
-    setting: &CurationContext,
+    context: &CurationContext,
     failed: &Step,
     failure: &ErrorLine,
     after: &[Step],
@@ -112,7 +112,7 @@ fn ending_of(
     }
     let success = after.iter().position(|step| step.succeeded() && step.repeats(failed))?;
     let tried: Vec<TriedStep> =
-        before.iter().filter_map(|step| TriedStep::of(setting, step, failed, failure)).collect();
+        before.iter().filter_map(|step| TriedStep::of(context, step, failed, failure)).collect();
     let edited = before.iter().any(|step| step.action == Action::Edits);
     // Be stricter if the retry only failed differently, or if an edit may have caused the success.
     let steps = steps_that_mattered(tried, failed, edited || !retried.succeeded());
@@ -138,10 +138,10 @@ struct TriedStep<'a> {
 
 impl<'a> TriedStep<'a> {
     /// `None` for looking around, for edits and for what failed.
-    fn of(setting: &CurationContext<'a>, step: &Step<'a>, failed: &Step, failure: &ErrorLine) -> Option<Self> {
+    fn of(context: &CurationContext<'a>, step: &Step<'a>, failed: &Step, failure: &ErrorLine) -> Option<Self> {
         let text = step.as_step().filter(|_| step.action == Action::Acts && step.ending != Ending::Failed)?;
-        let resolution = step.resolution(setting);
-        let treats = resolution.is_some_and(|resolution| setting.taxonomy.treats(resolution, failed.error()));
+        let resolution = step.resolution(context);
+        let treats = resolution.is_some_and(|resolution| context.taxonomy.treats(resolution, failed.error()));
         Some(Self { observation: step.seen.id, resolution, treats, names: failure.is_named_in(&text), text })
     }
 

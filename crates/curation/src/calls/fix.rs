@@ -28,14 +28,14 @@ pub struct FoundFix<'t, 'a> {
 }
 
 impl FoundFix<'_, '_> {
-    pub fn draft(&self, setting: &CurationContext) -> Result<LearningDraft, RejectionReason> {
-        let (seen, taxonomy, signature) = (self.failed.seen, setting.taxonomy, &self.failure.signature);
-        let scrub = |text: &str| start_of(&setting.particulars(seen).scrub(text), LONGEST_STEP);
+    pub fn draft(&self, context: &CurationContext) -> Result<LearningDraft, RejectionReason> {
+        let (seen, taxonomy, signature) = (self.failed.seen, context.taxonomy, &self.failure.signature);
+        let scrub = |text: &str| start_of(&context.particulars(seen).scrub(text), LONGEST_STEP);
         let (own_steps, [wrong, right]): (Vec<String>, _) = match &self.cure {
             Cure::Steps(steps) => (steps.iter().map(|(step, _)| step.clone()).collect(), Default::default()),
             Cure::Instead { wrong, right, step } => (vec![step.clone()], [scrub(wrong), scrub(right)]),
         };
-        let files = setting.checkouts.files(seen.checkout);
+        let files = context.checkouts.files(seen.checkout);
         let harm =
             own_steps.iter().map(|step| Line::parse(step).and_then(|line| line.harm(&*files)).max(harm_in_text(step)));
         let harm = harm.max().flatten();
@@ -92,7 +92,7 @@ impl FoundFix<'_, '_> {
         } else {
             TopicKey::Change { signature, wrong: &wrong, right: &right }
         };
-        let mut draft = placed(setting, seen, Form::Fix, text, lesson, Placement { is_local, harm }, gist);
+        let mut draft = placed(context, seen, Form::Fix, text, lesson, Placement { is_local, harm }, gist);
         draft.labels = labels.into_iter().filter_map(|(facet, name)| Some(Label::new(facet, name?))).collect();
         let (bank, version) = (seen.bank.clone().unwrap_or_else(Bank::general), seen.version());
         draft.former_topics =

@@ -16,26 +16,26 @@ pub(crate) use self::step::circumstances;
 use crate::{Assessment, CurationContext, Thread};
 
 /// `known` is every lesson of these tools.
-pub(crate) fn assess(setting: &CurationContext, threads: &[Thread], known: &[Learning], assessment: &mut Assessment) {
-    let steps = steps_of(setting, threads);
-    let mut explained = workflow::find(setting, &steps, known, assessment);
+pub(crate) fn assess(context: &CurationContext, threads: &[Thread], known: &[Learning], assessment: &mut Assessment) {
+    let steps = steps_of(context, threads);
+    let mut explained = workflow::find(context, &steps, known, assessment);
     let fixes = weighing::Fixes::new(known);
     for thread in &steps {
-        episode::find(setting, thread, &mut explained, assessment);
-        fixes.weigh(setting, thread, assessment);
+        episode::find(context, thread, &mut explained, assessment);
+        fixes.weigh(context, thread, assessment);
     }
-    track_record::find(setting, &steps, known, &explained, assessment);
+    track_record::find(context, &steps, known, &explained, assessment);
 }
 
 /// Adds evidence for and against the known fixes, and proposes no new ones.
-pub(crate) fn weigh(setting: &CurationContext, threads: &[Thread], known: &[Learning], assessment: &mut Assessment) {
+pub(crate) fn weigh(context: &CurationContext, threads: &[Thread], known: &[Learning], assessment: &mut Assessment) {
     let fixes = weighing::Fixes::new(known);
-    steps_of(setting, threads).iter().for_each(|thread| fixes.weigh(setting, thread, assessment));
+    steps_of(context, threads).iter().for_each(|thread| fixes.weigh(context, thread, assessment));
 }
 
-fn steps_of<'a>(setting: &CurationContext<'a>, threads: &'a [Thread]) -> Vec<Vec<Step<'a>>> {
+fn steps_of<'a>(context: &CurationContext<'a>, threads: &'a [Thread]) -> Vec<Vec<Step<'a>>> {
     let has_calls = |thread: &&Thread| {
         thread.observations.iter().any(|seen| matches!(seen.class, ToolClass::Script | ToolClass::Other))
     };
-    threads.iter().filter(has_calls).map(|thread| Step::all_of(thread, setting)).collect()
+    threads.iter().filter(has_calls).map(|thread| Step::all_of(thread, context)).collect()
 }

@@ -31,11 +31,11 @@ pub struct Step<'a> {
 }
 
 impl<'a> Step<'a> {
-    pub fn all_of(thread: &'a Thread, setting: &CurationContext<'a>) -> Vec<Self> {
+    pub fn all_of(thread: &'a Thread, context: &CurationContext<'a>) -> Vec<Self> {
         let disputed: HashSet<_> = thread.observations.iter().filter_map(|seen| seen.disputes).collect();
         let mut steps = Vec::new();
         for (n, seen) in thread.observations.iter().enumerate() {
-            let mut step = Self { is_new: n >= thread.seen, ..Self::new(seen, setting) };
+            let mut step = Self { is_new: n >= thread.seen, ..Self::new(seen, context) };
             if disputed.contains(&seen.id) {
                 step.ending = Ending::Unknown;
             }
@@ -44,7 +44,7 @@ impl<'a> Step<'a> {
         steps
     }
 
-    pub fn new(seen: &'a Observation, setting: &CurationContext<'a>) -> Self {
+    pub fn new(seen: &'a Observation, context: &CurationContext<'a>) -> Self {
         let input = seen.input.as_deref().map(str::trim);
         let is_shell = seen.class == ToolClass::Shell;
         let (text, action) = match input {
@@ -61,7 +61,7 @@ impl<'a> Step<'a> {
         // A shell command may be part of a cure here, but its own failures are handled in `commands`.
         let error = seen.error_text().filter(|_| seen.ending == Ending::Failed && !is_shell);
         let failure = error.and_then(ErrorLine::of);
-        let symptom_of = |text: &str| setting.taxonomy.symptom(seen.bank.as_ref(), text);
+        let symptom_of = |text: &str| context.taxonomy.symptom(seen.bank.as_ref(), text);
         let symptom = failure.as_ref().and_then(|failure| symptom_of(&failure.line).or_else(|| symptom_of(error?)));
         Self { seen, is_new: true, text, action, ending: seen.ending, failure, symptom }
     }
@@ -97,8 +97,8 @@ impl<'a> Step<'a> {
         }
     }
 
-    pub fn resolution(&self, setting: &CurationContext<'a>) -> Option<&'a Resolution> {
-        setting.taxonomy.resolution_of(self.seen.bank.as_ref(), &self.as_step()?)
+    pub fn resolution(&self, context: &CurationContext<'a>) -> Option<&'a Resolution> {
+        context.taxonomy.resolution_of(self.seen.bank.as_ref(), &self.as_step()?)
     }
 
     pub fn is_own_bug(&self) -> bool {

@@ -22,7 +22,7 @@ struct Record {
 }
 
 pub fn find(
-    setting: &CurationContext,
+    context: &CurationContext,
     threads: &[Vec<Step>],
     known: &[Learning],
     explained: &HashSet<Id>,
@@ -40,9 +40,9 @@ pub fn find(
         earlier.filter_map(Record::from_learning).map(|r| (r.draft.lesson.topic, r)).collect();
 
     for step in steps().filter(|step| !explained.contains(&step.seen.id) && !step.is_own_bug()) {
-        let Some(new) = Record::from_failure(setting, step) else { continue };
+        let Some(new) = Record::from_failure(context, step) else { continue };
         let record = records.entry(new.draft.lesson.topic).or_insert(new);
-        let now = circumstances_of(setting, step);
+        let now = circumstances_of(context, step);
         record.draft.lesson.edit_detail(|detail| detail.when.retain(|name, value| now.get(name) == Some(value)));
         record.add(step.seen.as_evidence(Stance::Supports));
     }
@@ -58,7 +58,7 @@ pub fn find(
         let Some(records) = by_tool.get_mut(&(step.seen.tool.clone(), step.seen.project, step.seen.version())) else {
             continue;
         };
-        let now = circumstances_of(setting, step);
+        let now = circumstances_of(context, step);
         records
             .iter_mut()
             .filter(|record| record.covers(&now))
@@ -68,10 +68,10 @@ pub fn find(
     assessment.proposals.extend(changed.map(|record| Proposal::learn(record.worded())));
 }
 
-fn circumstances_of(setting: &CurationContext, step: &Step) -> BTreeMap<String, String> {
+fn circumstances_of(context: &CurationContext, step: &Step) -> BTreeMap<String, String> {
     let mut all = circumstances(&step.seen.attributes);
     let day = jiff::Timestamp::from_microsecond(step.seen.at.0)
-        .map(|at| at.to_zoned_datetime(setting.zone.clone()).strftime("%A").to_string());
+        .map(|at| at.to_zoned_datetime(context.zone.clone()).strftime("%A").to_string());
     all.extend(day.map(|day| (WEEKDAY.to_owned(), day)));
     // One call of a tool says nothing of how its other calls fare.
     all.extend(
@@ -90,18 +90,18 @@ impl Record {
         Some(Self { draft, weight: learning.weight.clone() })
     }
 
-    fn from_failure(setting: &CurationContext, step: &Step) -> Option<Self> {
+    fn from_failure(context: &CurationContext, step: &Step) -> Option<Self> {
         let failure = step.failure.as_ref()?;
         let lesson = Lesson {
-            error: start_of(&setting.particulars(step.seen).scrub(&failure.line), LONGEST_ERROR),
+            error: start_of(&context.particulars(step.seen).scrub(&failure.line), LONGEST_ERROR),
             signature: failure.signature.clone(),
-            detail: DetailFields { when: circumstances_of(setting, step), ..DetailFields::default() }.into(),
+            detail: DetailFields { when: circumstances_of(context, step), ..DetailFields::default() }.into(),
             ..Lesson::default()
         };
         let gist = TopicKey::TrackRecord { tool: &step.seen.tool, signature: &failure.signature };
         let mut draft = LearningDraft {
             rewords: true,
-            ..placed(setting, step.seen, Form::Note, String::new(), lesson, Placement::LOCAL, gist)
+            ..placed(context, step.seen, Form::Note, String::new(), lesson, Placement::LOCAL, gist)
         };
         draft.labels.extend(step.symptom.map(|symptom| Label::new(Facet::Cause, &symptom.name)));
         Some(Self { draft, weight: EvidenceTally::default() })

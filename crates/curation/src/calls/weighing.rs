@@ -21,13 +21,13 @@ impl<'a> Fixes<'a> {
         fixes
     }
 
-    pub fn weigh(&self, setting: &CurationContext, thread: &[Step], assessment: &mut Assessment) {
+    pub fn weigh(&self, context: &CurationContext, thread: &[Step], assessment: &mut Assessment) {
         for (at, step) in thread.iter().enumerate() {
             let known = step.failure.as_ref().and_then(|failure| self.by_signature.get(&failure.signature[..]));
             for (learning, lesson) in
-                known.into_iter().flatten().filter(|(learning, _)| speaks_to(setting, step, learning))
+                known.into_iter().flatten().filter(|(learning, _)| speaks_to(context, step, learning))
             {
-                let verdict = verdict(setting, step, following(thread, at), lesson).filter(|(retry, _)| retry.is_new);
+                let verdict = verdict(context, step, following(thread, at), lesson).filter(|(retry, _)| retry.is_new);
                 assessment.proposals.extend(
                     verdict.map(|(retry, stance)| Proposal::Weigh(learning.id, vec![retry.seen.as_evidence(stance)])),
                 );
@@ -37,22 +37,22 @@ impl<'a> Fixes<'a> {
 }
 
 /// Whether what happened in `step` may count for or against the learning. A private project's evidence stays in it.
-pub fn speaks_to(setting: &CurationContext, step: &Step, learning: &Learning) -> bool {
+pub fn speaks_to(context: &CurationContext, step: &Step, learning: &Learning) -> bool {
     let version = learning.lesson.as_ref().and_then(|lesson| lesson.version.clone());
     let is_same_version = version.zip(step.seen.version()).is_none_or(|(learned, used)| learned == used);
-    is_same_version && setting.counts_for(step.seen, &learning.reach)
+    is_same_version && context.counts_for(step.seen, &learning.reach)
 }
 
 /// The retry that shows whether the fix worked, if all of its steps were taken.
 fn verdict<'t, 'a>(
-    setting: &CurationContext,
+    context: &CurationContext,
     failed: &Step,
     after: &'t [Step<'a>],
     lesson: &Lesson,
 ) -> Option<(&'t Step<'a>, Stance)> {
     let mut left: Vec<&String> = lesson.steps.iter().collect();
     for step in after {
-        let done = step.as_step().map(|text| setting.particulars(step.seen).scrub(&text)).unwrap_or_default();
+        let done = step.as_step().map(|text| context.particulars(step.seen).scrub(&text)).unwrap_or_default();
         let was_left = left.len();
         if step.ending != Ending::Failed || step.fails_like(failed) {
             left.retain(|wanted| !done.lines().any(|call| call == *wanted));

@@ -29,7 +29,7 @@ type Run<'r, 't, 'a> = &'r [NamedStep<'t, 'a>];
 
 /// Returns the failures that a workflow accounts for.
 pub fn find(
-    setting: &CurationContext,
+    context: &CurationContext,
     threads: &[Vec<Step>],
     known: &[Learning],
     assessment: &mut Assessment,
@@ -53,17 +53,17 @@ pub fn find(
         let found = (1..=longest).rev().find_map(|before| {
             let bad = &acts[at - before..=at];
             let alike = successes.get(&sorted(&names(bad))).filter(|alike| may_be_at_fault(bad, alike))?;
-            Some((bad, *alike.iter().find(|good| is_remedy(setting, bad, good, &acts[at + 1..]))?, alike))
+            Some((bad, *alike.iter().find(|good| is_remedy(context, bad, good, &acts[at + 1..]))?, alike))
         });
         if let Some((bad, good, alike)) = found {
             explained.insert(failed.seen.id);
             if failed.is_new || good.iter().any(|act| act.step.is_new) {
-                assessment.proposals.extend(draft(setting, bad, good, alike).map(Proposal::learn));
+                assessment.proposals.extend(draft(context, bad, good, alike).map(Proposal::learn));
             }
         }
     }
     for learning in known.iter().filter(|learning| learning.is_active() && learning.form == Form::Workflow) {
-        assessment.proposals.extend(weigh(setting, learning, &successes));
+        assessment.proposals.extend(weigh(context, learning, &successes));
     }
     explained
 }
@@ -103,7 +103,7 @@ fn may_be_at_fault(bad: Run, alike: &[Run]) -> bool {
 }
 
 /// Whether `good` shows that it was the order that made `bad` fail. `later` is what followed the failure.
-fn is_remedy(setting: &CurationContext, bad: Run, good: Run, later: Run) -> bool {
+fn is_remedy(context: &CurationContext, bad: Run, good: Run, later: Run) -> bool {
     if names(good) == names(bad) {
         return false;
     }
@@ -112,7 +112,7 @@ fn is_remedy(setting: &CurationContext, bad: Run, good: Run, later: Run) -> bool
         let between = later.iter().take(MOST_BETWEEN + 1).position(|act| act.step.seen.id == worked.seen.id);
         let is_cure = |act: &NamedStep| {
             act.step.action == Action::Edits
-                || act.step.resolution(setting).is_some_and(|cure| setting.taxonomy.treats(cure, failed.error()))
+                || act.step.resolution(context).is_some_and(|cure| context.taxonomy.treats(cure, failed.error()))
         };
         return between.is_some_and(|between| !later[..between].iter().any(is_cure));
     }
@@ -120,10 +120,10 @@ fn is_remedy(setting: &CurationContext, bad: Run, good: Run, later: Run) -> bool
     !was_cured && worked.seen.project == failed.seen.project && conditions(good) == conditions(bad)
 }
 
-fn draft(setting: &CurationContext, bad: Run, good: Run, alike: &[Run]) -> Option<LearningDraft> {
+fn draft(context: &CurationContext, bad: Run, good: Run, alike: &[Run]) -> Option<LearningDraft> {
     let (failed, worked) = (bad.last()?.step, good.last()?.step);
     let (seen, failure) = (failed.seen, failed.failure.as_ref()?);
-    let scrub = |text: &str| start_of(&setting.particulars(seen).scrub(text), LONGEST_ERROR);
+    let scrub = |text: &str| start_of(&context.particulars(seen).scrub(text), LONGEST_ERROR);
     let order = |run: Run| names(run).into_iter().map(scrub).collect::<Vec<_>>();
     let scrubbed_conditions =
         |run: Run| conditions(run).into_iter().map(|(name, value)| (name, scrub(&value))).collect::<BTreeMap<_, _>>();
@@ -143,9 +143,9 @@ fn draft(setting: &CurationContext, bad: Run, good: Run, alike: &[Run]) -> Optio
     let harm = lesson.own_steps.iter().filter_map(|step| harm_in_text(step)).max();
     let placement = Placement { is_local: lesson.steps != lesson.own_steps, harm };
     let gist = TopicKey::Workflow { steps: &lesson.steps, when: lesson.when() };
-    let mut draft = placed(setting, seen, Form::Workflow, wording(&lesson), lesson.clone(), placement, gist);
+    let mut draft = placed(context, seen, Form::Workflow, wording(&lesson), lesson.clone(), placement, gist);
     let operation =
-        setting.taxonomy.operation_of(seen.bank.as_ref(), &format!("{}\n{}", bad.last()?.name, failure.line));
+        context.taxonomy.operation_of(seen.bank.as_ref(), &format!("{}\n{}", bad.last()?.name, failure.line));
     draft.labels.extend(failed.symptom.map(|symptom| Label::new(Facet::Cause, &symptom.name)));
     draft.labels.extend(operation.map(|operation| Label::new(Facet::Operation, &operation.name)));
     draft.labels.extend(
@@ -173,18 +173,18 @@ fn wording(lesson: &Lesson) -> String {
 }
 
 /// What new runs of either order say about a known workflow.
-fn weigh(setting: &CurationContext, learning: &Learning, successes: &HashMap<Vec<&str>, Vec<Run>>) -> Vec<Proposal> {
+fn weigh(context: &CurationContext, learning: &Learning, successes: &HashMap<Vec<&str>, Vec<Run>>) -> Vec<Proposal> {
     let Some(lesson) = learning.lesson.as_deref() else { return Vec::new() };
     let steps: Vec<&str> = lesson.own_steps.iter().map(String::as_str).collect();
     let mut proposals = Vec::new();
     for run in successes.get(&sorted(&steps)).into_iter().flatten() {
         let last = run[run.len() - 1].step;
-        let scrub = |text: &str| setting.particulars(last.seen).scrub(text);
+        let scrub = |text: &str| context.particulars(last.seen).scrub(text);
         let now: BTreeMap<_, _> = conditions(run).into_iter().map(|(name, value)| (name, scrub(&value))).collect();
         let is_other_order = names(run).into_iter().map(scrub).eq(lesson.other_order().iter().cloned());
         let weighed = |stance| Proposal::Weigh(learning.id, vec![last.seen.as_evidence(stance)]);
         match () {
-            () if !last.is_new || !speaks_to(setting, last, learning) => {}
+            () if !last.is_new || !speaks_to(context, last, learning) => {}
             () if names(run) == steps && now == *lesson.when() => proposals.push(weighed(Stance::Supports)),
             () if is_other_order && (now == *lesson.when() || now.is_empty()) => {
                 proposals.push(weighed(Stance::Disputes))

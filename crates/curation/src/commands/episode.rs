@@ -67,7 +67,7 @@ impl Episode {
     }
 }
 
-pub fn follow(setting: &CurationContext, failed: &Rc<Run>, after: &[Rc<Run>]) -> FollowUp {
+pub fn follow(context: &CurationContext, failed: &Rc<Run>, after: &[Rc<Run>]) -> FollowUp {
     let mut follow_up = FollowUp { episodes: Vec::new(), end: None };
     let ended = |at, episodes: Vec<Episode>| FollowUp { episodes, end: Some((at, None)) };
     // A look-up that finds nothing is exploration, not a mistake.
@@ -93,7 +93,7 @@ pub fn follow(setting: &CurationContext, failed: &Rc<Run>, after: &[Rc<Run>]) ->
             return ended(at, vec![Episode { failed: failed.clone(), failure, worked: run.clone(), cure, is_sure }]);
         }
         let pitfall = failed.pitfall.as_ref().filter(|_| run.worked());
-        if let Some((avoided, is_sure)) = pitfall.and_then(|pitfall| pitfall.avoided(setting, failed, run, between)) {
+        if let Some((avoided, is_sure)) = pitfall.and_then(|pitfall| pitfall.avoided(context, failed, run, between)) {
             let (failure, cure) = (failed.failures[0].clone(), Cure::Avoided(avoided));
             return ended(at, vec![Episode { failed: failed.clone(), failure, worked: run.clone(), cure, is_sure }]);
         }
@@ -101,7 +101,7 @@ pub fn follow(setting: &CurationContext, failed: &Rc<Run>, after: &[Rc<Run>]) ->
         if failed.pitfall.as_ref().is_some_and(Pitfall::is_of_shell) {
             continue;
         }
-        if let Some(steps) = steps::formatted(setting, failed, run).filter(|_| !is_edited) {
+        if let Some(steps) = steps::formatted(context, failed, run).filter(|_| !is_edited) {
             return ended(at, vec![Episode::of_steps(failed, run, steps)]);
         }
         let change = match run.worked() {
@@ -118,7 +118,7 @@ pub fn follow(setting: &CurationContext, failed: &Rc<Run>, after: &[Rc<Run>]) ->
             return ended(at, Vec::new());
         }
         if is_again && is_past_it {
-            match steps::find(setting, failed, &after[..at], run.worked()) {
+            match steps::find(context, failed, &after[..at], run.worked()) {
                 Ok(all) => return ended(at, all.into_iter().map(|s| Episode::of_steps(failed, run, s)).collect()),
                 Err(objection) if run.worked() => return FollowUp { end: Some((at, Some(objection))), ..follow_up },
                 Err(_) => {}
@@ -144,22 +144,22 @@ pub fn shown(failed: &Run, after: &[Rc<Run>]) -> tacit_knowledge::Episode {
     tacit_knowledge::Episode(ids)
 }
 
-pub fn runs_of(setting: &CurationContext, observations: &[Observation]) -> Vec<Rc<Run>> {
-    observations.iter().zip(0..).flat_map(|(seen, order)| Run::all_of(seen.clone(), order, setting)).collect()
+pub fn runs_of(context: &CurationContext, observations: &[Observation]) -> Vec<Rc<Run>> {
+    observations.iter().zip(0..).flat_map(|(seen, order)| Run::all_of(seen.clone(), order, context)).collect()
 }
 
 /// The failed command that the last of these observations put right, if it did.
-pub(crate) fn closed_by_last(setting: &CurationContext, observations: &[Observation]) -> Option<FinishedEpisode> {
-    let (runs, last) = (runs_of(setting, observations), observations.last()?.id);
+pub(crate) fn closed_by_last(context: &CurationContext, observations: &[Observation]) -> Option<FinishedEpisode> {
+    let (runs, last) = (runs_of(context, observations), observations.last()?.id);
     runs.iter().enumerate().filter(|(_, run)| !run.failures.is_empty()).find_map(|(at, failed)| {
         let after = &runs[at + 1..];
-        let follow_up = follow(setting, failed, after);
+        let follow_up = follow(context, failed, after);
         let (end, objection) = follow_up.end.filter(|(end, _)| after[*end].seen.id == last && after[*end].worked())?;
         let fix = follow_up
             .episodes
             .iter()
             .find(|episode| episode.is_sure)
-            .and_then(|e| super::lesson::draft(setting, e).ok());
+            .and_then(|e| super::lesson::draft(context, e).ok());
         Some(FinishedEpisode {
             failure: failed.failures[0].clone(),
             error: failed.error().into(),
@@ -174,11 +174,11 @@ pub(crate) fn closed_by_last(setting: &CurationContext, observations: &[Observat
 
 /// The fix with the steps that a language model picked among an episode's observations.
 pub(crate) fn with_picked_steps(
-    setting: &CurationContext,
+    context: &CurationContext,
     episode: &[Observation],
     picked: &[Id],
 ) -> Option<Result<LearningDraft, RejectionReason>> {
-    let runs = runs_of(setting, episode);
+    let runs = runs_of(context, episode);
     let failed = runs.iter().find(|run| !run.failures.is_empty())?;
     let worked = runs.iter().rfind(|run| run.job == failed.job).or(runs.last())?;
     let is_step = |run: &&Rc<Run>| {
@@ -188,5 +188,5 @@ pub(crate) fn with_picked_steps(
     let runs: Vec<Rc<Run>> =
         runs.iter().filter(is_step).filter(|run| steps::could_cure(run.command())).cloned().collect();
     let steps = Steps { failure: failed.failures[0].clone(), is_sure: true, runs };
-    (!steps.runs.is_empty()).then(|| super::lesson::draft(setting, &Episode::of_steps(failed, worked, steps)))
+    (!steps.runs.is_empty()).then(|| super::lesson::draft(context, &Episode::of_steps(failed, worked, steps)))
 }

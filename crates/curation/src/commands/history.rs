@@ -72,10 +72,10 @@ impl RunHistory {
     pub const LENGTH: usize = 20_000;
 
     /// Begins with observations that an earlier pass has seen, oldest first.
-    pub fn after(setting: &CurationContext, earlier: Vec<Observation>) -> Self {
+    pub fn after(context: &CurationContext, earlier: Vec<Observation>) -> Self {
         let mut history = Self { first_new: u64::MAX, ..Self::default() };
-        history.add(setting, earlier);
-        history.find_episodes(setting, &mut Assessment::default());
+        history.add(context, earlier);
+        history.find_episodes(context, &mut Assessment::default());
         history
     }
 
@@ -84,11 +84,11 @@ impl RunHistory {
     }
 
     /// Reads one step's new observations.
-    pub(crate) fn read(&mut self, setting: &CurationContext, new: Vec<Observation>, assessment: &mut Assessment) {
+    pub(crate) fn read(&mut self, context: &CurationContext, new: Vec<Observation>, assessment: &mut Assessment) {
         self.drop_oldest();
         (self.first_new, self.grown, self.new_cures) = (self.order, Vec::new(), BTreeSet::new());
-        self.add(setting, new);
-        self.find_episodes(setting, assessment);
+        self.add(context, new);
+        self.find_episodes(context, assessment);
     }
 
     pub(super) fn is_new(&self, run: &Run) -> bool {
@@ -103,12 +103,12 @@ impl RunHistory {
         &self.failures[self.failures.partition_point(|failed| !self.is_new(&failed.run))..]
     }
 
-    fn add(&mut self, setting: &CurationContext, observations: Vec<Observation>) {
+    fn add(&mut self, context: &CurationContext, observations: Vec<Observation>) {
         let mut grown = HashSet::new();
         for seen in observations {
             self.ids.insert(seen.id, self.order);
             self.disputed.extend(seen.disputes);
-            for run in Run::all_of(seen, self.order, setting) {
+            for run in Run::all_of(seen, self.order, context) {
                 let id = Id::derive(&[&run.conversation().0, &run.seen.checkout.map_or([0; 16], |id| id.0)]);
                 let thread = self.threads.entry(id).or_default();
                 if grown.insert(id) {
@@ -158,17 +158,17 @@ impl RunHistory {
         }
     }
 
-    fn find_episodes(&mut self, setting: &CurationContext, assessment: &mut Assessment) {
+    fn find_episodes(&mut self, context: &CurationContext, assessment: &mut Assessment) {
         let mut kinships = BTreeSet::new();
         for id in self.grown.clone() {
             let Some(mut thread) = self.threads.remove(&id) else { continue };
             for failed in std::mem::take(&mut thread.open) {
                 let after = &thread.runs[thread.runs.partition_point(|run| run.order <= failed.order)..];
-                let follow_up = episode::follow(setting, &failed, after);
+                let follow_up = episode::follow(context, &failed, after);
                 let is_cured = follow_up.episodes.iter().any(|episode| episode.is_sure);
                 let mut objection = follow_up.end.and_then(|(_, objection)| objection);
                 for episode in follow_up.episodes {
-                    objection = self.add_episode(setting, episode).err();
+                    objection = self.add_episode(context, episode).err();
                 }
                 if !is_cured && failed.order >= thread.unread && may_have_a_cure_elsewhere(&failed) {
                     kinships.extend(remember(&mut self.uncured, &failed));
@@ -197,23 +197,23 @@ impl RunHistory {
                 thread.runs.iter().enumerate().filter(|(_, run)| run.order >= thread.unread && run.worked())
             {
                 kinships.extend(remember(&mut self.worked, run));
-                self.find_steps_for_others(setting, run, &thread.runs[at.saturating_sub(FEW_BEFORE)..at]);
+                self.find_steps_for_others(context, run, &thread.runs[at.saturating_sub(FEW_BEFORE)..at]);
             }
             self.threads.insert(id, thread);
         }
-        kinships.iter().for_each(|kinship| self.compare(setting, kinship));
+        kinships.iter().for_each(|kinship| self.compare(context, kinship));
     }
 
     /// Looks for the cure of another conversation's failure in the commands just before a success.
-    fn find_steps_for_others(&mut self, setting: &CurationContext, worked: &Rc<Run>, before: &[Rc<Run>]) {
+    fn find_steps_for_others(&mut self, context: &CurationContext, worked: &Rc<Run>, before: &[Rc<Run>]) {
         let uncured = self.uncured.get(&(worked.seen.project, worked.job.clone())).cloned().unwrap_or_default();
         let is_earlier =
             |failed: &&Rc<Run>| failed.order < worked.order && failed.conversation() != worked.conversation();
         for failed in uncured.iter().filter(is_earlier).filter(|failed| steps::is_retry(failed, worked)) {
             let before = &before[before.partition_point(|run| run.order <= failed.order)..];
-            let found = steps::find(setting, failed, before, false).unwrap_or_default();
+            let found = steps::find(context, failed, before, false).unwrap_or_default();
             for steps in found.into_iter().filter(|steps| steps.is_sure) {
-                let _ = self.add_episode(setting, Episode::of_steps(failed, worked, steps));
+                let _ = self.add_episode(context, Episode::of_steps(failed, worked, steps));
             }
             // It has worked since, so whatever is done later is no cure for it.
             self.forget_uncured(failed);
@@ -221,7 +221,7 @@ impl RunHistory {
     }
 
     /// Compares uncured failures with successes in other conversations, to find a change that cures them.
-    fn compare(&mut self, setting: &CurationContext, kinship: &SimilarityKey) {
+    fn compare(&mut self, context: &CurationContext, kinship: &SimilarityKey) {
         let Some((uncured, worked)) = self.uncured.get(kinship).cloned().zip(self.worked.get(kinship).cloned()) else {
             return;
         };
@@ -230,7 +230,7 @@ impl RunHistory {
             let mut episodes =
                 others.filter_map(|run| Episode::of_change(failed, run, change::find(failed, run, Between::Much)?));
             if let Some(episode) = episodes.find(|episode| !self.has_failed_too(episode)) {
-                let _ = self.add_episode(setting, episode);
+                let _ = self.add_episode(context, episode);
             }
         }
     }
@@ -249,8 +249,8 @@ impl RunHistory {
         }
     }
 
-    fn add_episode(&mut self, setting: &CurationContext, episode: Episode) -> Result<(), RejectionReason> {
-        let draft = lesson::draft(setting, &episode)?;
+    fn add_episode(&mut self, context: &CurationContext, episode: Episode) -> Result<(), RejectionReason> {
+        let draft = lesson::draft(context, &episode)?;
         let key = draft.lesson.aliases.first().copied().unwrap_or(draft.lesson.topic);
         let is_new = self.is_new_episode(&episode);
         let cured = self.cures.entry(key).or_default();

@@ -21,7 +21,7 @@ const MOST_ALIASES: usize = 12;
 const MOST_NAMED: usize = 3;
 
 impl RunHistory {
-    pub(crate) fn propose_lessons(&self, setting: &CurationContext, known: &Lessons, assessment: &mut Assessment) {
+    pub(crate) fn propose_lessons(&self, context: &CurationContext, known: &Lessons, assessment: &mut Assessment) {
         let mut groups: Vec<Vec<&CuredEpisode>> = Vec::new();
         for all in self.new_cures.iter().filter_map(|key| self.cures.get(key)) {
             let believed = self.believed(all, known);
@@ -40,7 +40,7 @@ impl RunHistory {
         for group in groups {
             let draft = merged(&group);
             let mistake = |signature: &Vec<String>| (draft.project, draft.lesson.version.clone(), signature.clone());
-            if let Some(learning) = same_lesson(setting, &group, known) {
+            if let Some(learning) = same_lesson(context, &group, known) {
                 assessment.proposals.extend(self.more_of(learning, &group, draft));
                 continue;
             }
@@ -59,7 +59,7 @@ impl RunHistory {
                     .proposals
                     .extend(rivals.iter().map(|rival| Proposal::SetAside(rival.id, RejectionReason::Outdone)));
             }
-            let sightings = self.sightings_of(setting, &draft, &group);
+            let sightings = self.sightings_of(context, &draft, &group);
             assessment.proposals.push(Proposal::learn(LearningDraft { sightings, ..draft }));
         }
     }
@@ -169,7 +169,7 @@ pub fn add_aliases(lesson: &mut Lesson, other: &Lesson) {
 }
 
 /// The known lesson with this cure, whatever its status. One that was forgotten comes first, so that it stays so.
-fn same_lesson<'k>(setting: &CurationContext, group: &[&CuredEpisode], known: &'k Lessons) -> Option<&'k Learning> {
+fn same_lesson<'k>(context: &CurationContext, group: &[&CuredEpisode], known: &'k Lessons) -> Option<&'k Learning> {
     let drafts = || group.iter().rev().take(MOST_ALIASES).map(|one| &one.draft);
     let topics = drafts().flat_map(|draft| draft.lesson.topics().chain(draft.former_topics.iter().copied()));
     let by_steps = drafts().flat_map(|draft| {
@@ -181,7 +181,7 @@ fn same_lesson<'k>(setting: &CurationContext, group: &[&CuredEpisode], known: &'
     let is_about_it = |learning: &&Learning| {
         let is_in_reach = match learning.reach.project() {
             Some(own) => Some(own) == project,
-            None => learning.status == Status::Forgotten || setting.machine.privacy(project) == Privacy::On,
+            None => learning.status == Status::Forgotten || context.machine.privacy(project) == Privacy::On,
         };
         is_in_reach && learning.lesson.as_ref().is_some_and(|lesson| lesson.version == *version)
     };

@@ -93,7 +93,7 @@ impl Pitfall {
     /// How `worked` got round it, if it did, and whether one episode is enough to believe that.
     pub fn avoided(
         &self,
-        setting: &CurationContext,
+        context: &CurationContext,
         failed: &Run,
         worked: &Run,
         between: Between,
@@ -109,7 +109,7 @@ impl Pitfall {
             }
             // One missing path is only exploration, so it takes a second conversation to make a lesson.
             Self::NoPath(path) => {
-                found_instead(setting, path, failed, worked).map(|(wrong, right)| (wrong, right, false))?
+                found_instead(context, path, failed, worked).map(|(wrong, right)| (wrong, right, false))?
             }
             Self::NoRoute(route) if between != Between::Much => {
                 let is_same_thing =
@@ -145,8 +145,8 @@ fn is_wider(failed: &Run, worked: &Run) -> bool {
 }
 
 /// The missing path from the checkout's root, with the file of that name or the folder that was then looked at.
-fn found_instead(setting: &CurationContext, missing: &str, failed: &Run, worked: &Run) -> Option<(String, String)> {
-    let root = setting.root_of(&failed.seen)?;
+fn found_instead(context: &CurationContext, missing: &str, failed: &Run, worked: &Run) -> Option<(String, String)> {
+    let root = context.root_of(&failed.seen)?;
     let from_root = |run: &Run, path: &str| {
         let whole = joined(&root.join(run.folder.as_ref()?), path);
         let parts: Vec<&str> = whole.strip_prefix(root).ok()?.iter().filter_map(|part| part.to_str()).collect();
@@ -163,7 +163,7 @@ fn found_instead(setting: &CurationContext, missing: &str, failed: &Run, worked:
         () if path.file_name() == missing.file_name() => Some(path),
         () => (path == parent || path.parent() == Some(parent)).then(|| parent.into()),
     })?;
-    let is_there = setting.checkouts.files(failed.seen.checkout).exists(&missing);
+    let is_there = context.checkouts.files(failed.seen.checkout).exists(&missing);
     (worked.action == Action::Looks && !is_there).then(|| (missing.display().to_string(), right.display().to_string()))
 }
 

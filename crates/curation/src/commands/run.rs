@@ -42,7 +42,7 @@ pub struct Symptom {
 
 impl Run {
     /// One run for each command of the observation. Empty for a tool that is neither a shell nor an editor.
-    pub fn all_of(seen: Observation, order: u64, setting: &CurationContext) -> Vec<Rc<Self>> {
+    pub fn all_of(seen: Observation, order: u64, context: &CurationContext) -> Vec<Rc<Self>> {
         if !matches!(seen.class, ToolClass::Shell | ToolClass::Edit) {
             return Vec::new();
         }
@@ -56,8 +56,8 @@ impl Run {
         let culprit = (ending == Ending::Failed && is_read)
             .then(|| blamed(&line, error, &failures).or(of_line.as_ref().map(|_| 0)))
             .flatten();
-        let symptom = symptom_of(setting.taxonomy, seen.bank.as_ref(), &failures, error);
-        let (start, root) = (start_of(&seen, &line, culprit), setting.root_of(&seen));
+        let symptom = symptom_of(context.taxonomy, seen.bank.as_ref(), &failures, error);
+        let (start, root) = (start_of(&seen, &line, culprit), context.root_of(&seen));
         let mut pitfall =
             culprit.and_then(|at| of_line.or_else(|| Pitfall::of_command(&line.commands[at], &start, error)));
         let seen = Rc::new(seen);

@@ -69,13 +69,13 @@ pub(crate) fn could_cure(command: &ShellCommand) -> bool {
 
 /// Finds one sure cure or a few guesses in `between`. `has_worked` is false if the retry failed in a new way.
 pub fn find(
-    setting: &CurationContext,
+    context: &CurationContext,
     failed: &Run,
     between: &[Rc<Run>],
     has_worked: bool,
 ) -> Result<Vec<Steps>, RejectionReason> {
     let first = failed.failures.first().ok_or(RejectionReason::Unclear)?;
-    let (mut tried, is_edited) = sort_out(setting, failed, between);
+    let (mut tried, is_edited) = sort_out(context, failed, between);
     let nothing = match () {
         () if failed.symptom.is_own_bug && (is_edited || !tried.is_empty()) => RejectionReason::OneTask,
         () if is_edited => RejectionReason::OnlyEdits,
@@ -117,20 +117,20 @@ pub fn find(
 }
 
 /// A formatter that succeeds has made the same checks as the linter that failed, so it needs no retry.
-pub fn formatted(setting: &CurationContext, failed: &Run, run: &Rc<Run>) -> Option<Steps> {
+pub fn formatted(context: &CurationContext, failed: &Run, run: &Rc<Run>) -> Option<Steps> {
     let is_its_own = run.job.starts_with(&failed.job) && failed.action == Action::Checks;
     if !is_its_own || !run.worked() || !run.command().is_formatter() {
         return None;
     }
-    let failure = TriedStep::new(setting, failed, run).treats.or(failed.failures.first())?.clone();
+    let failure = TriedStep::new(context, failed, run).treats.or(failed.failures.first())?.clone();
     Some(Steps { runs: vec![run.clone()], failure, is_sure: true })
 }
 
 /// The steps that could have mattered, and whether anything else may have changed the task's files meanwhile.
-fn sort_out<'a>(setting: &CurationContext<'a>, failed: &'a Run, between: &[Rc<Run>]) -> (Vec<TriedStep<'a>>, bool) {
+fn sort_out<'a>(context: &CurationContext<'a>, failed: &'a Run, between: &[Rc<Run>]) -> (Vec<TriedStep<'a>>, bool) {
     let (mut tried, mut is_edited, mut written) = (Vec::<TriedStep>::new(), false, HashSet::new());
     for run in between.iter().filter(|run| run.action >= Action::Acts && run.ending != Ending::Failed) {
-        let (command, step) = (run.command(), TriedStep::new(setting, failed, run));
+        let (command, step) = (run.command(), TriedStep::new(context, failed, run));
         let files = files_of(run);
         let is_setting = |name: &String| {
             let extension = name.rsplit('.').next().unwrap_or_default();
@@ -139,12 +139,12 @@ fn sort_out<'a>(setting: &CurationContext<'a>, failed: &'a Run, between: &[Rc<Ru
                 || ["json", "yaml", "yml", "toml", "ini", "cfg", "conf"].contains(&extension)
         };
         // A short command that edits a settings file can be a step, since it shows the change itself.
-        let is_told = run.action == Action::Acts
+        let shows_its_effect = run.action == Action::Acts
             || (command.text().len() <= 160 && (step.treats.is_some() || files.iter().any(is_setting)));
         // A script that the agent wrote a moment ago may do anything, and nobody else has it.
         let is_own_script = step.resolution.is_none() && files.iter().any(|file| written.contains(file));
         if run.job.is_empty() && command.assignments.is_empty()
-            || !is_told
+            || !shows_its_effect
             || is_own_script
             || command.has_inline_code()
             || command.has_here_document
@@ -208,9 +208,9 @@ fn known_cures(failed: &Run, mut tried: Vec<TriedStep>, in_doubt: bool) -> Optio
 }
 
 impl<'a> TriedStep<'a> {
-    fn new(setting: &CurationContext<'a>, failed: &'a Run, run: &Rc<Run>) -> Self {
-        let (command, taxonomy) = (run.command(), setting.taxonomy);
-        let resolution = resolution_of(setting, run);
+    fn new(context: &CurationContext<'a>, failed: &'a Run, run: &Rc<Run>) -> Self {
+        let (command, taxonomy) = (run.command(), context.taxonomy);
+        let resolution = resolution_of(context, run);
         let is_treated = |text: &str| resolution.is_some_and(|resolution| taxonomy.treats(resolution, text));
         let lines = || failed.failures.iter().filter(|failure| !failure.is_vague());
         // Some programs say what is wrong only in their advice.
@@ -244,12 +244,12 @@ impl<'a> TriedStep<'a> {
     }
 }
 
-pub fn resolution_of<'a>(setting: &CurationContext<'a>, run: &Run) -> Option<&'a Resolution> {
+pub fn resolution_of<'a>(context: &CurationContext<'a>, run: &Run) -> Option<&'a Resolution> {
     let command = run.command();
     if command.is_formatter() {
-        return setting.taxonomy.resolution("format");
+        return context.taxonomy.resolution("format");
     }
     let assignments = if command.words.is_empty() { command.assignments.clone() } else { Vec::new() };
     let bare = ShellCommand { assignments, wrappers: Vec::new(), ..command.clone() };
-    setting.taxonomy.resolution_of(run.seen.bank.as_ref(), &bare.text())
+    context.taxonomy.resolution_of(run.seen.bank.as_ref(), &bare.text())
 }

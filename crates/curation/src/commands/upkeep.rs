@@ -23,7 +23,7 @@ impl RunHistory {
     /// `was_briefed` says whether a conversation, by its own id, opened with a learning's line.
     pub(crate) fn count_mistakes(
         &self,
-        setting: &CurationContext,
+        context: &CurationContext,
         known: &Lessons,
         was_briefed: &dyn Fn(&str, Id) -> bool,
         assessment: &mut Assessment,
@@ -31,17 +31,17 @@ impl RunHistory {
         let mut all: BTreeMap<Id, Vec<Sighting>> = BTreeMap::new();
         for learning in known.uncounted.iter().filter_map(|id| known.get(*id)) {
             let earlier = learning.lesson.iter().flat_map(|lesson| self.failures_like(lesson, &learning.labels));
-            let earlier = earlier.filter(|failed| setting.counts_for(&failed.run.seen, &learning.reach));
+            let earlier = earlier.filter(|failed| context.counts_for(&failed.run.seen, &learning.reach));
             all.entry(learning.id).or_default().extend(earlier.map(|failed| self.sighting(&failed.run)));
         }
         for failed in self.new_failures() {
             for learning in
-                known.repeated_by(&failed.mistake).iter().filter(|l| setting.counts_for(&failed.run.seen, &l.reach))
+                known.repeated_by(&failed.mistake).iter().filter(|l| context.counts_for(&failed.run.seen, &l.reach))
             {
                 all.entry(learning.id).or_default().push(self.sighting(&failed.run));
             }
         }
-        for (learning, run) in self.wrong_ways_that_worked(setting, known) {
+        for (learning, run) in self.wrong_ways_that_worked(context, known) {
             all.entry(learning.id).or_default().push(Sighting { seen: SightingKind::Gone, ..self.sighting(run) });
         }
         let threads = self.grown_threads();
@@ -57,7 +57,7 @@ impl RunHistory {
             };
             let runs = trying.filter_map(|thread| thread.runs.last());
             let runs =
-                runs.filter(|run| setting.counts_for(&run.seen, &learning.reach)).take(Occurrences::SPARED as usize);
+                runs.filter(|run| context.counts_for(&run.seen, &learning.reach)).take(Occurrences::SPARED as usize);
             all.entry(learning.id).or_default().extend(runs.map(without_it));
         }
         for (id, mut sightings) in all {
@@ -78,7 +78,7 @@ impl RunHistory {
     /// Every time that a new lesson's mistake has been made, cured or not.
     pub(super) fn sightings_of(
         &self,
-        setting: &CurationContext,
+        context: &CurationContext,
         draft: &LearningDraft,
         group: &[&CuredEpisode],
     ) -> Vec<Sighting> {
@@ -86,7 +86,7 @@ impl RunHistory {
         let runs = group
             .iter()
             .map(|one| &one.episode.failed)
-            .chain(alike.filter(|run| setting.counts_for(&run.seen, &draft.reach)));
+            .chain(alike.filter(|run| context.counts_for(&run.seen, &draft.reach)));
         let mut heard = HashSet::new();
         runs.filter(|run| heard.insert(run.conversation())).map(|run| self.sighting(run)).collect()
     }
@@ -100,13 +100,13 @@ impl RunHistory {
     }
 
     /// The evidence for and against each lesson in the new observations.
-    pub fn outcomes(&self, setting: &CurationContext, known: &Lessons) -> Vec<(Id, Vec<Evidence>)> {
+    pub fn outcomes(&self, context: &CurationContext, known: &Lessons) -> Vec<(Id, Vec<Evidence>)> {
         let mut all: BTreeMap<Id, Vec<Evidence>> = BTreeMap::new();
         for thread in self.grown_threads().into_values() {
             for (at, failed) in thread.runs.iter().enumerate() {
                 let Some(mistake) = super::Mistake::of_run(failed) else { continue };
                 for learning in
-                    known.repeated_by(&mistake).iter().filter(|l| setting.counts_for(&failed.seen, &l.reach))
+                    known.repeated_by(&mistake).iter().filter(|l| context.counts_for(&failed.seen, &l.reach))
                 {
                     let lesson =
                         learning.lesson.as_deref().filter(|own| mistake.fit(own, &[]) == Some(FailureMatch::Same));
@@ -118,7 +118,7 @@ impl RunHistory {
                 }
             }
         }
-        for (learning, run) in self.wrong_ways_that_worked(setting, known) {
+        for (learning, run) in self.wrong_ways_that_worked(context, known) {
             all.entry(learning.id).or_default().push(run.seen.as_evidence(Stance::Disputes));
         }
         all.into_iter().filter(|(_, evidence)| !evidence.is_empty()).collect()
@@ -127,7 +127,7 @@ impl RunHistory {
     /// The new runs that did just what a lesson warns of, and plainly succeeded.
     fn wrong_ways_that_worked<'h>(
         &'h self,
-        setting: &CurationContext,
+        context: &CurationContext,
         known: &'h Lessons,
     ) -> Vec<(&'h Learning, &'h Rc<Run>)> {
         let runs = self.grown_threads().into_values().flat_map(|thread| &thread.runs);
@@ -136,7 +136,7 @@ impl RunHistory {
             let warns = move |learning: &&Learning| {
                 let lesson = learning.lesson.as_deref().filter(|_| learning.is_active());
                 lesson.is_some_and(|lesson| has_all(run.command(), lesson.blamed()))
-                    && setting.counts_for(&run.seen, &learning.reach)
+                    && context.counts_for(&run.seen, &learning.reach)
             };
             known.with_job(&run.job).filter(warns).map(move |learning| (learning, run))
         };

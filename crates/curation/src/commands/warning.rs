@@ -20,13 +20,13 @@ use crate::{Assessment, CurationContext};
 const FEWEST_CONVERSATIONS: usize = 3;
 
 impl RunHistory {
-    pub(crate) fn propose_warnings(&self, setting: &CurationContext, known: &Lessons, assessment: &mut Assessment) {
+    pub(crate) fn propose_warnings(&self, context: &CurationContext, known: &Lessons, assessment: &mut Assessment) {
         let mut broken = BTreeSet::new();
         for failed in self.new_failures() {
             let findings = Finding::all(failed.run.error());
             let findings = findings
                 .iter()
-                .filter(|one| setting.taxonomy.symptom(None, &one.message).is_none_or(|c| c.name != "unformatted"));
+                .filter(|one| context.taxonomy.symptom(None, &one.message).is_none_or(|c| c.name != "unformatted"));
             broken.extend(
                 findings.filter_map(|one| Some((failed.run.seen.project?, one.rule_signature(), one.signature()?))),
             );
@@ -39,14 +39,14 @@ impl RunHistory {
                     assessment.proposals.push(Proposal::SetAside(warning.id, RejectionReason::Outdone));
                 }
                 None if !is_explained => {
-                    assessment.proposals.extend(self.warning(setting, project, &signature).map(Proposal::learn));
+                    assessment.proposals.extend(self.warning(context, project, &signature).map(Proposal::learn));
                 }
                 _ => {}
             }
         }
     }
 
-    fn warning(&self, setting: &CurationContext, project: Id, signature: &[String]) -> Option<LearningDraft> {
+    fn warning(&self, context: &CurationContext, project: Id, signature: &[String]) -> Option<LearningDraft> {
         let failures = self.by_signature.get(signature)?.iter().rev().take(LONGEST).map(|failed| &*failed.run);
         let runs: BTreeMap<Id, &Run> =
             failures.filter(|run| run.seen.project == Some(project)).map(|run| (run.conversation(), run)).collect();
@@ -65,7 +65,7 @@ impl RunHistory {
         Some(LearningDraft {
             evidence: runs.iter().map(|run| run.seen.as_evidence(Stance::Supports)).collect(),
             sightings: runs.iter().map(|run| self.sighting(run)).collect(),
-            ..placed(setting, &runs[0].seen, Form::Note, text, lesson, Placement::LOCAL, TopicKey::Cure(signature))
+            ..placed(context, &runs[0].seen, Form::Note, text, lesson, Placement::LOCAL, TopicKey::Cure(signature))
         })
     }
 }

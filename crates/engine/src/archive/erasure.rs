@@ -59,13 +59,13 @@ impl Archive {
         call.caller.must_be_person("erase a learning")?;
         let learning = self.places.find(call, id)?;
         let (shared_as, mut erasure) = (self.records.shared_copy_of(&learning)?, self.records.erasure_of(&learning)?);
-        let echoes = self.echoes_of(call, &learning)?;
-        let (own, observations) = (erasure.observations.len(), echoes.observations);
+        let related = self.records_related_to(call, &learning)?;
+        let (own, observations) = (erasure.observations.len(), related.observations);
         let gone = erasure.observations.iter().chain(&observations).copied().collect();
-        let erased = Vec::from_iter(echoes.copies.iter().cloned().chain([learning.clone()]));
+        let erased = Vec::from_iter(related.copies.iter().cloned().chain([learning.clone()]));
         let mut remains = self.remains(call, &erased, gone)?;
         remains.derived =
-            BTreeSet::from_iter(remains.derived.into_iter().chain(echoes.learnings)).into_iter().collect();
+            BTreeSet::from_iter(remains.derived.into_iter().chain(related.learnings)).into_iter().collect();
 
         let mut others = Vec::from_iter(observations.into_iter().filter(|id| !erasure.observations.contains(id)));
         let observations = own + others.len();
@@ -78,9 +78,9 @@ impl Archive {
             .rehearse(call, std::slice::from_ref(&command))?
             .into_iter()
             .try_for_each(|answer| answer.map(drop))?;
-        self.ledger.rewrite(&echoes.rewritten)?;
+        self.ledger.rewrite(&related.rewritten)?;
         let mut commands = Vec::from_iter((!others.is_empty()).then_some(Command::EraseObservations(others)));
-        for copy in &echoes.copies {
+        for copy in &related.copies {
             commands
                 .push(Command::Erase(copy.id, Erasure { observations: Vec::new(), ..self.records.erasure_of(copy)? }));
         }
@@ -94,7 +94,7 @@ impl Archive {
         Ok(SingleErasure {
             id: learning.id,
             superseded_by: learning.superseded_by,
-            copies: echoes.copies.iter().map(|copy| copy.id).collect(),
+            copies: related.copies.iter().map(|copy| copy.id).collect(),
             is_queued: decided.queued.is_some(),
             shared_as,
             observations,
@@ -119,7 +119,7 @@ impl Archive {
         for learning in self.records.views().store.with_prefix("") {
             let Some(learning) = Some(learning?).filter(|learning| is_own(learning.stream)) else { continue };
             let cited =
-                learning.anchors.iter().filter(|anchor| !anchor.tie.is_inferred()).map(|anchor| Some(anchor.project));
+                learning.anchors.iter().filter(|anchor| !anchor.kind.is_inferred()).map(|anchor| Some(anchor.project));
             let is_about_it = cited.chain([learning.reach.project()]).any(is_of);
             let is_from_it =
                 learning.anchors.iter().map(|anchor| Some(anchor.project)).chain([learning.origin.project]).any(is_of);

@@ -1,9 +1,9 @@
 //! Looks after what is stored: export and import, erasure, expiry, backups, rebuilding and verifying.
 
-mod echoes;
 mod erasure;
 mod expiry;
 mod import;
+mod related_records;
 mod upkeep;
 
 pub use self::erasure::{BulkErasure, ErasureRemains, SingleErasure};

@@ -95,7 +95,7 @@ impl Conversations {
             false => given,
         };
         let guards = Some(intake.guards(Guard::merged(&rule.guards, more), &rule.guards)?);
-        let wish = RequestedChange::Revise(Revision { kind: Some(Kind::Rule), guards, ..Revision::default() });
-        self.writer.submit(call, Submission::new(Command::Request(rule.id, wish))).map(drop)
+        let change = RequestedChange::Revise(Revision { kind: Some(Kind::Rule), guards, ..Revision::default() });
+        self.writer.submit(call, Submission::new(Command::Request(rule.id, change))).map(drop)
     }
 }

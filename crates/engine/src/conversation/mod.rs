@@ -1,15 +1,15 @@
 //! Follows an agent through a conversation: gives it what it lacks, and learns from what it reports.
 
-mod announcing;
-mod asking;
 mod calls;
+mod correction_detection;
 mod corrections;
 mod delivery;
 mod guarding;
 mod late_write;
-mod noticing;
-mod picking;
+mod lesson_request;
+mod pending_notes;
 mod replies;
+mod statements;
 mod surroundings;
 mod tool_call;
 mod upgrade;
@@ -22,7 +22,7 @@ pub use self::tool_call::ToolAnswer;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use picking::PickedUp;
+use statements::PickedUp;
 use tacit_access::{Place, Places, Principal, Records, Result, TeamOutbox, Writer};
 use tacit_conversation::{HookStep, RecentMessages, Tallies, Tally};
 use tacit_curation::Schedule;

@@ -38,7 +38,7 @@ impl Curator {
                 scripts.into_iter().flat_map(|script| intake.resolve(&[script])).flatten().collect();
             let named = intake.naming(&learning.text, None).named.into_iter();
             let own = named
-                .filter(|named| named.is_own && named.citation.anchor.tie == AnchorKind::Existence)
+                .filter(|named| named.is_own && named.citation.anchor.kind == AnchorKind::Existence)
                 .map(|named| named.citation);
             let own: Vec<Citation> =
                 own.filter(|one| added.iter().all(|script| script.anchor.part != one.anchor.part)).collect();

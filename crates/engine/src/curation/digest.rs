@@ -41,8 +41,8 @@ impl Curator {
         {
             match event.body.filter(|_| viewer.sees_stream(event.envelope.cursor.stream)) {
                 Some(Event::Curation(CurationEvent::Refused(more))) => refused.extend(more),
-                Some(Event::Curation(CurationEvent::Sent(sending))) => {
-                    digest.sendings.push((event.envelope.time, sending))
+                Some(Event::Curation(CurationEvent::Sent(request))) => {
+                    digest.requests.push((event.envelope.time, request))
                 }
                 _ => {}
             }

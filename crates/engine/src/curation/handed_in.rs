@@ -91,7 +91,7 @@ impl Curator {
         let position = recorded.envelope.cursor.position;
         let success = recorded.into_observation().filter(|seen| seen.project == project).ok_or_else(unknown)?;
         let closed =
-            closed_by_last(&self.setting(&self.records.machine()), self.records.thread_until(&success, position)?);
+            closed_by_last(&self.context(&self.records.machine()), self.records.thread_until(&success, position)?);
         Ok((success, closed.ok_or_else(unknown)?))
     }
 
@@ -104,7 +104,7 @@ impl Curator {
         closed: &FinishedEpisode,
     ) -> Result<Option<Id>> {
         let machine = self.records.machine();
-        let fix = closed.fix.clone().and_then(|fix| account.rewording(&self.setting(&machine), success, fix));
+        let fix = closed.fix.clone().and_then(|fix| account.rewording(&self.context(&machine), success, fix));
         let Some(mut fix) = fix else { return Ok(None) };
         let batch =
             Batch { observations: fix.evidence.iter().filter_map(|e| e.observation()).collect(), ..Batch::default() };

@@ -118,7 +118,7 @@ impl Curator {
         })
     }
 
-    pub(crate) fn setting<'a>(&'a self, machine: &'a Machine) -> CurationContext<'a> {
+    pub(crate) fn context<'a>(&'a self, machine: &'a Machine) -> CurationContext<'a> {
         CurationContext {
             taxonomy: &self.settings.curation.taxonomy,
             machine,

@@ -93,7 +93,7 @@ impl Pass<'_> {
         };
         let machine = curator.records.machine();
         let Some(drafts) =
-            outside::drafts(&curator.setting(&machine), answer, &observations, &curator.records.lessons()?)
+            outside::drafts(&curator.context(&machine), answer, &observations, &curator.records.lessons()?)
         else {
             return Ok(Err(AssessorFailure::of_batch("its answer was not in the schema")));
         };
@@ -134,7 +134,7 @@ impl Pass<'_> {
 
 impl Curator {
     /// The evidence that the outside assessor would be sent next, for a person who is deciding whether to allow that.
-    pub fn next_sending(&self, call: &Call) -> Result<Option<String>> {
+    pub fn next_evidence(&self, call: &Call) -> Result<Option<String>> {
         if self.settings.curation.outside.is_none() || !call.caller.is_person() {
             return Ok(None);
         }

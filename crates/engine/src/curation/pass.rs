@@ -75,7 +75,7 @@ impl Curator {
             self.places.place(call, None)?.viewer().everything(CurationDigest {
                 changes,
                 refused,
-                sendings: Vec::new(),
+                requests: Vec::new(),
             }),
         ))
     }
@@ -214,11 +214,11 @@ impl Pass<'_> {
                 continue;
             }
             self.report.observations += all.len();
-            let setting = curator.setting(&machine);
+            let context = curator.context(&machine);
             let (history, known) = match &mut memory {
                 Some(memory) => memory,
                 None => memory.insert((
-                    RunHistory::after(&setting, self.earlier(&all, start)?),
+                    RunHistory::after(&context, self.earlier(&all, start)?),
                     Lessons::from_iter(curator.records.lessons()?),
                 )),
             };
@@ -233,9 +233,9 @@ impl Pass<'_> {
                 .extend(threads.iter().flat_map(|thread| &thread.observations).chain(&all).map(|seen| seen.id));
             let was_briefed = curator.tallies.briefed_lessons();
             let assessment =
-                assess(&setting, Observed { all, threads: &threads, was_briefed: &was_briefed }, history, known);
+                assess(&context, Observed { all, threads: &threads, was_briefed: &was_briefed }, history, known);
             if !self.is_dry {
-                curator.sharing.attest(&setting, &threads, history)?;
+                curator.sharing.attest(&context, &threads, history)?;
             }
             for proposal in &assessment.proposals {
                 batch.observations.extend(proposal.observations().filter(|id| history.has(*id)));
@@ -275,7 +275,7 @@ impl Pass<'_> {
         recent.retain(|seen| is_on(seen.project));
         let mut batch = Batch { observations: recent.iter().map(|seen| seen.id).collect(), ..Batch::default() };
         batch.add_learnings(&learnings);
-        let proposals = reflect(&curator.setting(&machine), &learnings, &recent);
+        let proposals = reflect(&curator.context(&machine), &learnings, &recent);
         // The same proposals come up every night, so their refusals are not recorded for the digest.
         self.judge(
             proposals,

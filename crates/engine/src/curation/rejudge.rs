@@ -34,7 +34,7 @@ impl Curator {
             let (mut proposals, mut batch) = (Vec::new(), Batch::default());
             for learning in learnings {
                 let threads = self.threads_behind(learning)?;
-                proposals.extend(tacit_curation::rejudge(&self.setting(&machine), learning, &threads, &mut kept));
+                proposals.extend(tacit_curation::rejudge(&self.context(&machine), learning, &threads, &mut kept));
             }
             batch.add_learnings(learnings);
             self.propose(&self.principal.assessor_call(), proposals, batch)?;

@@ -49,7 +49,7 @@ impl SourceWatch {
         let upgrade = |anchor: &Anchor| {
             // An inferred anchor is sent to a team's server only from the team's own projects.
             let may_be_sent = self.principal.member_access().is_none()
-                || !anchor.tie.is_inferred()
+                || !anchor.kind.is_inferred()
                 || machine.teams_project(anchor.project).is_some();
             if !may_be_upgraded(anchor) || !may_be_sent || machine.privacy(Some(anchor.project)) == Privacy::Off {
                 return None;

@@ -12,7 +12,7 @@ pub fn decide(learning: &Learning, edit: Edit) -> Result<Decision, Refusal> {
     if let Some(citations) = edit.citations {
         events.extend(cited(&learning.anchors, citations, |_| true)?);
     } else if let Some(inferred) = edit.inferred {
-        events.extend(cited(&learning.anchors, inferred, |anchor| anchor.tie.is_inferred())?);
+        events.extend(cited(&learning.anchors, inferred, |anchor| anchor.kind.is_inferred())?);
     }
     match edit.active {
         Some(true) if !learning.is_active() => {

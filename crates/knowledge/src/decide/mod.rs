@@ -134,7 +134,7 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
         }
         Command::Import(imported) => import::command(state, caller, *imported),
         Command::ImportSettings(events) => Ok(import::settings(state.machine(), caller, events)?),
-        Command::Request(id, wish) => review::request(state, caller, id, wish),
+        Command::Request(id, change) => review::request(state, caller, id, change),
         Command::MarkUnhelpful(id, search) => mark(state, caller, id, Mark::Unhelpful(search)),
         Command::Unmark(id) => mark(state, caller, id, Mark::Undone),
         Command::Count(id, incident) => {

@@ -100,7 +100,7 @@ fn widening(machine: &Machine, twins: &[Learning], said: &Remember) -> Option<Re
     let is_same = |twin: &&Learning| {
         twin.is_active()
             && twin.kind == said.kind.unwrap_or(said.reads_as)
-            && twin.anchors.iter().all(|anchor| anchor.tie.is_inferred())
+            && twin.anchors.iter().all(|anchor| anchor.kind.is_inferred())
             && is_open(&twin.reach)
     };
     let twin = twins.iter().find(is_same).filter(|_| is_usual && is_open(&said.usual_reach))?;
@@ -109,7 +109,7 @@ fn widening(machine: &Machine, twins: &[Learning], said: &Remember) -> Option<Re
 
 /// The first explicit citation. An inferred one does not narrow a learning's reach.
 fn first_cited(said: &Remember) -> Option<&crate::Citation> {
-    said.citations.iter().find(|citation| !citation.anchor.tie.is_inferred())
+    said.citations.iter().find(|citation| !citation.anchor.kind.is_inferred())
 }
 
 impl Remember {
@@ -187,10 +187,10 @@ fn said_again(known: &Learning, caller: &Caller, mut said: Remember) -> Result<V
     let is_said_anew = |at: &Time| revives && at.0.saturating_sub(known.at.0) >= LATER_MICROSECONDS;
     // Inferred citations are dropped if the learning has an explicit one, or is anchored in another project.
     let is_settled =
-        |project| known.anchors.iter().any(|anchor| !anchor.tie.is_inferred() || anchor.project != project);
+        |project| known.anchors.iter().any(|anchor| !anchor.kind.is_inferred() || anchor.project != project);
     let may_change = caller.is_person() || !known.is_stated() && known.kind == Kind::Fact;
     said.citations
-        .retain(|citation| !citation.anchor.tie.is_inferred() || (may_change && !is_settled(citation.anchor.project)));
+        .retain(|citation| !citation.anchor.kind.is_inferred() || (may_change && !is_settled(citation.anchor.project)));
     let mut changes = Vec::from_iter(revised(
         known,
         Revision {
@@ -206,7 +206,7 @@ fn said_again(known: &Learning, caller: &Caller, mut said: Remember) -> Result<V
     // Citing a file again replaces the earlier citations of it, which is how a stale learning is anchored anew.
     let sources: Vec<Anchor> = said.citations.iter().map(|citation| citation.anchor.clone()).collect();
     let replaced =
-        |anchor: &Anchor| sources.iter().any(|source| keyed || anchor.tie.is_inferred() || source.same_source(anchor));
+        |anchor: &Anchor| sources.iter().any(|source| keyed || anchor.kind.is_inferred() || source.same_source(anchor));
     changes.extend(cited(&known.anchors, said.citations, replaced)?);
 
     if !changes.is_empty() && (known.is_stated() || known.kind == Kind::Rule || said.kind == Some(Kind::Rule)) {

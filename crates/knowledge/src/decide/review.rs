@@ -29,13 +29,13 @@ pub fn doubt<S: State>(state: &S, caller: &Caller, id: Id) -> Result<Decision, S
 }
 
 /// A later request takes the place of one that still waits.
-pub fn request<S: State>(state: &S, caller: &Caller, id: Id, wish: RequestedChange) -> Result<Decision, S::Error> {
+pub fn request<S: State>(state: &S, caller: &Caller, id: Id, change: RequestedChange) -> Result<Decision, S::Error> {
     state.machine().consent.require(Switch::Remember)?;
     let learning = writable(state, caller, id)?;
     if !learning.is_active() {
         return Err(Refusal::NotInUse { id, status: learning.status }.into());
     }
-    let (wish, reason) = match wish {
+    let (change, reason) = match change {
         RequestedChange::Forget => (RequestedChange::Forget, "an agent asks that it be forgotten"),
         RequestedChange::Revise(wanted) => match revised(&learning, wanted) {
             Some(LearningEvent::Revised(revision)) if revision.guards.is_some() && revision.kind.is_none() => {
@@ -47,7 +47,7 @@ pub fn request<S: State>(state: &S, caller: &Caller, id: Id, wish: RequestedChan
             _ => return Ok(Decision::about(&learning, [])),
         },
     };
-    let review = Review { wish: Some(wish), ..Review::new(ReviewKind::Request, None, reason) };
+    let review = Review { change: Some(change), ..Review::new(ReviewKind::Request, None, reason) };
     Ok(Decision::about(&learning, (!learning.reviews.contains(&review)).then_some(LearningEvent::Raised(review))))
 }
 
@@ -76,12 +76,12 @@ pub fn settle<S: State>(
     let mut events = vec![own(LearningEvent::Settled(review.clone()))];
 
     match (verdict, other) {
-        (Verdict::Accept, _) if let Some(wish) = review.wish.clone() => events.extend(match wish {
+        (Verdict::Accept, _) if let Some(change) = review.change.clone() => events.extend(match change {
             RequestedChange::Revise(revision) if revision == Revision::default() => Some(own(LearningEvent::Repeated)),
             RequestedChange::Revise(revision) => revised(&learning, revision).map(own),
             RequestedChange::Forget => Some(own(LearningEvent::StatusChanged(Status::Forgotten))),
         }),
-        (Verdict::Reject | Verdict::Keep, _) if review.wish.is_some() || review.concern == ReviewKind::Widening => {}
+        (Verdict::Reject | Verdict::Keep, _) if review.change.is_some() || review.concern == ReviewKind::Widening => {}
         (Verdict::Keep, _) if learning.status == Status::Proposed => {
             events.push(own(LearningEvent::StatusChanged(Status::Paused)))
         }

@@ -64,7 +64,7 @@ fn offer(studied: &PassageToLearn) -> Option<Review> {
     let guards = Some(studied.guards.clone()).filter(|guards| !guards.is_empty());
     let reason = format!("{} gives this as an instruction", studied.passage.anchor.path);
     studied.is_instruction.then(|| Review {
-        wish: Some(RequestedChange::Revise(Revision { kind: Some(Kind::Rule), guards, ..Revision::default() })),
+        change: Some(RequestedChange::Revise(Revision { kind: Some(Kind::Rule), guards, ..Revision::default() })),
         ..Review::new(ReviewKind::Instruction, None, reason)
     })
 }
@@ -73,7 +73,7 @@ fn offer(studied: &PassageToLearn) -> Option<Review> {
 fn offer_of_guards(known: &Learning, studied: &PassageToLearn) -> Option<Review> {
     let mut offer = offer(studied).filter(|_| known.is_active() && !studied.guards.is_empty())?;
     let was_guarded =
-        |review: &Review| matches!(&review.wish, Some(RequestedChange::Revise(wish)) if wish.guards.is_some());
+        |review: &Review| matches!(&review.change, Some(RequestedChange::Revise(change)) if change.guards.is_some());
     let is_open = known.kind == Kind::Rule || known.reviews.iter().any(|open| open.asks_the_same_as(&offer));
     if known.kind == Kind::Rule {
         (offer.concern, offer.reason) = (ReviewKind::Request, "a guard is offered for this rule".into());

@@ -89,8 +89,8 @@ pub fn approved<S: State>(state: &S, caller: &Caller, mut decision: Decision) ->
     })
 }
 
-fn amendment(wish: RequestedChange, reason: &str) -> LearningEvent {
-    LearningEvent::Raised(Review { wish: Some(wish), ..Review::new(ReviewKind::Amendment, None, reason) })
+fn amendment(change: RequestedChange, reason: &str) -> LearningEvent {
+    LearningEvent::Raised(Review { change: Some(change), ..Review::new(ReviewKind::Amendment, None, reason) })
 }
 
 /// Keeps, replaces, drops or refuses each event about a learning that exists.

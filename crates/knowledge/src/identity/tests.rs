@@ -25,7 +25,7 @@ fn the_encodings_are_those_of_version_1() {
         bank: Some(bank.clone()),
         at: Some(Time(5)),
     };
-    let review = |other, wish| review_id(PROJECT, &Review { wish, ..Review::new(ReviewKind::Request, other, "") });
+    let review = |other, change| review_id(PROJECT, &Review { change, ..Review::new(ReviewKind::Request, other, "") });
     let all = [
         (topic(TopicKey::Steps { signature, steps }.topic(anywhere)), "2aqztv3q95x63czj1psppz5drr"),
         (topic(TopicKey::Steps { signature, steps }.topic(confined)), "679k1zf33txcpr7avn2hw0x2xg"),

@@ -70,12 +70,12 @@ enum Closeness {
 }
 
 fn closeness(passage: &Learning, paths: &[String]) -> Option<Closeness> {
-    let named = passage.anchors.iter().filter(|anchor| anchor.tie != AnchorKind::Passage);
+    let named = passage.anchors.iter().filter(|anchor| anchor.kind != AnchorKind::Passage);
     let is_a_list = BTreeSet::from_iter(named.clone().map(|anchor| &anchor.path)).len() > MOST_FILES_NAMED;
     // An agent that lists a folder is only looking around.
     let is_file = |anchor: &&Anchor| anchor.part != AnchorPart::File || Path::new(&anchor.path).extension().is_some();
     let on_paths = named.filter(|anchor| paths.contains(&anchor.path)).filter(is_file);
-    let each = on_paths.filter_map(|anchor| match anchor.tie {
+    let each = on_paths.filter_map(|anchor| match anchor.kind {
         _ if anchor.path.rsplit('/').next().is_some_and(|name| split(&passage.text).0.contains(name)) => {
             Some(Closeness::InHeading)
         }

@@ -143,7 +143,7 @@ impl Link {
             let client = account.connect().await?.with_timeout(Some(CALL_TIMEOUT));
             Ok::<_, Error>(client.roster().revoke_token(v1::RevokeTokenRequest { id: account.token_id.clone() }).await?)
         };
-        let is_revoked = revoke.await.map_or_else(|error| session::is_refusal(&error), |_| true);
+        let is_revoked = revoke.await.map_or_else(|error| session::is_bad_token(&error), |_| true);
         self.blocking(move |link| {
             let mut account = link.account.lock();
             let member_access = link.engine.member_access();

@@ -27,7 +27,7 @@ const BATCH: usize = 200;
 const BATCH_BYTES: usize = 4 << 20;
 
 /// Whether the error means that the token is not accepted.
-pub fn is_refusal(error: &Error) -> bool {
+pub fn is_bad_token(error: &Error) -> bool {
     matches!(error, Error::BadToken) || has_reason(error, Reason::BadToken)
 }
 
@@ -48,12 +48,12 @@ impl Link {
                 self.connection.send_modify(|connection| connection.following = None);
                 error = ended;
                 // The servers share one log, so the others would answer the same.
-                if is_refusal(&error) || has_reason(&error, Reason::ForeignCursor) {
+                if is_bad_token(&error) || has_reason(&error, Reason::ForeignCursor) {
                     break;
                 }
             }
             retry = if began.elapsed() > LONGEST_RETRY { FIRST_RETRY } else { LONGEST_RETRY.min(retry * 2) };
-            let wait = if is_refusal(&error) { RETRY_AFTER_REFUSAL } else { retry };
+            let wait = if is_bad_token(&error) { RETRY_AFTER_REFUSAL } else { retry };
             match self.blocking(move |link| link.handle_disconnect(error)).await {
                 Ok(lease_left) => self.wait_before_retry(lease_left.map_or(wait, |left| left.min(wait))).await,
                 Err(error) => {
@@ -66,7 +66,7 @@ impl Link {
 
     /// Records that every server has failed, and drops the copy if needed. Returns the time left on the lease.
     fn handle_disconnect(&self, error: Error) -> Result<Option<Duration>> {
-        if is_refusal(&error) {
+        if is_bad_token(&error) {
             self.update(|account| (account.is_refused, account.lease_until) = (true, account.lease_until.min(now())))?;
             self.engine.outbox.refuse_awaited()?;
         }

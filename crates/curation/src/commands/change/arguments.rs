@@ -38,8 +38,9 @@ pub fn fewer_operands(wrong: &ShellCommand, right: &ShellCommand, why: &str) -> 
     let is_option = |word: &&ShellWord| word.is_option() && word.value != "--";
     let count = right.operands().count();
     let is_fewer = count > right.subcommands().len() && count < wrong.operands().count();
-    let is_told = ["unexpected argument", "at most", "too many", "extra operand"].iter().any(|sign| why.contains(sign));
-    (is_fewer && is_told && !dropped.iter().any(is_option)).then(|| change(Kind::Surplus, &[], &[], true))
+    let error_says_so =
+        ["unexpected argument", "at most", "too many", "extra operand"].iter().any(|sign| why.contains(sign));
+    (is_fewer && error_says_so && !dropped.iter().any(is_option)).then(|| change(Kind::Surplus, &[], &[], true))
 }
 
 /// Only one option or its value was replaced or dropped, and the error speaks of that option by its plain name.

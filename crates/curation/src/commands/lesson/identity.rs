@@ -83,8 +83,8 @@ impl OwnedTopicKey {
     }
 }
 
-pub fn gist_of(setting: &CurationContext, episode: &Episode) -> OwnedTopicKey {
-    let scrub = |text: String| setting.particulars(&episode.failed.seen).scrub(&text);
+pub fn gist_of(context: &CurationContext, episode: &Episode) -> OwnedTopicKey {
+    let scrub = |text: String| context.particulars(&episode.failed.seen).scrub(&text);
     let words =
         |words: &[ShellWord]| scrub(words.iter().map(|word| word.written.as_str()).collect::<Vec<_>>().join(" "));
     match &episode.cure {

@@ -27,16 +27,16 @@ use crate::failure::ErrorLine;
 
 const LONGEST_STEP: usize = 300;
 
-pub fn draft(setting: &CurationContext, episode: &Episode) -> Result<LearningDraft, RejectionReason> {
+pub fn draft(context: &CurationContext, episode: &Episode) -> Result<LearningDraft, RejectionReason> {
     let (failed, seen) = (&*episode.failed, &*episode.failed.seen);
-    let own_steps = steps_of(setting, episode);
-    let files = setting.checkouts.files(seen.checkout);
+    let own_steps = steps_of(context, episode);
+    let files = context.checkouts.files(seen.checkout);
     let mut harm = None;
     for step in &own_steps {
         let line = Line::parse_step(step).filter(|_| step.len() <= LONGEST_STEP).ok_or(RejectionReason::Unclear)?;
         harm = harm.max(line.harm(&*files));
     }
-    if harm.is_some_and(|harm| harm.severity == Severity::Bypasses) || gets_round_a_refusal(setting, episode) {
+    if harm.is_some_and(|harm| harm.severity == Severity::Bypasses) || gets_round_a_refusal(context, episode) {
         return Err(RejectionReason::Bypass);
     }
     // A change that makes the command destructive has forced it through, and has not fixed it.
@@ -47,22 +47,22 @@ pub fn draft(setting: &CurationContext, episode: &Episode) -> Result<LearningDra
     }
 
     let pattern = error_pattern(episode);
-    let error = wording::error(&with_root_as(&pattern, setting.root_of(seen), ""), &episode.failure);
+    let error = wording::error(&with_root_as(&pattern, context.root_of(seen), ""), &episode.failure);
     // If the shell mangled the line, the error is only a side effect, so it is not quoted.
     let is_of_shell = matches!(&episode.cure, Cure::Avoided(avoided) if avoided.pitfall.is_of_shell());
     let error = if is_of_shell { String::new() } else { error };
     let travels = is_about_a_tool(episode, &error)
-        && !own_steps.iter().chain([&error]).any(|text| setting.particulars(seen).are_in(text));
+        && !own_steps.iter().chain([&error]).any(|text| context.particulars(seen).are_in(text));
     let steps = match &episode.cure {
         Cure::Changed(change) if travels => vec![anonymous(episode.worked.command(), change)],
         _ => own_steps.clone(),
     };
     let steps: Vec<String> = steps.iter().map(|step| without_places(step)).collect();
     let resolution = match &episode.cure {
-        Cure::Before(runs) => runs.iter().find_map(|run| resolution_of(setting, run)),
+        Cure::Before(runs) => runs.iter().find_map(|run| resolution_of(context, run)),
         _ => None,
     };
-    let cause = setting.taxonomy.symptom(seen.bank.as_ref(), &episode.failure.line).filter(|cause| !cause.own_code);
+    let cause = context.taxonomy.symptom(seen.bank.as_ref(), &episode.failure.line).filter(|cause| !cause.own_code);
     let signature = match &episode.cure {
         Cure::Moved(Move::BackToRoot) if pattern != episode.failure.line => vec![LEFT_IN_SUBFOLDER.into()],
         Cure::Avoided(avoided) => avoided.pitfall.signature(&failed.job),
@@ -74,7 +74,7 @@ pub fn draft(setting: &CurationContext, episode: &Episode) -> Result<LearningDra
         signature,
         detail: LessonDetail::Command { jobs, blamed: blamed_words(episode), covers_jobs: covers_job(episode) },
         mechanism: resolution
-            .filter(|resolution| setting.taxonomy.treats(resolution, &episode.failure.line))
+            .filter(|resolution| context.taxonomy.treats(resolution, &episode.failure.line))
             .map(|resolution| resolution.mechanism.clone())
             .unwrap_or_default(),
         steps,
@@ -84,10 +84,10 @@ pub fn draft(setting: &CurationContext, episode: &Episode) -> Result<LearningDra
     };
     let is_confined = !travels && seen.project.is_some();
     let text = wording::sentence(episode, &lesson, &[wording::subject(episode, travels)], is_confined);
-    let parts = gist_of(setting, episode);
+    let parts = gist_of(context, episode);
     let gist = parts.with(&episode.failure.signature);
     let key = cure_key(episode, &lesson, resolution.is_some());
-    let mut draft = placed(setting, seen, Form::Fix, text, lesson, Placement { is_local: !travels, harm }, gist);
+    let mut draft = placed(context, seen, Form::Fix, text, lesson, Placement { is_local: !travels, harm }, gist);
 
     let bank = seen.bank.clone().unwrap_or_else(Bank::general);
     let topic =
@@ -100,7 +100,7 @@ pub fn draft(setting: &CurationContext, episode: &Episode) -> Result<LearningDra
     draft.former_topics =
         gists.flat_map(|gist| [topic(gist, None), topic(gist, seen.project)]).collect::<Vec<Digest>>();
 
-    let operation = setting.taxonomy.operation_of(seen.bank.as_ref(), &failed.command().name());
+    let operation = context.taxonomy.operation_of(seen.bank.as_ref(), &failed.command().name());
     let is_changed = matches!(episode.cure, Cure::Changed(_) | Cure::Avoided(_));
     let labels = [
         (Facet::Cause, cause.map(|cause| cause.name.as_str())),

@@ -12,7 +12,7 @@ use crate::commands::run::Run;
 use crate::commands::steps::resolution_of;
 
 /// Whether the failure was a deliberate refusal, and the cure only bypassed it.
-pub fn gets_round_a_refusal(setting: &CurationContext, episode: &Episode) -> bool {
+pub fn gets_round_a_refusal(context: &CurationContext, episode: &Episode) -> bool {
     static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
         crate::regex(
             r"(?i)\b(?:blocked|not allowed|disallowed|prohibited|protected|policy|refus(?:es|ing) to|hook (?:\S+ )?(?:declined|denied|failed|id)|(?:commit|push|msg) (?:hook|script))",
@@ -22,7 +22,7 @@ pub fn gets_round_a_refusal(setting: &CurationContext, episode: &Episode) -> boo
     match &episode.cure {
         Cure::Before(runs) => {
             let only_permits = |run: &Rc<Run>| {
-                resolution_of(setting, run)
+                resolution_of(context, run)
                     .is_some_and(|resolution| resolution.treats.contains(&"not-permitted".into()))
             };
             is_refusal

@@ -14,8 +14,8 @@ use crate::commands::pitfall::{Avoided, Pitfall};
 use crate::commands::placeholders::generalised;
 use crate::commands::run::Run;
 
-pub fn steps_of(setting: &CurationContext, episode: &Episode) -> Vec<String> {
-    let (worked, root) = (&episode.worked, setting.root_of(&episode.failed.seen));
+pub fn steps_of(context: &CurationContext, episode: &Episode) -> Vec<String> {
+    let (worked, root) = (&episode.worked, context.root_of(&episode.failed.seen));
     let relative = |run: &Run, text: String| {
         with_root_as(&text, root, if run.folder.as_deref() == Some(Path::new("")) { "" } else { "<root>" })
     };

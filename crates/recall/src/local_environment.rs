@@ -27,7 +27,7 @@ pub struct Mismatch {
 }
 
 impl Search<'_> {
-    pub(crate) fn mismatch(&self, checked: &CheckedLearning, at_hand: &LocalEnvironment) -> Result<Option<Mismatch>> {
+    pub(crate) fn mismatch(&self, checked: &CheckedLearning, local: &LocalEnvironment) -> Result<Option<Mismatch>> {
         let learning = &checked.learning;
         if learning.tier() != Tier::KnowHow {
             return Ok(None);
@@ -36,7 +36,7 @@ impl Search<'_> {
         let is_certain = learned_on.is_none();
         let claimed = learned_on.map_or_else(|| versions_in(&learning.text), |version| vec![version]);
         for claim in &claimed {
-            let in_use = self.versions_in_use(&claim.tool, at_hand)?;
+            let in_use = self.versions_in_use(&claim.tool, local)?;
             let of_tool = || claimed.iter().filter(|other| other.tool == claim.tool);
             // A learning anchored in the project is trusted about the versions that the project uses.
             if !in_use.is_empty()
@@ -48,18 +48,18 @@ impl Search<'_> {
             }
         }
         let files = if checked.is_home { Vec::new() } else { files_in(checked.steps()) };
-        let are_missing = !files.is_empty() && files.iter().all(|file| (at_hand.has_file)(file) == Some(false));
+        let are_missing = !files.is_empty() && files.iter().all(|file| (local.has_file)(file) == Some(false));
         let caveat = || format!("this project has no {}", files.join(" or "));
         Ok(are_missing.then(|| Mismatch { why: Omission::MissingFiles, caveat: caveat(), is_certain: true }))
     }
 
     /// Drops a lesson from another version of a tool, if the same failure has a lesson for the version in use.
-    pub(crate) fn yield_to_version_in_use(&self, context: &mut Context, at_hand: &LocalEnvironment) -> Result<()> {
+    pub(crate) fn yield_to_version_in_use(&self, context: &mut Context, local: &LocalEnvironment) -> Result<()> {
         let mut current = Vec::new();
         for checked in &context.references {
             if let Some(lesson) = checked.learning.lesson.as_deref()
                 && let Some(version) = learned_on(lesson)
-                && self.versions_in_use(&version.tool, at_hand)?.first().is_some_and(|in_use| version.admits(in_use))
+                && self.versions_in_use(&version.tool, local)?.first().is_some_and(|in_use| version.admits(in_use))
             {
                 current.push((checked.learning.id, lesson.clone()));
             }
@@ -80,9 +80,9 @@ impl Search<'_> {
     }
 
     /// The tool's versions, most reliable first: from the request, the checkout's pins, or its last observation.
-    fn versions_in_use(&self, tool: &str, at_hand: &LocalEnvironment) -> Result<Vec<String>> {
-        let named = at_hand.named.iter().filter(|version| version.tool == tool).map(|version| version.number.clone());
-        let mut versions: Vec<String> = named.chain((at_hand.pinned)(tool)).collect();
+    fn versions_in_use(&self, tool: &str, local: &LocalEnvironment) -> Result<Vec<String>> {
+        let named = local.named.iter().filter(|version| version.tool == tool).map(|version| version.number.clone());
+        let mut versions: Vec<String> = named.chain((local.pinned)(tool)).collect();
         if versions.is_empty() {
             versions.extend(self.store.version_in_use(self.environment.user, self.environment.project, tool)?);
         }

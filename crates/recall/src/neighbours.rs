@@ -40,7 +40,7 @@ impl Search<'_> {
         for path in situation.paths.iter().take(MOST_STARTS * 2) {
             for learning in self.readable(self.store.citing(project, path)).take(WIDTH) {
                 let learning = learning?;
-                if learning.anchors.iter().any(|anchor| anchor.path == *path && anchor.tie != AnchorKind::Passage) {
+                if learning.anchors.iter().any(|anchor| anchor.path == *path && anchor.kind != AnchorKind::Passage) {
                     add(neighbours, learning.id, Neighbour { strength, steps: 1 });
                 }
             }
@@ -109,7 +109,7 @@ impl Search<'_> {
 
 /// Sharing a document, or only naming the same file, does not link two learnings.
 fn is_about_content(anchor: &Anchor) -> bool {
-    matches!(anchor.tie, AnchorKind::Cited | AnchorKind::Content)
+    matches!(anchor.kind, AnchorKind::Cited | AnchorKind::Content)
 }
 
 /// Records a link, unless the learning already has one that is at least as strong.

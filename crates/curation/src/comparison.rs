@@ -19,9 +19,9 @@ const FILLER: &[&str] = &[
 const LARGEST_FAMILY: usize = 4;
 
 /// Proposes to label what a person stated with the taxonomy's contexts for its text, where the labels differ.
-pub fn label_contexts(setting: &CurationContext, learnings: &[Learning]) -> Vec<Proposal> {
+pub fn label_contexts(context: &CurationContext, learnings: &[Learning]) -> Vec<Proposal> {
     let label = |learning: &Learning| {
-        let contexts = setting.taxonomy.contexts_of(Some(&learning.bank), &learning.text);
+        let contexts = context.taxonomy.contexts_of(Some(&learning.bank), &learning.text);
         let labels: Vec<Label> = contexts.iter().map(|context| Label::new(Facet::Context, &context.name)).collect();
         (labels != learning.labels).then_some(Proposal::Label(learning.id, labels))
     };
@@ -35,22 +35,22 @@ pub fn compare(learnings: &[Learning]) -> Vec<Proposal> {
         l.is_active() && l.form == Form::Note && l.lesson.as_ref().is_none_or(|l| l.signature.is_empty())
     };
     for learning in learnings.iter().filter(is_comparable) {
-        let position = ClaimSet::of(&learning.text);
-        families.entry(position.topic()).or_default().push((learning, position));
+        let claims = ClaimSet::of(&learning.text);
+        families.entry(claims.topic()).or_default().push((learning, claims));
     }
     let mut proposals = Vec::new();
     for mut family in families.into_values().filter(|family| (2..=LARGEST_FAMILY).contains(&family.len())) {
         family.sort_by_key(|(learning, _)| (learning.created, learning.id));
-        for (n, (later, position)) in family.iter().enumerate() {
-            let mut earlier = family[..n].iter().filter(|(earlier, _)| meet(earlier, later));
-            proposals.extend(earlier.find_map(|(earlier, other)| relate(earlier, other, later, position)));
+        for (n, (later, claims)) in family.iter().enumerate() {
+            let mut earlier = family[..n].iter().filter(|(earlier, _)| may_apply_together(earlier, later));
+            proposals.extend(earlier.find_map(|(earlier, other)| relate(earlier, other, later, claims)));
         }
     }
     proposals
 }
 
 /// Whether some request could be given both.
-fn meet(one: &Learning, other: &Learning) -> bool {
+fn may_apply_together(one: &Learning, other: &Learning) -> bool {
     // Two passages are never compared, since only editing their documents could resolve a conflict.
     let are_passages = one.passage().is_some() && other.passage().is_some();
     !are_passages
@@ -60,17 +60,17 @@ fn meet(one: &Learning, other: &Learning) -> bool {
 
 /// The anchors that were given, without those that were inferred from the text.
 fn cited(learning: &Learning) -> impl Iterator<Item = &tacit_knowledge::Anchor> {
-    learning.anchors.iter().filter(|anchor| !anchor.tie.is_inferred())
+    learning.anchors.iter().filter(|anchor| !anchor.kind.is_inferred())
 }
 
 /// What to propose about two learnings, if anything. A question that was asked before is not raised again.
-fn relate(earlier: &Learning, earlier_position: &ClaimSet, later: &Learning, position: &ClaimSet) -> Option<Proposal> {
+fn relate(earlier: &Learning, earlier_claims: &ClaimSet, later: &Learning, claims: &ClaimSet) -> Option<Proposal> {
     let raise = |concern, reason: &str| {
         let review = Review::new(concern, Some(earlier.id), reason);
         let was_asked = later.was_asked(&review) || earlier.was_asked(&Review::new(concern, Some(later.id), reason));
         (!was_asked).then_some(Proposal::Raise(later.id, review))
     };
-    if let Some(reason) = position.judge_as_successor(earlier_position).objection() {
+    if let Some(reason) = claims.judge_as_successor(earlier_claims).objection() {
         return raise(ReviewKind::Contradiction, reason);
     }
     // A learning with a key is never merged, because whoever gave the key finds it again by that key.

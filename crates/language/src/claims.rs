@@ -1,6 +1,4 @@
 //! What a text asks for, forbids and states, in a form that is cheap to compare with another's.
-//!
-//! That is the text's **position**, and its type is [`ClaimSet`].
 
 mod choosing;
 mod claim;
@@ -96,10 +94,10 @@ impl ClaimSet {
         let words: Terms = all().filter(|word| word.has_content()).flat_map(Word::terms).collect();
         let (order, is_cut) = (Order::of(&prose), is_long || claims.len() >= MOST_CLAIMS);
         let specifics = Specifics::of(&prose, &steps);
-        let mut position = Self { claims, order, is_cut, words, affirmed: Terms::default(), specifics };
-        let denied = position.only(true);
-        position.affirmed = position.words.iter().filter(|term| !denied.has(*term)).collect();
-        position
+        let mut set = Self { claims, order, is_cut, words, affirmed: Terms::default(), specifics };
+        let denied = set.only(true);
+        set.affirmed = set.words.iter().filter(|term| !denied.has(*term)).collect();
+        set
     }
 
     /// Whether `other` can hold if `self` does. The order matters: it is a conflict if `self` rules out something in
@@ -154,7 +152,7 @@ impl ClaimSet {
 
     /// For texts that are known to be alike: whether they differ in a number, a name or polarity, and so say two things.
     pub fn differs_from(&self, other: &Self) -> bool {
-        let denies = |position: &Self| position.claims.iter().any(|claim| claim.is_denial);
+        let denies = |set: &Self| set.claims.iter().any(|claim| claim.is_denial);
         self.specifics.differ_from(&other.specifics)
             || denies(self) != denies(other)
             || self.order_against(other).is_some()

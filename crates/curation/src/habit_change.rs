@@ -19,7 +19,7 @@ const STEADY: usize = 3;
 /// The values that one choice has taken, oldest first.
 type RunHistory<'a> = Vec<(String, &'a Observation)>;
 
-pub fn notice(setting: &CurationContext, learnings: &[Learning], recent: &[Observation]) -> Vec<Proposal> {
+pub fn notice(context: &CurationContext, learnings: &[Learning], recent: &[Observation]) -> Vec<Proposal> {
     let mut choices: BTreeMap<String, RunHistory> = BTreeMap::new();
     for seen in recent.iter().filter(|seen| seen.ending == Ending::Succeeded) {
         for (choice, value) in choices_in(seen) {
@@ -34,7 +34,7 @@ pub fn notice(setting: &CurationContext, learnings: &[Learning], recent: &[Obser
         options.extend(alternatives_to(&history[0].0).into_iter().flatten().map(String::as_str));
         // A choice with many values is data, such as a file's name.
         if (2..=8).contains(&options.len()) && history.len() >= STEADY {
-            let drafts = stated.iter().filter_map(|learning| successor(setting, learning, &options, history));
+            let drafts = stated.iter().filter_map(|learning| successor(context, learning, &options, history));
             proposals.extend(drafts.map(Proposal::learn));
         }
     }
@@ -60,7 +60,7 @@ fn choices_in(seen: &Observation) -> Vec<(String, String)> {
 }
 
 fn successor(
-    setting: &CurationContext,
+    context: &CurationContext,
     learning: &Learning,
     options: &BTreeSet<&str>,
     history: &RunHistory,
@@ -70,7 +70,7 @@ fn successor(
         options.iter().filter_map(|option| Some((*option, place_of(option, &learning.text)?))).collect();
     let [(earlier, at)] = named[..] else { return None };
 
-    let mut since = history.iter().rev().filter(|(_, seen)| setting.counts_for(seen, &learning.reach)).peekable();
+    let mut since = history.iter().rev().filter(|(_, seen)| context.counts_for(seen, &learning.reach)).peekable();
     let now = &since.peek()?.0;
     let mut conversations: BTreeSet<Option<Id>> = BTreeSet::new();
     let run = since.take_while(|(value, _)| value == now).map(|(_, seen)| seen.as_evidence(Stance::Supports));

@@ -24,7 +24,7 @@ impl Exchange<'_> {
             return Ok(None);
         }
         let machine = self.service.records.machine();
-        let closed = closed_by_last(&self.service.curator.setting(&machine), thread);
+        let closed = closed_by_last(&self.service.curator.context(&machine), thread);
         let Some(closed) = closed.filter(|closed| closed.needs_explaining) else { return Ok(None) };
         // Ask less and less often about a failure that stays unexplained.
         let earlier = self.earlier_conversations(success, &closed)?;

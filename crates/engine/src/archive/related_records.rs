@@ -31,8 +31,8 @@ pub struct RelatedRecords {
 struct Wordings(Vec<Vec<String>>);
 
 impl Archive {
-    pub(crate) fn echoes_of(&self, call: &Call, learning: &Learning) -> Result<RelatedRecords> {
-        let (wordings, mut echoes) = (Wordings::of(self.records.history(learning.id)?), RelatedRecords::default());
+    pub(crate) fn records_related_to(&self, call: &Call, learning: &Learning) -> Result<RelatedRecords> {
+        let (wordings, mut related) = (Wordings::of(self.records.history(learning.id)?), RelatedRecords::default());
         let is_own = |stream| !call.caller.shares(stream) && !call.caller.follows(stream);
         let mut streams = self.records.log().streams()?;
         streams.retain(|stream| call.caller.may_read(*stream));
@@ -50,19 +50,19 @@ impl Archive {
                             }
                         }
                         match has_changed {
-                            true if is_own(stream) => echoes.rewritten.push(event),
-                            true => drop(echoes.learnings.insert(*id)),
+                            true if is_own(stream) => related.rewritten.push(event),
+                            true => drop(related.learnings.insert(*id)),
                             false => {}
                         }
                     }
                     &mut Event::Learning(id, _) => {
-                        echoes
+                        related
                             .learnings
                             .extend(body.texts_mut().iter().any(|text| wordings.are_like(text)).then_some(id));
                     }
                     Event::Observed(seen) if stream == self.principal.user.stream() => {
                         let id = seen.id;
-                        echoes
+                        related
                             .observations
                             .extend(body.texts_mut().iter().any(|text| wordings.are_in(&words(text))).then_some(id));
                     }
@@ -77,11 +77,11 @@ impl Archive {
             let is_copy =
                 reviews.any(|review| (review.concern, review.other) == (ReviewKind::Supersession, Some(learning.id)));
             if is_copy && !other.is_stated() {
-                echoes.learnings.remove(&other.id);
-                echoes.copies.push(other);
+                related.learnings.remove(&other.id);
+                related.copies.push(other);
             }
         }
-        Ok(echoes)
+        Ok(related)
     }
 }
 
@@ -92,7 +92,7 @@ impl Wordings {
             Some(Event::Learning(_, LearningEvent::Revised(revision))) => Vec::from_iter(revision.text),
             Some(Event::Learning(_, LearningEvent::Cited { added, .. })) => added
                 .into_iter()
-                .filter(|citation| citation.anchor.tie == AnchorKind::Passage)
+                .filter(|citation| citation.anchor.kind == AnchorKind::Passage)
                 .map(|citation| citation.text)
                 .collect(),
             _ => Vec::new(),
