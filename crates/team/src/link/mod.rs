@@ -143,7 +143,7 @@ impl Link {
             let client = account.connect().await?.with_timeout(Some(CALL_TIMEOUT));
             Ok::<_, Error>(client.roster().revoke_token(v1::RevokeTokenRequest { id: account.token_id.clone() }).await?)
         };
-        let is_revoked = revoke.await.map_or_else(|error| session::is_refusal(&error), |_| true);
+        let is_revoked = revoke.await.map_or_else(|error| session::is_bad_token(&error), |_| true);
         self.blocking(move |link| {
             let mut account = link.account.lock();
             let member_access = link.engine.member_access();
@@ -155,7 +155,7 @@ impl Link {
             link.engine.outbox.set_online(false, None);
             link.engine.outbox.set_shut_out(None);
             link.connection.send_replace(Connection::default());
-            Ok(tacit_log::files::remove_if_present(&link.file)?)
+            Ok(tacit_platform::files::remove_if_present(&link.file)?)
         })
         .await?;
         Ok(is_revoked)
@@ -230,7 +230,9 @@ impl Link {
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let link = self.clone();
-        tokio::task::spawn_blocking(move || work(&link)).await.unwrap_or(Err(tacit_engine::Error::Stopping.into()))
+        tokio::task::spawn_blocking(move || work(&link))
+            .await
+            .unwrap_or(Err(tacit_engine::LedgerError::Stopping.into()))
     }
 }
 
