@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
+use tacit_conventions::{add_missing, agents, tools};
 use tacit_knowledge::{Capture, Machine, ToolClass};
 use tacit_shell::{Action, Line, ShellCommand};
 
@@ -43,9 +44,20 @@ pub fn profiles() -> &'static [CaptureProfile] {
     struct File {
         profile: Vec<CaptureProfile>,
     }
-    static FILE: LazyLock<File> =
-        LazyLock::new(|| toml::from_str(include_str!("../../../config/capture.toml")).expect("valid profiles"));
-    &FILE.profile
+    static PROFILES: LazyLock<Vec<CaptureProfile>> = LazyLock::new(|| {
+        let mut file: File = toml::from_str(include_str!("../../../config/capture.toml")).expect("valid profiles");
+        for profile in &mut file.profile {
+            let (names, input) = match profile.class {
+                ToolClass::Shell => (&tools().shells, &tools().command),
+                ToolClass::Edit => (&tools().editors, &tools().edited_file),
+                _ => continue,
+            };
+            add_missing(&mut profile.tools, names);
+            add_missing(&mut profile.input, input);
+        }
+        file.profile
+    });
+    &PROFILES
 }
 
 pub fn profile_of(tool: &str) -> Option<&'static CaptureProfile> {
@@ -191,10 +203,12 @@ fn edited_path(input: Option<String>, arguments: &str) -> Option<String> {
     input.filter(|path| !path.contains('\n')).or_else(|| patched_paths(arguments).next())
 }
 
-/// A patch names its files in headers. The rest of it is their content.
+/// The paths in a patch's headers, wherever the patch is in the arguments. They may be JSON, or a shell's command.
 fn patched_paths(arguments: &str) -> impl Iterator<Item = String> {
-    static HEADER: LazyLock<Regex> =
-        LazyLock::new(|| crate::regex(r#"\*\*\* (?:Update|Add|Delete) File: ([^\n\\"]+)"#));
+    static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+        let headers = Vec::from_iter(tools().patch_file_headers.iter().map(|header| regex::escape(header)));
+        crate::regex(&format!(r#"(?:{})([^\n\\"]+)"#, headers.join("|")))
+    });
     HEADER.captures_iter(arguments).map(|header| header[1].to_owned())
 }
 
@@ -205,10 +219,8 @@ pub fn input_of(tool: &str, call: &RawCall) -> Option<String> {
 
 /// The files that a call read or changed, as it names them. They are for recall, and are not kept.
 pub fn files_touched(tool: &str, call: &RawCall) -> Vec<String> {
-    const FIELDS: [&str; 7] =
-        ["file_path", "path", "absolute_path", "notebook_path", "target_file", "paths", "include"];
     let arguments = call.arguments();
-    let fields = FIELDS.iter().filter_map(|name| arguments.get(name));
+    let fields = tools().files.iter().filter_map(|name| arguments.get(name));
     let named = fields.flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
     let mut files: Vec<String> = named.filter_map(Value::as_str).map(String::from).collect();
     let Some(profile) = profile_of(tool) else { return files };
@@ -230,10 +242,10 @@ pub fn command_line(tool: &str, call: &RawCall) -> Option<Line> {
     Line::parse(&input_of(tool, call).filter(|_| is_shell(tool))?)
 }
 
-/// The name of the skill that Claude Code or Gemini CLI loads with this call.
+/// The name of the skill that an agent loads with this call.
 pub fn skill_loaded(tool: &str, call: &RawCall) -> Option<String> {
-    let (_, field) = [("Skill", "skill"), ("activate_skill", "name")].into_iter().find(|(own, _)| *own == tool)?;
-    call.arguments().get(field)?.as_str().map(String::from)
+    let mut loaders = agents().iter().flat_map(|agent| &agent.skills.loaded_by).filter(|loader| loader.tool == tool);
+    loaders.find_map(|loader| call.arguments().get(&loader.argument)?.as_str().map(String::from))
 }
 
 fn is_reading_or_editing(command: &ShellCommand) -> bool {

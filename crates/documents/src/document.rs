@@ -1,7 +1,10 @@
 //! Which files are documents, and where what they say applies.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
+use tacit_conventions::{Instructions, Rules, agents};
 use tacit_syntax::{extension, file_name, folder_of};
 
 use crate::front_matter::front_matter;
@@ -16,17 +19,6 @@ const FOR_PROGRAMS: [&str; 3] = ["requirements", "cmakelists", "robots"];
 const NOT_OWN: [&str; 8] =
     ["vendor", "third_party", "third-party", "fixtures", "testdata", "__fixtures__", "templates", "snapshots"];
 const TEXTS: [&str; 7] = ["md", "mdc", "mdx", "markdown", "txt", "text", "rst"];
-const INSTRUCTIONS: [&str; 7] = [
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
-    ".cursorrules",
-    "copilot-instructions.md",
-];
-/// Where agents keep a project's settings.
-const AGENT_FOLDERS: [&str; 4] = [".cursor", ".claude", ".github", ".gemini"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DocumentKind {
@@ -65,24 +57,46 @@ pub fn is_document(path: &Path) -> bool {
     path.to_str().is_some_and(|path| Document::at(path).is_some())
 }
 
+/// How each agent finds its instructions.
+pub(crate) fn all_instructions() -> impl Iterator<Item = &'static Instructions> {
+    agents().iter().map(|agent| &agent.instructions)
+}
+
+/// The names of all agents' instruction files.
+fn instruction_files() -> &'static BTreeSet<&'static str> {
+    static NAMES: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        let paths = all_instructions().flat_map(|own| own.files_above.iter().chain(&own.files_anywhere));
+        paths.map(|path| file_name(path)).collect()
+    });
+    &NAMES
+}
+
+/// Where agents keep a project's settings.
+fn agent_folders() -> impl Iterator<Item = &'static str> {
+    all_instructions().filter_map(|own| own.folder.as_deref())
+}
+
+/// Whether the path is in the agent's folder of rules.
+pub(crate) fn is_in_rules(instructions: &Instructions, path: &str) -> bool {
+    instructions.rules.iter().any(|rules| path.contains(&format!("{}/", rules.folder)))
+}
+
 impl Document {
     pub fn at(path: &str) -> Option<Self> {
         let (name, extension) = (file_name(path).to_lowercase(), extension(path));
         let is_in = |folder: &str| format!("/{path}").contains(&format!("/{folder}/"));
         let is_text = is_text(path);
         // On macOS an agent finds its file in any case. Elsewhere in the tree, `agents.md` is a page about agents.
-        let is_any_case = !path.contains('/') || AGENT_FOLDERS.contains(&file_name(folder_of(path)));
+        let is_any_case = !path.contains('/') || agent_folders().any(|own| own == file_name(folder_of(path)));
+        let is_rule =
+            |rules: &Rules| rules.suffix.as_ref().map_or_else(|| is_in(&rules.folder), |end| name.ends_with(end));
         let sort = match file_name(path) {
-            own if INSTRUCTIONS.contains(&own) => DocumentKind::Instructions,
-            own if is_any_case && INSTRUCTIONS.iter().any(|known| known.eq_ignore_ascii_case(own)) => {
+            own if instruction_files().contains(own) => DocumentKind::Instructions,
+            own if is_any_case && instruction_files().iter().any(|known| known.eq_ignore_ascii_case(own)) => {
                 DocumentKind::Instructions
             }
             "SKILL.md" if is_in("skills") => DocumentKind::Skill,
-            _ if is_text
-                && (is_in(".cursor/rules") || is_in(".claude/rules") || name.ends_with(".instructions.md")) =>
-            {
-                DocumentKind::Instructions
-            }
+            _ if is_text && all_instructions().flat_map(|own| &own.rules).any(is_rule) => DocumentKind::Instructions,
             _ if name == "readme" || (is_text && name.split('.').next() == Some("readme")) => DocumentKind::Readme,
             _ if is_text && ["adr", "adrs", "decisions", "decision-records"].into_iter().any(is_in) => {
                 DocumentKind::Decision
@@ -108,7 +122,7 @@ impl Document {
 
     /// The folder that the document is about, and that its paths are relative to.
     pub fn folder(&self) -> &str {
-        let starts = AGENT_FOLDERS.iter().filter_map(|folder| self.path.find(&format!("{folder}/")));
+        let starts = agent_folders().filter_map(|folder| self.path.find(&format!("{folder}/")));
         let own = starts.min().filter(|_| self.sort == DocumentKind::Instructions);
         own.map_or(folder_of(&self.path), |at| self.path[..at].trim_end_matches('/'))
     }
@@ -121,11 +135,14 @@ impl Document {
         matches!(self.sort, DocumentKind::Instructions | DocumentKind::Skill)
     }
 
-    /// Whether it is for Claude Code or Gemini CLI, which follow `@` imports.
+    /// Whether it is for an agent that follows `@` imports.
     pub(crate) fn has_imports(&self) -> bool {
         let name = file_name(&self.path).to_lowercase();
-        self.sort == DocumentKind::Instructions
-            && (name.starts_with("claude.") || name == "gemini.md" || self.path.contains(".claude/rules/"))
+        let fits = |file: &String| file.strip_suffix('*').map_or(name == *file, |start| name.starts_with(start));
+        let follows = |own: &Instructions| {
+            own.imports.as_ref().is_some_and(|imports| imports.files.iter().any(fits) || is_in_rules(own, &self.path))
+        };
+        self.sort == DocumentKind::Instructions && all_instructions().any(follows)
     }
 
     /// The paths that it is limited to: those in its front matter, or else a nested instruction file's folder.

@@ -8,10 +8,8 @@ use tacit_sources::{CheckoutRoot, ENTRIES, WatchedSource, is_present};
 use tacit_syntax::folder_of;
 
 use crate::Document;
+use crate::document::all_instructions;
 
-/// Where a repository's first document of each kind will appear. Any other is found at the next commit or switch.
-const USUAL_FOLDERS: [&str; 8] =
-    ["", ".github", ".github/instructions", ".cursor/rules", ".claude/rules", "docs/adr", "docs/decisions", "doc/adr"];
 const MOST_FOLDERS: usize = 2_000;
 
 /// The studies that are kept up to date in a checkout.
@@ -61,10 +59,15 @@ pub fn sources_to_watch(machine: &Machine, folders: &HashMap<Id, BTreeSet<String
     sources
 }
 
+/// Where a repository's first document of each kind will appear. Any other is found at the next commit or switch.
+fn usual_folders() -> Vec<String> {
+    let rules = all_instructions().flat_map(|own| &own.rules).map(|rules| rules.folder.as_str());
+    ["", ".github", "docs/adr", "docs/decisions", "doc/adr"].into_iter().chain(rules).map(String::from).collect()
+}
+
 /// The folders of a study's documents, and those in which a new one may appear.
 pub fn folders_to_watch(root: &Path, study: &Study, documents: &[Document]) -> Vec<String> {
-    let mut folders =
-        study.path.as_ref().map_or_else(|| USUAL_FOLDERS.map(String::from).into(), |path| subfolders(root, path));
+    let mut folders = study.path.as_ref().map_or_else(usual_folders, |path| subfolders(root, path));
     folders.extend(documents.iter().map(|document| folder_of(&document.path).to_owned()));
     folders
 }

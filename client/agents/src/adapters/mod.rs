@@ -1,5 +1,5 @@
 //! One adapter for each agent. To add an agent, implement [`Adapter`] in a new folder here, and add it to `ADAPTERS`.
-//! `docs/architecture.md` lists the other steps.
+//! The folder's `agent.toml` has what the daemon must know of it. See "An agent" in `docs/architecture.md`.
 
 mod claude;
 mod claude_desktop;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use tacit_access::absolute;
+use tacit_conventions::tools;
 use tacit_curation::capture::{RawCall, input_of, profile_of};
 use tacit_knowledge::ToolClass;
 use tacit_recall::guards::{FileEdit, ToolCall};
@@ -14,7 +15,7 @@ const LARGEST_FILE: u64 = 1 << 20;
 /// `folder` is `None` on a server, which has none of the agent's files.
 pub fn tool_call(tool: &str, raw: &RawCall, folder: Option<&Path>) -> Option<ToolCall> {
     let arguments: Value = serde_json::from_str(&raw.arguments).unwrap_or_else(|_| raw.arguments.as_str().into());
-    let told = first_text(&arguments, &["workdir", "dir_path", "working_directory", "cwd"]).unwrap_or_default();
+    let told = first_text(&arguments, &tools().folder).or(arguments["cwd"].as_str()).unwrap_or_default();
     let resolve = |path: &Path| match folder {
         Some(folder) => absolute(&absolute(folder, told.as_ref()), path),
         None => Path::new("/").join(path),
@@ -30,24 +31,25 @@ pub fn tool_call(tool: &str, raw: &RawCall, folder: Option<&Path>) -> Option<Too
 }
 
 fn edits(arguments: &Value, path: Option<String>, held: impl Fn(&str) -> String) -> Vec<FileEdit> {
-    let patch = arguments.as_str().or(first_text(arguments, &["command", "input", "patch"]));
+    let patch = arguments.as_str().or(first_text(arguments, &tools().patch));
     let Some(path) = path.filter(|_| patch.is_none()) else { return patched(patch.unwrap_or_default()) };
-    let parts = arguments["edits"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice);
+    let listed = tools().edits.iter().find_map(|name| arguments[name].as_array());
+    let parts = listed.map_or(std::slice::from_ref(arguments), Vec::as_slice);
     let joined =
-        |names: &[&str]| parts.iter().filter_map(|part| first_text(part, names)).collect::<Vec<_>>().join("\n");
-    let (added, removed) = match first_text(arguments, &["content", "contents"]) {
+        |names: &[String]| parts.iter().filter_map(|part| first_text(part, names)).collect::<Vec<_>>().join("\n");
+    let (added, removed) = match first_text(arguments, &tools().whole_text) {
         Some(whole) => (whole.into(), held(&path)),
-        None => (joined(&["new_string", "new_source"]), joined(&["old_string"])),
+        None => (joined(&tools().new_text), joined(&tools().old_text)),
     };
     vec![FileEdit { path, added, removed }]
 }
 
-/// Parses a patch in Codex's format.
+/// In a patch, each file's header is followed by its lines, which begin with `+` or `-` if they change.
 fn patched(patch: &str) -> Vec<FileEdit> {
-    const HEADERS: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+    let headers = || tools().patch_file_headers.iter().chain(&tools().patch_move_headers);
     let mut edits: Vec<FileEdit> = Vec::new();
     for line in patch.lines() {
-        let path = HEADERS.iter().find_map(|header| line.strip_prefix(header));
+        let path = headers().find_map(|header| line.strip_prefix(header));
         match (path, line.split_at_checked(1), edits.last_mut()) {
             (Some(path), ..) => edits.push(FileEdit { path: path.trim().into(), ..FileEdit::default() }),
             (_, Some(("+", text)), Some(edit)) => edit.added.extend([text, "\n"]),
@@ -58,7 +60,7 @@ fn patched(patch: &str) -> Vec<FileEdit> {
     edits
 }
 
-fn first_text<'a>(object: &'a Value, names: &[&str]) -> Option<&'a str> {
+fn first_text<'a>(object: &'a Value, names: &[String]) -> Option<&'a str> {
     names.iter().find_map(|name| object.get(name)?.as_str())
 }
 
