@@ -21,11 +21,12 @@ pub struct Heard {
     pub notes: String,
 }
 
-/// Whether a hook would learn from this variable who has started the tests.
+/// Whether this variable is an agent's, or would tell a hook who has started the tests.
 pub fn tells_of_an_agent(variable: &str) -> bool {
-    let agents = ["CLAUDE", "CODEX", "GEMINI", "CURSOR", "TACIT_SCRIPTED"];
+    let mut agents = tacit_agents::adapters::names_with_hooks().map(str::to_uppercase);
     let services = ["GITHUB_ACTIONS", "GITLAB_CI", "BUILDKITE", "CIRCLECI", "JENKINS_URL", "TF_BUILD", "BITBUCKET"];
-    agents.iter().chain(&services).any(|start| variable.starts_with(start))
+    agents.any(|name| variable.starts_with(&name))
+        || services.iter().chain(&["TACIT_SCRIPTED"]).any(|start| variable.starts_with(start))
 }
 
 impl Tacit {

@@ -5,22 +5,15 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use tacit_agents::adapters;
+
 use super::Tacit;
 
 /// What Tacit looks for on the `PATH`. A test finds only the stand-ins that it installs.
-const HIDDEN: &[&str] = &[
-    "claude",
-    "claude-desktop",
-    "code",
-    "codex",
-    "cursor",
-    "cursor-agent",
-    "gemini",
-    "launchctl",
-    "systemctl",
-    "tacit",
-    "tacitd",
-];
+static HIDDEN: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let agents = adapters::names().filter_map(adapters::named).flat_map(|agent| agent.locate(Path::new("/")).programs);
+    agents.copied().chain(["launchctl", "systemctl", "tacit", "tacitd"]).collect()
+});
 
 /// The inherited `PATH`, with each folder that has a hidden program replaced by links to its other programs.
 pub fn bare_path() -> &'static str {
