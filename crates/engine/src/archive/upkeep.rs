@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tacit_access::Error;
+use tacit_access::{Error, LedgerError};
 use tacit_knowledge::Time;
 
 use crate::archive::Archive;
@@ -32,12 +32,12 @@ impl Archive {
         let results = [
             ("old events are not expiring", self.expire(now)),
             ("the views cannot be compacted", self.compact_views()),
-            ("backups have stopped", self.ledger.back_up(now, &*self.follower).map_err(Error::from)),
+            ("backups have stopped", self.ledger.lock_backups().back_up(now, &*self.follower).map_err(Error::from)),
         ];
         let problem = results.into_iter().rev().find_map(|(what, result)| {
             let error = result.err()?;
             tracing::error!(%error, "{what}");
-            let is_damage = matches!(&error, Error::Log(error) if error.is_damage());
+            let is_damage = matches!(&error, Error::Ledger(LedgerError::Log(error)) if error.is_damage());
             Some(format!("{what}: {error}{}", if is_damage { "; see `tacit verify`" } else { "" }))
         });
         *self.upkeep.0.lock() = Some((now, problem));

@@ -7,18 +7,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tacit_access::{Error, Result};
+use tacit_access::{Error, LedgerError, Result};
 use tacit_curation::{
-    ChangeType, CurationDigest, LearningChange, Lessons, Observed, RejectionGroup, RunHistory, Thread, assess, reflect,
+    ChangeType, CurationDigest, LearningChange, Lessons, Observed, RejectionGroup, RunHistory, Thread, assess,
+    curatable, masked, reflect,
 };
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
-    Batch, Command, CurationEvent, CurationProgress, Id, Machine, Observation, Outcome, Privacy, Proposal,
-    RecordedEvent, Refusal, RejectedProposal, RejectionReason, Scope, StreamId, SubmittedProposal, Switch, Time,
-    ToolClass, Visible,
+    Batch, Command, CurationEvent, CurationProgress, Id, Observation, Outcome, Privacy, Proposal, RecordedEvent,
+    Refusal, RejectedProposal, RejectionReason, Scope, StreamId, SubmittedProposal, Switch, Time, ToolClass, Visible,
 };
 use tacit_ledger::{Call, Submission, new_id};
-use tacit_redact::mask;
 
 use crate::curation::Curator;
 
@@ -76,7 +75,7 @@ impl Curator {
             self.places.place(call, None)?.viewer().everything(CurationDigest {
                 changes,
                 refused,
-                sendings: Vec::new(),
+                requests: Vec::new(),
             }),
         ))
     }
@@ -88,7 +87,9 @@ impl Curator {
             Ok(report) => {
                 tracing::info!(?trigger, report.observations, report.learned, report.revised, "a pass has ended")
             }
-            Err(Error::Stopping | Error::Busy | Error::Refused(Refusal::NeedsConsent(_))) => {}
+            Err(
+                Error::Ledger(LedgerError::Stopping | LedgerError::Busy) | Error::Refused(Refusal::NeedsConsent(_)),
+            ) => {}
             Err(error) => {
                 tracing::error!(%error, "a pass failed");
                 self.retries.lock().problem = Some(error.to_string());
@@ -101,10 +102,10 @@ impl Curator {
         let _turn = loop {
             match self.records.log().curators_turn()? {
                 Some(turn) => break turn,
-                None if self.shutdown.is_requested() => return Err(Error::Stopping),
+                None if self.shutdown.is_requested() => return Err(LedgerError::Stopping.into()),
                 None if matches!(trigger, Trigger::Asked | Trigger::DryRun) => std::thread::sleep(ASK_FOR_TURN),
                 // The pass stays due, so the scheduler will try again.
-                None => return Err(Error::Busy),
+                None => return Err(LedgerError::Busy.into()),
             }
         };
         if self.principal.is_on_server {
@@ -196,7 +197,7 @@ impl Pass<'_> {
         let mut memory: Option<(RunHistory, Lessons)> = None;
         while through < head {
             if curator.shutdown.is_requested() {
-                return Err(Error::Stopping);
+                return Err(LedgerError::Stopping.into());
             }
             curator.embeddings.give_way();
             let events = curator.records.log().after(
@@ -207,18 +208,17 @@ impl Pass<'_> {
             let (is_full, end) =
                 (events.len() == STEP, events.last().map_or(head, |last| last.envelope.cursor.position));
             let (machine, start) = (curator.records.machine(), std::mem::replace(&mut through, end));
-            let observed = observations_in(events, &machine);
-            let all: Vec<Observation> = observed.filter(|seen| machine.privacy(seen.project) != Privacy::Off).collect();
+            let all = curatable(events.into_iter().filter_map(RecordedEvent::into_observation), &machine);
             // Record no progress for an empty step, or the next pass would have that event to read.
             if all.is_empty() && !is_full {
                 continue;
             }
             self.report.observations += all.len();
-            let setting = curator.setting(&machine);
+            let context = curator.context(&machine);
             let (history, known) = match &mut memory {
                 Some(memory) => memory,
                 None => memory.insert((
-                    RunHistory::after(&setting, self.earlier(&all, start)?),
+                    RunHistory::after(&context, self.earlier(&all, start)?),
                     Lessons::from_iter(curator.records.lessons()?),
                 )),
             };
@@ -226,16 +226,16 @@ impl Pass<'_> {
                 curator.records.views().store.learning(id)?.into_iter().for_each(|learning| known.insert(learning));
             }
 
-            let threads = self.threads_with_calls(&all, start)?;
+            let threads = Thread::with_calls(&all, |seen| curator.records.thread_until(seen, start))?;
             let mut batch = Batch::default();
             batch
                 .observations
                 .extend(threads.iter().flat_map(|thread| &thread.observations).chain(&all).map(|seen| seen.id));
             let was_briefed = curator.tallies.briefed_lessons();
             let assessment =
-                assess(&setting, Observed { all, threads: &threads, was_briefed: &was_briefed }, history, known);
+                assess(&context, Observed { all, threads: &threads, was_briefed: &was_briefed }, history, known);
             if !self.is_dry {
-                curator.sharing.attest(&setting, &threads, history)?;
+                curator.sharing.attest(&context, &threads, history)?;
             }
             for proposal in &assessment.proposals {
                 batch.observations.extend(proposal.observations().filter(|id| history.has(*id)));
@@ -255,30 +255,10 @@ impl Pass<'_> {
         // The later steps of a long pass may be about any project.
         let (is_long, machine) = (new.len() * 2 > STEP, self.curator.records.machine());
         let length = if projects.is_empty() && !is_long { 0 } else { RunHistory::LENGTH };
-        let events = self.curator.records.log().back_from(self.curator.principal.user.stream(), position, length)?;
-        let observed = observations_in(events, &machine).rev().filter(is_run);
-        Ok(observed
-            .filter(|seen| {
-                (is_long || projects.contains(&seen.project)) && machine.privacy(seen.project) != Privacy::Off
-            })
-            .collect())
-    }
-
-    /// The threads with a new call of a tool that is neither a shell nor an editor. Each starts with the
-    /// observations that came just before `through`.
-    fn threads_with_calls(&self, new: &[Observation], through: u64) -> Result<Vec<Thread>> {
-        let is_call = |seen: &&Observation| matches!(seen.class, ToolClass::Script | ToolClass::Other);
-        let with_calls: BTreeSet<Id> = new.iter().filter(is_call).map(Observation::thread).collect();
-        let (mut threads, mut places) = (Vec::<Thread>::new(), BTreeMap::new());
-        for seen in new.iter().filter(|seen| with_calls.contains(&seen.thread())) {
-            let place = *places.entry(seen.thread()).or_insert(threads.len());
-            if place == threads.len() {
-                let observations = self.curator.records.thread_until(seen, through)?;
-                threads.push(Thread { seen: observations.len(), observations });
-            }
-            threads[place].observations.push(seen.clone());
-        }
-        Ok(threads)
+        let stream = self.curator.principal.user.stream();
+        let mut earlier = curatable(self.curator.records.latest_observations(stream, position, length)?, &machine);
+        earlier.retain(|seen| is_run(seen) && (is_long || projects.contains(&seen.project)));
+        Ok(earlier)
     }
 
     fn reflect(&mut self, night: Option<Time>) -> Result<()> {
@@ -290,17 +270,12 @@ impl Pass<'_> {
         for learning in curator.records.views().store.with_prefix("") {
             learnings.extend(Some(learning?).filter(|l| l.is_active() && is_own(l.stream) && is_on(l.origin.project)));
         }
-        let events =
-            curator.records.log().back_from(StreamId::User(curator.principal.user), curator.records.head()?, HABITS)?;
-        let recent: Vec<_> = events
-            .into_iter()
-            .rev()
-            .filter_map(RecordedEvent::into_observation)
-            .filter(|seen| is_on(seen.project))
-            .collect();
+        let stream = StreamId::User(curator.principal.user);
+        let mut recent = curator.records.latest_observations(stream, curator.records.head()?, HABITS)?;
+        recent.retain(|seen| is_on(seen.project));
         let mut batch = Batch { observations: recent.iter().map(|seen| seen.id).collect(), ..Batch::default() };
         batch.add_learnings(&learnings);
-        let proposals = reflect(&curator.setting(&machine), &learnings, &recent);
+        let proposals = reflect(&curator.context(&machine), &learnings, &recent);
         // The same proposals come up every night, so their refusals are not recorded for the digest.
         self.judge(
             proposals,
@@ -376,13 +351,7 @@ impl Pass<'_> {
 
     fn note(&mut self, proposal: &Proposal, subject: Option<Id>, outcome: Outcome) -> Result<()> {
         self.changed.extend(subject);
-        let happened = match proposal {
-            Proposal::Label(..) | Proposal::Count(..) => return Ok(()),
-            Proposal::Raise(..) => ChangeType::Raised,
-            Proposal::SetAside(..) => ChangeType::SetAside,
-            _ if outcome == Outcome::Added => ChangeType::Learned,
-            _ => ChangeType::Revised,
-        };
+        let Some(happened) = ChangeType::of(proposal, outcome) else { return Ok(()) };
         let Some(id) = subject.filter(|id| !self.report.changes.iter().any(|change| change.id == *id)) else {
             return Ok(());
         };
@@ -405,21 +374,4 @@ impl Pass<'_> {
         }
         Ok(())
     }
-}
-
-/// The observations among the events, each with its project's current id.
-fn observations_in(events: Vec<RecordedEvent>, machine: &Machine) -> impl DoubleEndedIterator<Item = Observation> {
-    let current =
-        |seen: Observation| Observation { project: seen.project.map(|project| machine.current(project)), ..seen };
-    events.into_iter().filter_map(RecordedEvent::into_observation).map(current)
-}
-
-/// Masks secrets in what an assessor wrote, as in any other input.
-fn masked(mut proposal: Proposal) -> Proposal {
-    if let Proposal::Learn(draft) = &mut proposal {
-        for text in [&mut draft.text, &mut draft.lesson.cause, &mut draft.lesson.mechanism] {
-            *text = mask(text).text;
-        }
-    }
-    proposal
 }
