@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-const STEPS: usize = 50;
+pub const STEPS: usize = 50;
 const AGENTS: usize = 8;
 
 /// That part of an endless run, as input to `tacit observe`.
@@ -33,7 +33,7 @@ pub fn fixes(observations: usize) -> String {
     (0..observations).map(line).collect()
 }
 
-fn observation(conversation: usize, step: usize) -> Value {
+pub fn observation(conversation: usize, step: usize) -> Value {
     let (module, file) = (format!("lib{}x", conversation % 2_000), format!("src/part{}.py", conversation * 7 + step));
     let traceback = |last: &str| {
         let frames =

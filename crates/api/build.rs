@@ -9,6 +9,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "curation",
         "daemon",
         "events",
+        "history",
         "knowledge",
         "pack",
         "server",

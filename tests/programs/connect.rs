@@ -332,14 +332,12 @@ fn init_connects_only_when_told_to_or_when_the_person_agrees() {
     assert!(user_files(&tacit) == before && !tacit.root.join("bin/calls").exists());
 
     let mut terminal = Terminal::run(tacit.command(&["init", "--model", "none"]));
-    assert!(terminal.answer("Connect Claude Code?", "").contains("+hooks.UserPromptSubmit"));
+    assert!(terminal.answer("Do these?", "").contains("+hooks.UserPromptSubmit"));
     // The agent saves its settings while the person reads.
     tacit.write_user_file(CLAUDE, "{\"theme\": \"dark\"}");
-    terminal.answer("Connect Claude Code?", "y\n");
-    assert!(terminal.answer("ask before it runs `tacit`?", "y\n").contains("+permissions.ask"));
-    terminal.answer("Connect Gemini CLI?", "\n");
+    terminal.answer("Do these?", "claude, ask-first\n");
     let (succeeded, shown) = terminal.finish();
-    assert!(succeeded && shown.contains("Gemini CLI was left as it is"), "{shown}");
+    assert!(succeeded && shown.contains("Claude Code is connected"), "{shown}");
     let settings = parsed(&tacit, CLAUDE);
     assert!(settings["theme"] == "dark" && settings["hooks"].is_object() && settings["permissions"].is_object());
     assert_eq!(tacit.read_user_file(GEMINI), "{}");

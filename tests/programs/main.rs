@@ -30,6 +30,7 @@ mod guards;
 mod harm;
 mod hooks;
 mod isolation;
+mod learn;
 mod learnings;
 mod lsp;
 mod mcp;

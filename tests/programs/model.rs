@@ -98,13 +98,11 @@ fn guided_set_up_shows_the_size_first_and_then_progress() {
     let hub = Hub::new(Manner::Honest);
     let tacit = downloading_from(&hub);
     let mut terminal = Terminal::run(tacit.command(&["init"]));
-    terminal.answer("other than English?", "\n");
     assert!(terminal.answer("Download it?", "").contains("182.92 MB"));
     assert_eq!(hub.requests(), [""; 0]);
     terminal.answer("Download it?", "\n");
-    assert!(terminal.answer("Turn on `remember`?", "\n").contains("secrets masked"));
-    terminal.answer("Turn on `curate`?", "n\n");
-    terminal.answer("Turn on `use`?", "y\n");
+    assert!(terminal.answer("Turn these on?", "used\n").contains("secrets masked"));
+    terminal.answer("not one of the choices", "use\n");
     let (succeeded, shown) = terminal.finish();
     assert!(succeeded && shown.contains("of 182.92 MB") && shown.contains("Try next:"), "{shown}");
     assert_eq!(tacit.json(&["status"])["consent"], json!({"remember": false, "curate": false, "use": true}));

@@ -95,7 +95,7 @@ fn init_offers_to_study_and_a_person_picks_the_rules() {
     tacit.repository(&[("AGENTS.md", AGENTS)]);
     let mut terminal = Terminal::run(tacit.command(&["init", "--model", "none", "--enable", "use"]));
     terminal.answer("[y/N]", "y\n");
-    assert!(terminal.answer("Study them?", "\n").contains("AGENTS.md"));
+    assert!(terminal.answer("Do these?", "y\n").contains("AGENTS.md"));
     assert!(terminal.finish().0 && tacit.texts().len() == 2);
 
     tacit.write("notes.md", "Always sign the release tags.\n\nNever deploy on a Friday.\n");

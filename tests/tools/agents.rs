@@ -10,7 +10,7 @@ use crate::support::{NONE, Tacit, eventually};
 
 const RULE: &str = "Always write dates as YYYY-MM-DD.";
 
-fn connected(agents: &[Agent]) -> Tacit {
+pub fn connected(agents: &[Agent]) -> Tacit {
     let tacit = Tacit::by_keyword();
     // A busy machine must not make a hook give up.
     let config = std::fs::read_to_string(tacit.home.join("config.toml")).unwrap_or_default();

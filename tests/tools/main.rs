@@ -10,6 +10,7 @@ mod disk;
 mod formatters;
 mod headless;
 mod interactive;
+mod learn;
 mod multilingual;
 mod neovim;
 mod offline;

@@ -8,3 +8,4 @@ pub mod output;
 pub mod process;
 pub mod session;
 pub mod show;
+pub mod uri;

@@ -8,10 +8,11 @@ use tacit_api::v1::{ConfirmRequest, ForgetRequest, Freshness, Learning, Outcome,
 use tacit_common::error::{ClientError, Result};
 use tacit_common::session::request_id;
 use tacit_common::show::text::{not_forgotten, short};
+use tacit_common::uri;
 
 use crate::messages::parse;
 use crate::server::Server;
-use crate::{uri, wording};
+use crate::wording;
 
 pub const CONFIRM: &str = "tacit.confirm";
 pub const FORGET: &str = "tacit.forget";

@@ -16,11 +16,12 @@ use tacit_api::v1::{EditRequest, Outcome};
 use tacit_common::error::{ClientError, Result};
 use tacit_common::output::note;
 use tacit_common::session::request_id;
+use tacit_common::uri;
 
 use crate::remember::{CitationTarget, Remembered};
 use crate::saved::{self, FileStamp};
 use crate::server::{Server, Task};
-use crate::{uri, wording};
+use crate::wording;
 
 /// A save is read once two polls agree, so that a half-written file is never used.
 const LOOK_EVERY: Duration = Duration::from_millis(150);

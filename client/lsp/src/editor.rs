@@ -7,10 +7,11 @@ use lsp_server::{ErrorCode, Message, Notification, RequestId, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tacit_common::error::ClientError;
+use tacit_common::uri;
 
 use crate::commands::{CONFIRM, FORGET, REMEMBER};
 use crate::text::{Encoding, LineBreaks};
-use crate::{uri, wording};
+use crate::wording;
 
 pub struct Editor {
     pub encoding: Encoding,

@@ -15,7 +15,6 @@ mod remember;
 mod saved;
 mod server;
 mod text;
-pub mod uri;
 mod wording;
 
 use std::io::ErrorKind;

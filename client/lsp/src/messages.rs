@@ -11,11 +11,12 @@ use lsp_server::{ErrorCode, Notification, Request};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tacit_common::error::{ClientError, Result};
+use tacit_common::uri;
 
+use crate::HINT;
 use crate::document::Document;
 use crate::server::{Server, Task};
 use crate::text::Text;
-use crate::{HINT, uri};
 
 /// Marks follow the typing this far behind.
 const TYPING: Duration = Duration::from_millis(100);

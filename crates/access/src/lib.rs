@@ -6,6 +6,7 @@
 mod error;
 mod outbox;
 mod outbox_entry;
+mod past_folder;
 mod place;
 mod places;
 mod principal;
@@ -18,6 +19,7 @@ mod writer;
 
 pub use error::{Error, Result};
 pub use outbox::{ServerReply, TeamOutbox};
+pub use past_folder::PastFolder;
 pub use place::{Place, resolved};
 pub use places::Places;
 pub use principal::{Principal, TeamStanding};

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::v1::history_service_client::HistoryServiceClient;
 use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
@@ -174,6 +175,10 @@ impl Client {
 
     pub fn archive(&self) -> ArchiveServiceClient<Transport> {
         ArchiveServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
+    }
+
+    pub fn history(&self) -> HistoryServiceClient<Transport> {
+        HistoryServiceClient::new(self.transport()).max_decoding_message_size(MOST_RESPONSE_BYTES)
     }
 
     pub fn team(&self) -> TeamServiceClient<Transport> {

@@ -17,6 +17,7 @@ pub mod handed_in;
 mod output;
 pub mod outside;
 mod principle;
+mod replay;
 mod retries;
 mod schedule;
 pub mod target;
@@ -40,6 +41,7 @@ pub use crate::commands::{Lessons, Mistake, RunHistory, rejudge};
 pub use crate::digest::{ChangeType, CurationDigest, LearningChange, RejectionGroup};
 pub use crate::draft::{bank_of, review_of};
 pub use crate::failure::{ErrorLine, FailureMatch, likeness};
+pub use crate::replay::split_at_conversation_ends;
 pub use crate::retries::RetryState;
 pub use crate::schedule::Schedule;
 

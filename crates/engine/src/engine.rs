@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::history::History;
 use tacit_access::{Places, Principal, Records, Result, Searcher, TeamOutbox, Writer};
 use tacit_conversation::{RecentMessages, Tallies};
 use tacit_curation::Schedule;
@@ -46,6 +47,7 @@ pub struct Engine {
     pub browsing: Arc<Browsing>,
     pub usage: Arc<Usage>,
     pub conversations: Arc<Conversations>,
+    pub history: Arc<History>,
     pub curator: Arc<Curator>,
     pub deep_search: Arc<DeepSearch>,
     pub documents: Arc<Documents>,
@@ -109,6 +111,7 @@ impl Engine {
         ));
 
         let remembering = service!(Remembering { records, places, writer, write_path, embeddings, schedule });
+        let history = service!(History { records, places, writer, write_path, embeddings, schedule, tallies });
         let reviews = service!(Reviews { principal, records, places, writer, write_path, embeddings, remembering });
         let recalling = service!(Recalling { settings, records, places, searcher, receipts });
         let browsing = service!(Browsing { settings, records, places, searcher });
@@ -188,6 +191,7 @@ impl Engine {
             browsing,
             usage,
             conversations,
+            history,
             curator,
             deep_search,
             documents,

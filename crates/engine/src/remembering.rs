@@ -145,7 +145,7 @@ impl Remembering {
             return Err(Refusal::ProjectOff.into());
         }
         let submissions = reports.into_iter().enumerate().map(|(n, report)| {
-            let submission = intake.report(report)?;
+            let submission = intake.report(report, &[])?;
             if let Command::Observe(observation) = &submission.command {
                 self.schedule.notice(observation);
             }

@@ -45,9 +45,10 @@ fn shortened(detail: String) -> String {
 }
 
 impl Intake<'_> {
-    /// Turns a report into a command that records it, in the project that the call acted on.
-    pub fn report(&mut self, report: ToolReport) -> Result<Submission> {
-        let elsewhere = self.write_path.places.place_of_call(self.call, &self.place, || report.targets(&[]));
+    /// Turns a report into a command that records it, in the project that the call acted on. `files` are those that
+    /// it touched.
+    pub fn report(&mut self, report: ToolReport, files: &[String]) -> Result<Submission> {
+        let elsewhere = self.write_path.places.place_of_call(self.call, &self.place, || report.targets(files));
         let mut observation = self.observation(report)?;
         match elsewhere {
             Some(place) => Intake::new(self.write_path, self.call, place).adopt(&mut observation, &self.place)?,

@@ -48,6 +48,8 @@ pub enum Channel {
     Study,
     Web,
     Editor,
+    /// From the transcript of a past conversation.
+    Learn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

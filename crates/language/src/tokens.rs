@@ -1,5 +1,7 @@
 //! Splits text into words in one pass. It runs before every message, where regular expressions would be too slow.
 
+use std::collections::BTreeSet;
+
 /// Words past this many are not read, which bounds the work on any text.
 const MOST_TOKENS: usize = 4096;
 
@@ -90,6 +92,17 @@ fn pause_of(c: char) -> Pause {
 /// Kana and Han, which are written without spaces.
 pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}')
+}
+
+/// The words that say what a text is about, in lower case and without a plural's ending. In a script without spaces,
+/// they are the pairs of characters.
+pub fn subject_words(text: &str) -> BTreeSet<String> {
+    let tokens = tokens(text);
+    let is_character = |token: &TextToken| token.text.starts_with(is_unspaced);
+    let pairs = tokens.windows(2).filter(|pair| pair.iter().all(is_character));
+    let words = tokens.iter().filter(|token| !is_character(token) && !is_common(token.text));
+    let words = words.map(|word| word.lower.trim_end_matches('s').to_owned());
+    words.chain(pairs.map(|pair| [pair[0].text, pair[1].text].concat())).collect()
 }
 
 /// Whether it is one of the English words that say nothing of a subject.

@@ -6,6 +6,7 @@ pub mod curation;
 pub mod event;
 mod failure;
 pub mod guard;
+pub mod history;
 pub mod request;
 pub mod response;
 pub mod source;

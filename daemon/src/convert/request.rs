@@ -203,7 +203,7 @@ pub fn reach(reach: Option<v1::Reach>) -> Result<Option<ReachChoice>> {
     }
 }
 
-fn time(time: Timestamp) -> Result<Time> {
+pub fn time(time: Timestamp) -> Result<Time> {
     if !SECONDS.contains(&time.seconds) || !(0..1_000_000_000).contains(&time.nanos) {
         return Err(bad("the time is not between the years 1 and 9999"));
     }

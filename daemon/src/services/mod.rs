@@ -6,6 +6,7 @@ mod conversation;
 mod curation;
 mod daemon;
 mod events;
+mod history;
 mod knowledge;
 mod pack;
 mod roster;
@@ -25,6 +26,7 @@ use tacit_api::v1::conversation_service_server::ConversationServiceServer;
 use tacit_api::v1::curation_service_server::CurationServiceServer;
 use tacit_api::v1::daemon_service_server::DaemonServiceServer;
 use tacit_api::v1::event_service_server::EventServiceServer;
+use tacit_api::v1::history_service_server::HistoryServiceServer;
 use tacit_api::v1::knowledge_service_server::KnowledgeServiceServer;
 use tacit_api::v1::pack_service_server::PackServiceServer;
 use tacit_api::v1::roster_service_server::RosterServiceServer;
@@ -58,8 +60,13 @@ const NAMES: [&str; 9] = [
     "tacit.v1.SourceService",
     "tacit.v1.UsageService",
 ];
-const LOCAL_NAMES: &[&str] =
-    &["tacit.v1.ArchiveService", "tacit.v1.RosterService", "tacit.v1.ServerService", "tacit.v1.TeamService"];
+const LOCAL_NAMES: &[&str] = &[
+    "tacit.v1.ArchiveService",
+    "tacit.v1.HistoryService",
+    "tacit.v1.RosterService",
+    "tacit.v1.ServerService",
+    "tacit.v1.TeamService",
+];
 const REMOTE_NAMES: &[&str] = &["tacit.v1.RosterService", "tacit.v1.SyncService"];
 const STANDARD_NAMES: [&str; 2] = ["grpc.health.v1.Health", "grpc.reflection.v1.ServerReflection"];
 
@@ -114,6 +121,7 @@ impl Services {
     pub fn with_local_routes(self: Arc<Self>, routes: Routes) -> Routes {
         routes
             .add_service(ArchiveServiceServer::from_arc(self.clone()).max_decoding_message_size(MOST_REQUEST_BYTES))
+            .add_service(HistoryServiceServer::from_arc(self.clone()).max_decoding_message_size(MOST_REQUEST_BYTES))
             .add_service(TeamServiceServer::from_arc(self.clone()))
             .add_service(ServerServiceServer::from_arc(self.clone()))
             .add_service(RosterServiceServer::new(roster::RosterProxy(self)))

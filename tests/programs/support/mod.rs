@@ -9,6 +9,7 @@ pub mod probing;
 pub mod relevance;
 pub mod teams;
 pub mod terminal;
+pub mod transcripts;
 
 use std::collections::BTreeMap;
 use std::fs;

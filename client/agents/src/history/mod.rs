@@ -79,7 +79,8 @@ pub fn list(user: &Path, since: Option<Timestamp>) -> Listing {
     for agent in ADAPTERS {
         let located = agent.locate(user);
         let folders = agent.transcript_folders().iter().map(|name| located.folder.join(name));
-        for file in folders.filter(|folder| folder.exists()).flat_map(|folder| WalkDir::new(folder).follow_links(true)) {
+        for file in folders.filter(|folder| folder.exists()).flat_map(|folder| WalkDir::new(folder).follow_links(true))
+        {
             match file {
                 Ok(file) if file.file_type().is_file() => {
                     if let Err(error) = listing.add(*agent, located.title, file.path(), since) {

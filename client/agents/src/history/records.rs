@@ -38,8 +38,11 @@ impl Records {
     pub fn next_record(&mut self) -> io::Result<Option<Value>> {
         loop {
             let (mut bytes, mut record) = (Vec::new(), self.text.by_ref().take(LONGEST_RECORD));
-            let length =
-                if self.is_one_record { record.read_to_end(&mut bytes)? } else { record.read_until(b'\n', &mut bytes)? };
+            let length = if self.is_one_record {
+                record.read_to_end(&mut bytes)?
+            } else {
+                record.read_until(b'\n', &mut bytes)?
+            };
             if length == 0 {
                 return Ok(None);
             }

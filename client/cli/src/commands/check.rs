@@ -8,7 +8,7 @@ use tacit_common::output::{DIM, Report, STRONG, count, inert, note, paint};
 use tacit_common::process::ScratchDaemon;
 use tacit_common::session::{GlobalOptions, Session, home};
 use tacit_common::show::json;
-use tacit_lsp::uri;
+use tacit_common::uri;
 
 /// Each problem, with what it means.
 const PROBLEMS: [(&str, &str); 10] = [
@@ -65,14 +65,7 @@ pub fn run(Check { paths, since, format }: Check, options: GlobalOptions) -> Res
     found.notices.iter().for_each(|notice| note(notice));
     found.unchecked.iter().for_each(|one| note(&format!("cannot check {}: {}", one.subject, one.reason)));
     let failure = failure(&found);
-    let json = json!({
-        "ok": failure.is_none(),
-        "findings": json::each(&found.findings, as_json),
-        "documents": found.documents,
-        "learnings": found.learnings,
-        "notices": found.notices,
-        "unchecked": json::each(&found.unchecked, |one| json!({"subject": one.subject, "reason": one.reason})),
-    });
+    let json = report_as_json(&found);
     let shown = match format {
         Format::Text => as_text(&found) + if failure.is_none() { " Nothing is out of date." } else { "" },
         Format::Json => json.to_string(),
@@ -80,6 +73,29 @@ pub fn run(Check { paths, since, format }: Check, options: GlobalOptions) -> Res
         Format::Github => found.findings.iter().map(as_annotation).collect(),
     };
     Ok(Report::new(json, shown).failing(failure))
+}
+
+/// For `init`: what a check finds here, unless there is no document to check. Findings do not fail it.
+pub fn findings(session: &Session) -> Option<Report> {
+    let request = CheckRequest { folder: session.folder.clone(), ..CheckRequest::default() };
+    let found =
+        session.call(session.patient.sources().check(request)).ok().filter(|found| !found.documents.is_empty())?;
+    let text = match found.findings.len() {
+        0 => as_text(&found) + " Nothing is out of date.",
+        _ => format!("{}\n{}", paint(STRONG, "Claims that the code no longer bears out"), as_text(&found)),
+    };
+    Some(Report::new(report_as_json(&found), text))
+}
+
+fn report_as_json(found: &CheckResponse) -> Value {
+    json!({
+        "ok": failure(found).is_none(),
+        "findings": json::each(&found.findings, as_json),
+        "documents": found.documents,
+        "learnings": found.learnings,
+        "notices": found.notices,
+        "unchecked": json::each(&found.unchecked, |one| json!({"subject": one.subject, "reason": one.reason})),
+    })
 }
 
 /// A check fails if it found nothing to check, or could not read something that it should have.

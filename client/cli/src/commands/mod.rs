@@ -16,6 +16,7 @@ mod doctor;
 mod erase;
 mod guard_flags;
 mod init;
+mod learn;
 mod log;
 mod model;
 mod pack;
@@ -77,6 +78,13 @@ pub enum Command {
         "tacit init --yes --connect claude,codex --service",
     ))]
     Init(init::Init),
+    /// Learn from your agents' past conversations: the mistakes that come back, and the corrections that you repeat
+    #[command(after_help = examples!(
+        "tacit learn",
+        "tacit learn --all --since 2026-09-01",
+        "tacit learn --from ~/src/shop-old --dry-run",
+    ))]
+    Learn(learn::LearnArgs),
     /// Add Tacit's hooks and MCP server to an agent's settings, or its hooks to a Git repository
     #[command(after_help = examples!(
         "tacit connect",
@@ -98,7 +106,7 @@ pub enum Command {
     /// Test the whole path from each agent to the daemon, and say how to mend what is broken
     #[command(after_help = examples!("tacit doctor", "tacit doctor --json"))]
     Doctor,
-    /// Watch a learning go stale, on a scratch home and repository
+    /// See it learn, brief, stop a call and notice a change, on a scratch home and repository
     #[command(after_help = examples!("tacit demo"))]
     Demo,
     /// Open the web page, where all that Tacit knows can be seen and changed
@@ -322,6 +330,7 @@ pub fn run(command: Command, options: GlobalOptions) -> Result<Report> {
     let session = || Session::open(options);
     match command {
         Command::Init(init) => init::run(init, options),
+        Command::Learn(args) => learn::run(&session()?, args, options),
         Command::Connect(choice) => connect::connect(choice),
         Command::Disconnect(choice) => connect::disconnect(choice),
         Command::Service { action } => service::run(action, options),

@@ -5,12 +5,11 @@ use dialoguer::MultiSelect;
 use serde_json::{Value, json};
 use tacit_api::v1::{GuardTrial, ListReviewsRequest, Review, StudiedDocument, StudyRequest, Verdict};
 use tacit_common::error::{ClientError, Result};
-use tacit_common::output::{DIM, Report, STRONG, WARN, aside, count, inert, paint, wrapped};
+use tacit_common::output::{DIM, Report, STRONG, WARN, aside, count, inert, paint};
 use tacit_common::session::Session;
 use tacit_common::show::{guards, json};
 
 use super::review;
-use crate::ask;
 
 const LISTED: usize = 8;
 
@@ -78,22 +77,20 @@ pub fn run(session: &Session, study: Study, may_ask: bool) -> Result<Report> {
     Ok(Report::new(json, said).failing(failure))
 }
 
-/// For `init`: studies the repository that it is run in, if that has documents and the person agrees.
-pub fn offer(session: &Session) -> Result<Option<Report>> {
+/// For `init`: what studying this repository would do, if it has documents.
+pub fn offer(session: &Session) -> Option<String> {
     // Outside a repository there is nothing to offer.
     let found = call(session, &Study { dry_run: true, ..Study::default() }).unwrap_or_default();
     if found.is_empty() {
-        return Ok(None);
+        return None;
     }
     let mut names: Vec<String> = found.iter().take(LISTED).map(|document| inert(&document.path)).collect();
     names.extend((found.len() > LISTED).then(|| format!("and {} more", found.len() - LISTED)));
-    let about = format!(
+    Some(format!(
         "Tacit can learn from this repository's documents, and keep up with them as they change: {}. Nothing in them \
          becomes a rule unless you choose it.",
         names.join(", ")
-    );
-    aside(format_args!("\n{}\n{}", paint(STRONG, "study"), wrapped(&about, "  ")));
-    ask::yes_or_no("Study them?", true)?.then(|| run(session, Study::default(), false)).transpose()
+    ))
 }
 
 fn call(session: &Session, study: &Study) -> Result<Vec<StudiedDocument>> {

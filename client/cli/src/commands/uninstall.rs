@@ -36,7 +36,7 @@ pub fn run(UninstallArgs { erase_data, yes }: UninstallArgs, options: GlobalOpti
     };
     ask::confirm(&inert(&format!("Remove Tacit's hooks and service{more}?")), yes)?;
 
-    let agents = connect::disconnect_each(&[], ConfirmFlags { yes: true, dry_run: false })?;
+    let agents = connect::disconnect_each(&[], ConfirmFlags { yes: true, dry_run: false, was_shown: false })?;
     let status = home.is_set_up().then(|| process::start(options).and_then(|(session, _)| session.status()));
     let status =
         status.transpose().inspect_err(|_| note("repositories are not known; `tacit disconnect git` is for each"));

@@ -136,7 +136,11 @@ impl RunHistory {
             let first = thread.runs.first().map_or(0, |run| run.order);
             thread.open.retain(|run| run.order >= first);
         }
-        let Some(oldest) = self.order.checked_sub(Self::LENGTH as u64) else { return };
+        // This reads everything, so it waits until there is enough to drop.
+        if self.ids.len() < Self::LENGTH + Self::LENGTH / 10 {
+            return;
+        }
+        let oldest = self.order - Self::LENGTH as u64;
         self.ids.retain(|_, order| *order >= oldest);
         self.disputed.retain(|id| self.ids.contains_key(id));
         self.wasted.retain(|order, _| *order >= oldest);

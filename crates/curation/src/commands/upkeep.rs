@@ -56,8 +56,9 @@ impl RunHistory {
                 }
             };
             let runs = trying.filter_map(|thread| thread.runs.last());
-            let runs =
-                runs.filter(|run| context.counts_for(&run.seen, &learning.reach)).take(Occurrences::SPARED as usize);
+            let runs = runs
+                .filter(|run| context.counts_for(&run.seen, &learning.reach) && !predates(run, learning))
+                .take(Occurrences::SPARED as usize);
             all.entry(learning.id).or_default().extend(runs.map(without_it));
         }
         for (id, mut sightings) in all {
@@ -137,11 +138,17 @@ impl RunHistory {
                 let lesson = learning.lesson.as_deref().filter(|_| learning.is_active());
                 lesson.is_some_and(|lesson| has_all(run.command(), lesson.blamed()))
                     && context.counts_for(&run.seen, &learning.reach)
+                    && !predates(run, learning)
             };
             known.with_job(&run.job).filter(warns).map(move |learning| (learning, run))
         };
         runs.filter(is_plain).flat_map(warned).collect()
     }
+}
+
+/// Whether the run was made before the lesson last held. An old conversation cannot show that a mistake has stopped.
+fn predates(run: &Run, lesson: &Learning) -> bool {
+    lesson.weight.evidence.iter().any(|evidence| evidence.stance == Stance::Supports && run.seen.at < evidence.at)
 }
 
 fn has_all(command: &ShellCommand, words: &[String]) -> bool {

@@ -3,14 +3,14 @@
 //! Invariant: a step's proposals and its progress are one transaction. After a crash the pass goes on from the last
 //! step that was committed, and nothing is counted twice.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_access::{Error, LedgerError, Result};
 use tacit_curation::{
     ChangeType, CurationDigest, LearningChange, Lessons, Observed, RejectionGroup, RunHistory, Thread, assess,
-    curatable, masked, reflect,
+    curatable, masked, reflect, split_at_conversation_ends,
 };
 use tacit_knowledge::identity::topic_text;
 use tacit_knowledge::{
@@ -195,16 +195,17 @@ impl Pass<'_> {
         let curator = self.curator;
         let (mut through, head) = (curator.records.curation_progress()?.through, curator.records.head()?);
         let mut memory: Option<(RunHistory, Lessons)> = None;
+        let mut steps = VecDeque::new();
         while through < head {
             if curator.shutdown.is_requested() {
                 return Err(LedgerError::Stopping.into());
             }
             curator.embeddings.give_way();
-            let events = curator.records.log().after(
-                curator.principal.user.stream(),
-                through,
-                STEP.min((head - through) as usize),
-            )?;
+            if steps.is_empty() {
+                let (stream, length) = (curator.principal.user.stream(), STEP.min((head - through) as usize));
+                steps = split_at_conversation_ends(curator.records.log().after(stream, through, length)?);
+            }
+            let events = steps.pop_front().unwrap_or_default();
             let (is_full, end) =
                 (events.len() == STEP, events.last().map_or(head, |last| last.envelope.cursor.position));
             let (machine, start) = (curator.records.machine(), std::mem::replace(&mut through, end));
@@ -218,7 +219,7 @@ impl Pass<'_> {
             let (history, known) = match &mut memory {
                 Some(memory) => memory,
                 None => memory.insert((
-                    RunHistory::after(&context, self.earlier(&all, start)?),
+                    RunHistory::after(&context, self.earlier(&all, start, !steps.is_empty())?),
                     Lessons::from_iter(curator.records.lessons()?),
                 )),
             };
@@ -249,11 +250,11 @@ impl Pass<'_> {
     }
 
     /// The commands and edits that came before a position, in the projects that have new ones.
-    fn earlier(&self, new: &[Observation], position: u64) -> Result<Vec<Observation>> {
+    fn earlier(&self, new: &[Observation], position: u64, has_more_steps: bool) -> Result<Vec<Observation>> {
         let is_run = |seen: &Observation| matches!(seen.class, ToolClass::Shell | ToolClass::Edit);
         let projects: BTreeSet<_> = new.iter().filter(|seen| is_run(seen)).map(|seen| seen.project).collect();
         // The later steps of a long pass may be about any project.
-        let (is_long, machine) = (new.len() * 2 > STEP, self.curator.records.machine());
+        let (is_long, machine) = (has_more_steps || new.len() * 2 > STEP, self.curator.records.machine());
         let length = if projects.is_empty() && !is_long { 0 } else { RunHistory::LENGTH };
         let stream = self.curator.principal.user.stream();
         let mut earlier = curatable(self.curator.records.latest_observations(stream, position, length)?, &machine);

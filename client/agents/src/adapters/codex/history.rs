@@ -8,6 +8,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tacit_common::head_and_tail::HeadAndTail;
+use tacit_common::uri;
 
 use super::output::{self, CallOutput};
 use super::transcript::{PERSONS_TRIGGERS, is_attended};
@@ -86,7 +87,7 @@ impl Reader {
             "UserMessage" => return self.message(words(&event["content"])),
             // A negative code is that of a command that was killed.
             "CommandExecution" | "exec_command_end" if has_run && event["exit_code"].is_u64() => {
-                let folder = text(event, "cwd").and_then(|cwd| url::Url::parse(cwd).ok()?.to_file_path().ok());
+                let folder = text(event, "cwd").and_then(uri::path);
                 let folder = folder.as_deref().and_then(Path::to_str).or(text(event, "cwd"));
                 let response = json!({"exit_code": event["exit_code"], "output": event["aggregated_output"]});
                 (Call::shell(id()?, &event["command"], folder)?, response)

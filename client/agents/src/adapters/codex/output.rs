@@ -6,20 +6,36 @@ use crate::hook::event::parse;
 use crate::hook::tool_call::words;
 
 /// An output that has no header, and has one of these, is of a call that was refused, denied or interrupted.
-const NOT_RUN: [&str; 7] =
-    ["rejected by user", "aborted by user", "user rejected", "user cancelled", "was rejected", "Rejected(", "blocked by"];
+const NOT_RUN: [&str; 7] = [
+    "rejected by user",
+    "aborted by user",
+    "user rejected",
+    "user cancelled",
+    "was rejected",
+    "Rejected(",
+    "blocked by",
+];
 
 pub enum CallOutput {
-    Ended { exit_code: Option<i64>, text: String },
+    Ended {
+        exit_code: Option<i64>,
+        text: String,
+    },
     /// The rest comes with the calls of `write_stdin` that name this process.
-    Running { process: String, text: String },
+    Running {
+        process: String,
+        text: String,
+    },
     NotRun,
 }
 
 pub fn read(output: &Value) -> CallOutput {
     let whole = words(output);
     if let Some(object) = parse(&whole).filter(|object| object["metadata"]["exit_code"].is_i64()) {
-        return CallOutput::Ended { exit_code: object["metadata"]["exit_code"].as_i64(), text: words(&object["output"]) };
+        return CallOutput::Ended {
+            exit_code: object["metadata"]["exit_code"].as_i64(),
+            text: words(&object["output"]),
+        };
     }
     let (header, text) = whole.split_once("\nOutput:").unwrap_or_default();
     let text = text.trim_start_matches('\n').into();

@@ -88,7 +88,9 @@ impl Reader {
         if error.is_some_and(|error| NOT_RUN.iter().any(|start| error.starts_with(start))) {
             return None;
         }
+        let mcp = text(call, "name").and_then(|name| name.strip_prefix("mcp_")?.split_once('_'));
         let payload = json!({
+            "mcp_context": mcp.map(|(server, tool)| json!({"server_name": server, "tool_name": tool})),
             "hook_event_name": "AfterTool", "tool_use_id": id, "tool_name": call["name"], "tool_input": call["args"],
             "tool_response": {"llmContent": in_todays_form(output), "error": {"message": error}},
         });
@@ -112,7 +114,8 @@ impl RecordReader for Reader {
 
 /// Older versions began a command's result with the command, and wrote every field, even one that was empty.
 fn in_todays_form(result: &str) -> String {
-    let older = result.strip_prefix("Command: ").and_then(|rest| rest.split_once("\nOutput: ")?.1.rsplit_once("\nError: "));
+    let older =
+        result.strip_prefix("Command: ").and_then(|rest| rest.split_once("\nOutput: ")?.1.rsplit_once("\nError: "));
     let Some((output, fields)) = older else { return result.into() };
     let fields = fields.lines().skip(1).filter(|field| !field.ends_with("(none)"));
     fields.fold(format!("Output: {output}"), |text, field| text + "\n" + field)

@@ -17,7 +17,7 @@ use tacit_common::session::home;
 
 use crate::ask;
 
-const ACTS_AS_YOU: &str =
+pub const ACTS_AS_YOU: &str =
     "Any program that runs as you can run `tacit`, and so make rules and forget things in your name.";
 
 #[derive(Args)]
@@ -49,6 +49,8 @@ pub struct ConfirmFlags {
     /// Show the change, and make none
     #[arg(long)]
     pub dry_run: bool,
+    #[arg(skip)]
+    pub was_shown: bool,
 }
 
 pub fn connect(Connect { agent, ask_first, flags }: Connect) -> Result<Report> {
@@ -75,7 +77,7 @@ pub fn connect(Connect { agent, ask_first, flags }: Connect) -> Result<Report> {
 }
 
 /// Connects the agents with these names, or with no names, those that are found.
-pub fn each(names: &[String], ask_first: bool, flags: ConfirmFlags) -> Result<Outcomes> {
+fn each(names: &[String], ask_first: bool, flags: ConfirmFlags) -> Result<Outcomes> {
     let (home, tacit) = (home()?, Invocation::client()?);
     let connect = |agent: Agent| {
         let question = format!("Connect {}?", agent.title);
@@ -84,6 +86,18 @@ pub fn each(names: &[String], ask_first: bool, flags: ConfirmFlags) -> Result<Ou
         (agent, outcome)
     };
     Ok(Outcomes(Agent::chosen(names)?.into_iter().map(connect).collect()))
+}
+
+/// The change that connecting would make, as it is shown. `None` if the agent is connected already.
+pub fn preview(agent: &Agent, ask_first: bool) -> Result<Option<String>> {
+    let plan = SettingsPlan::new(&home()?, agent, TargetState::Connected { tacit: &Invocation::client()?, ask_first })?;
+    Ok((!plan.paths().is_empty()).then(|| shown(agent.title, &plan.diff())))
+}
+
+/// For `init`, which has asked. With no names it connects nothing.
+pub fn without_asking(names: &[String], ask_first: bool, shows_changes: bool) -> Result<Outcomes> {
+    let flags = ConfirmFlags { yes: true, dry_run: false, was_shown: !shows_changes };
+    if names.is_empty() { Ok(Outcomes::default()) } else { each(names, ask_first, flags) }
 }
 
 pub fn disconnect(Disconnect { agent, flags }: Disconnect) -> Result<Report> {
@@ -131,7 +145,9 @@ fn change(home: &Home, agent: &Agent, goal: TargetState, question: &str, flags: 
     if flags.dry_run {
         return Ok(Outcome { state: State::Planned, ..outcome });
     }
-    aside(format_args!("\n{}", shown(agent.title, &outcome.diff)));
+    if !flags.was_shown {
+        aside(format_args!("\n{}", shown(agent.title, &outcome.diff)));
+    }
     if !flags.yes && !ask::yes_or_no(question, false)? {
         return Ok(Outcome { state: State::Declined, files: Vec::new(), diff: String::new(), caution: None });
     }

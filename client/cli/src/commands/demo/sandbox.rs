@@ -1,58 +1,24 @@
-//! `demo`: runs this same program on a scratch home and repository, and shows what it prints.
+//! A scratch home and repository, in which this same program is run and shown.
 
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde_json::{Value, json};
-use tacit_api::Home;
+use tacit_agents::adapters;
 use tacit_common::error::{ClientError, Result};
-use tacit_common::output::{self, DIM, Report, STRONG, paint};
-use tacit_common::session::{GlobalOptions, Session};
+use tacit_common::output::{self, DIM, STRONG, paint};
+use tacit_common::session::GlobalOptions;
 
-use super::model::ModelChoice;
-
-const LIMITS: &str = "def upload_retries():\n    return 3\n\n\ndef upload_timeout():\n    return 30\n";
-const REQUEST: &str = "how many times is a failed upload retried?";
-
-pub fn run(options: GlobalOptions) -> Result<Report> {
-    let mut sandbox = Sandbox::new(options).map_err(broken)?;
-    sandbox.quietly(&["init", "--yes", "--enable", "use"])?;
-    // The demo downloads nothing. Without the model it works by keyword, and its output says so.
-    let session = Session::open_in(&Home::at(&sandbox.home()), options)?;
-    let choice = ModelChoice::describe(&session, "default")?;
-    if choice.model.download_bytes == 0 {
-        choice.make(&session)?;
-    }
-    drop(session);
-
-    sandbox.say("A scratch repository, and a scratch home with `use` turned on. Your own memory is not touched.")?;
-    sandbox.save(LIMITS)?;
-    sandbox.say("A person tells Tacit something, and cites the code that it rests on.")?;
-    sandbox.show(&["remember", "A failed upload is retried three times.", "--cite", "limits.py#upload_retries"])?;
-    sandbox.say("An agent's request brings it back.")?;
-    sandbox.show(&["recall", REQUEST])?;
-    sandbox.say("Someone changes that code. The very next request is not given the claim.")?;
-    sandbox.save(&LIMITS.replacen("return 3", "return 5", 1))?;
-    sandbox.show(&["recall", REQUEST])?;
-    sandbox.say("The change is reverted, and the function has moved down the file. The learning is fresh again.")?;
-    sandbox.save(&format!("import os\n\n\n{LIMITS}"))?;
-    sandbox.show(&["list"])?;
-
-    let next =
-        "The scratch folders are gone. For your own code: tacit init, then tacit remember \"…\" --cite FILE#NAME";
-    Ok(Report::new(json!({"steps": sandbox.steps}), format!("\n{next}")))
-}
-
-struct Sandbox {
+pub struct Sandbox {
     scratch: tempfile::TempDir,
     program: PathBuf,
     options: GlobalOptions,
-    steps: Vec<Value>,
+    pub steps: Vec<Value>,
 }
 
 impl Sandbox {
-    fn new(options: GlobalOptions) -> io::Result<Self> {
+    pub fn new(options: GlobalOptions) -> io::Result<Self> {
         let scratch = tempfile::Builder::new().prefix("tacit-demo-").tempdir()?;
         let sandbox = Self { scratch, program: std::env::current_exe()?, options, steps: Vec::new() };
         std::fs::create_dir(sandbox.repository())?;
@@ -65,21 +31,34 @@ impl Sandbox {
         Ok(sandbox)
     }
 
-    fn home(&self) -> PathBuf {
+    pub fn home(&self) -> PathBuf {
         self.scratch.path().join("home")
     }
 
-    fn repository(&self) -> PathBuf {
+    pub fn user(&self) -> PathBuf {
+        self.scratch.path().join("user")
+    }
+
+    pub fn repository(&self) -> PathBuf {
         self.scratch.path().join("uploader")
     }
 
     fn tacit(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
         command.args(arguments).current_dir(self.repository()).env("TACIT_HOME", self.home());
+        // The person's own agents must not be read, nor be taken to have started the demo.
+        let agents = Vec::from_iter(adapters::names().map(str::to_uppercase));
+        for (name, _) in std::env::vars_os() {
+            if agents.iter().any(|agent| name.to_string_lossy().starts_with(agent)) {
+                command.env_remove(name);
+            }
+        }
+        // The daemon keeps the real one, where it finds the model.
+        command.envs((arguments[0] == "learn").then(|| ("HOME", self.user())));
         command
     }
 
-    fn quietly(&self, arguments: &[&str]) -> Result<String> {
+    pub fn quietly(&self, arguments: &[&str]) -> Result<String> {
         let Output { status, stdout, stderr } = self.tacit(arguments).output().map_err(broken)?;
         let stderr = String::from_utf8_lossy(&stderr);
         if !status.success() {
@@ -91,14 +70,28 @@ impl Sandbox {
         Ok(format!("{stderr}{}", String::from_utf8_lossy(&stdout)))
     }
 
-    fn show(&mut self, arguments: &[&str]) -> Result<()> {
+    pub fn show(&mut self, arguments: &[&str]) -> Result<()> {
         let quoted =
             arguments.iter().map(|word| if word.contains(' ') { format!("\"{word}\"") } else { word.to_string() });
         let printed = self.quietly(arguments)?;
         self.step(&format!("tacit {}", quoted.collect::<Vec<_>>().join(" ")), &printed)
     }
 
-    fn save(&mut self, content: &str) -> Result<()> {
+    /// Shows what Claude Code is told when it is about to run a command.
+    pub fn try_command(&mut self, command: &str) -> Result<()> {
+        let payload = json!({
+            "hook_event_name": "PreToolUse", "session_id": "demo", "cwd": self.repository(), "tool_name": "Bash",
+            "tool_input": {"command": command},
+        });
+        let mut input = tempfile::tempfile().map_err(broken)?;
+        write!(input, "{payload}").and_then(|()| input.rewind()).map_err(broken)?;
+        let reply = self.tacit(&["hook", "claude"]).stdin(input).output().map_err(broken)?.stdout;
+        let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
+        let reason = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str();
+        self.step(command, reason.unwrap_or("(The hook did not answer in time, so the call would have run.)"))
+    }
+
+    pub fn save(&mut self, content: &str) -> Result<()> {
         std::fs::write(self.repository().join("limits.py"), content).map_err(broken)?;
         self.step("cat limits.py", content)
     }
@@ -108,7 +101,7 @@ impl Sandbox {
         self.print(&format!("{}\n{}", paint(STRONG, format!("$ {command}")), printed.trim_end()))
     }
 
-    fn say(&self, narration: &str) -> Result<()> {
+    pub fn say(&self, narration: &str) -> Result<()> {
         let gap = if self.steps.is_empty() { "" } else { "\n" };
         self.print(&format!("{gap}{}", paint(DIM, format!("# {narration}"))))
     }
@@ -124,6 +117,6 @@ impl Drop for Sandbox {
     }
 }
 
-fn broken(error: io::Error) -> ClientError {
+pub fn broken(error: io::Error) -> ClientError {
     ClientError::new(format!("cannot run the demo: {error}"), "check that the temporary folder can be written to")
 }
