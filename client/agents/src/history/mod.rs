@@ -104,7 +104,8 @@ impl Listing {
         since: Option<Timestamp>,
     ) -> std::io::Result<()> {
         let file = path.metadata()?;
-        if since.is_some_and(|since| file.modified().is_ok_and(|modified| modified < since.into())) {
+        let modified = file.modified().ok().and_then(|modified| Timestamp::try_from(modified).ok());
+        if modified.zip(since).is_some_and(|(modified, since)| modified < since) {
             return Ok(());
         }
         let Some(mut steps) = StepReader::open(agent, path, None)? else { return Ok(()) };

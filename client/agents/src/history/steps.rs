@@ -82,7 +82,7 @@ impl StepReader {
             conversation: origin.conversation,
             subagent: origin.subagent,
             folder: origin.folder,
-            at: Some(SystemTime::from(origin.at).into()),
+            at: SystemTime::try_from(origin.at).ok().map(Into::into),
             key: blake3::hash(format!("{}\n{key}", self.agent.name()).as_bytes()).to_hex()[..32].into(),
             what: Some(what),
         })

@@ -8,7 +8,7 @@ mod reading;
 use std::path::PathBuf;
 
 use clap::Args;
-use jiff::{Span, Timestamp, Zoned, civil};
+use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use serde_json::json;
 use tacit_api::v1::{CurateRequest, GetFindingsRequest, GetFindingsResponse, Switch};
 use tacit_common::error::{ClientError, Result};
@@ -103,8 +103,8 @@ pub fn is_on(session: &Session, switch: Switch) -> Result<bool> {
 }
 
 fn since(text: &str) -> std::result::Result<Timestamp, &'static str> {
-    let now = Zoned::now();
-    let day = || text.parse::<civil::DateTime>()?.to_zoned(now.time_zone().clone());
+    let now = ZonedDateTime::now();
+    let day = || text.parse::<civil::DateTime>()?.to_zoned_datetime(now.time_zone().clone());
     let lately = || now.checked_sub(text.parse::<Span>()?.abs());
     let time = text.parse().or_else(|_| day().or_else(|_| lately()).map(|time| time.timestamp()));
     time.map_err(|_: jiff::Error| "give a date such as 2026-09-01, or a length of time such as 30d")

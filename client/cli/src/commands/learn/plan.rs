@@ -88,7 +88,7 @@ impl Plan {
             return Ok(format!("No past conversation{whose} was found.\n{}", self.left_out()));
         }
         let first = self.transcripts.iter().map(|transcript| transcript.origin.at).min().max(self.since);
-        let first = first.unwrap_or_default().to_zoned(TimeZone::system()).date();
+        let first = first.unwrap_or_default().to_zoned_datetime(TimeZone::system()).date();
         let (conversations, size) = (count(total(&self.included), "conversation"), DecimalBytes(self.bytes()));
         let agents = self.by_agent().into_iter().map(|(agent, conversations)| format!("{conversations} with {agent}"));
         let mut text = format!(
