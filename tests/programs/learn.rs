@@ -1,10 +1,12 @@
 //! `tacit learn`: what it takes from past conversations, what it leaves, and what it says it found.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::support::terminal::Terminal;
 use crate::support::transcripts::{AGENTS, REFUSED};
-use crate::support::{NONE, Tacit, field, files};
+use crate::support::{NONE, Tacit, eventually, field, files};
 
 const MISTAKE: [(&str, &str); 2] = [("gh pr diff 7 --stat", "unknown flag: --stat"), ("gh pr diff 7 --name-only", "")];
 const CORRECTION: &str = "No, don't edit the generated files by hand.";
@@ -87,11 +89,30 @@ fn what_the_hooks_saw_and_what_a_fork_copied_is_not_doubled() {
     tacit.transcript("claude", "three", 1).did(&MISTAKE).did(&[("make check", "")]).save();
     let found = learn(&tacit, &[]);
     assert_eq!([&found["observed"], &found["known"]], [2, 2]);
+}
 
-    // The agent has cleared out the original, so the fork's copies are now the first.
+#[test]
+fn a_forks_copies_are_known_after_the_agent_has_deleted_the_original() {
+    let tacit = project();
+    tacit.transcript("claude", "one", 1).did(&MISTAKE).save();
+    assert_eq!(learn(&tacit, &[])["observed"], 2);
     std::fs::remove_file(tacit.root.join("user/.claude/projects/app/one.jsonl")).unwrap();
-    assert!(learn(&tacit, &[])["observed"].as_u64() <= Some(1));
-    assert_eq!(commands(&tacit).iter().filter(|(command, _)| command == MISTAKE[1].0).count(), 1);
+    tacit.transcript("claude", "fork", 1).did(&MISTAKE).did(&[("make check", "")]).save();
+    let found = learn(&tacit, &[]);
+    assert_eq!([&found["observed"], &found["known"]], [1, 2]);
+}
+
+#[test]
+fn a_run_that_is_interrupted_is_finished_by_the_next() {
+    let tacit = project();
+    for day in 1..=4 {
+        tacit.transcript("claude", &day.to_string(), day).did(&[("ls", ""); 500]).did(&MISTAKE).save();
+    }
+    let mut first = tacit.command(&["learn", "--yes"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    eventually("some calls are kept", || tacit.json(&["status"])["observations"] != 0);
+    first.kill().and_then(|()| first.wait()).unwrap();
+    assert_eq!(learn(&tacit, &[])["mistakes"][0]["conversations"], 4);
+    assert_eq!(tacit.json(&["status"])["observations"], 4 * 502);
 }
 
 #[test]
@@ -249,7 +270,13 @@ fn a_mistake_that_stopped_is_not_briefed_and_older_conversations_do_not_stop_one
 #[test]
 fn only_a_persons_repeated_corrections_are_listed_and_none_becomes_a_rule() {
     let tacit = project();
-    let work = |agent, id, day| tacit.transcript(agent, id, day).say("Add the export button.").did(&[("make", "")]);
+    let work = |agent, id, day| {
+        tacit
+            .transcript(agent, id, day)
+            .say("Add the export button.")
+            .did(&[("make", "")])
+            .say("please commit and push")
+    };
     let note = "Note: The user's next message may contain a correction.";
     let refusal = format!("{REFUSED} To tell you how to proceed, the user said:\n{CORRECTION}\n\n{note}");
     work("claude", "one", 1).answered("vi gen/api.rs", &refusal, true).say("From now on, always sign the tags.").save();

@@ -8,10 +8,11 @@ fn assert_shown(name: &str, shown: &str) {
     let filters = vec![
         (r"\b[0-9a-hjkmnp-tv-z]{26}\b", "<long id>"),
         (
-            r"(?m)(^|\[|edit |forget |commit |Receipt |person  |: )[0-9a-hjkmnp-tv-z]{8}(\]|  [fr]|  cites| --| is |,|$)",
+            r"(?m)(^|^  |\[|edit |forget |commit |Receipt |person  |: )[0-9a-hjkmnp-tv-z]{8}(\]|  [fr`]|  cites| --| is |,|$)",
             "$1<id>$2",
         ),
         (r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", "<time>"),
+        (r"since \d{4}-\d\d-\d\d \(.*?\)", "since <day> (<size>)"),
     ];
     insta::with_settings!({filters => filters, omit_expression => true, prepend_module_to_snapshot => false}, {
         insta::assert_snapshot!(name, shown);

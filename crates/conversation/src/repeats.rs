@@ -2,15 +2,25 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use tacit_knowledge::{Digest, Id, Time};
+use tacit_language::RequestShape;
 use tacit_language::tokens::subject_words;
 
 use crate::tallies::Tallies;
 
-fn tune(name: &str, default: f32) -> f32 {
-    std::fs::read_to_string(format!("/tmp/t/tune/{name}")).ok().and_then(|s| s.trim().parse().ok()).unwrap_or(default)
-}
+/// From this cosine on, two sentences are about the same thing. From the second, they are much the same words.
+const ALIKE: f32 = 0.62;
+const SAME_WORDS: f32 = 0.8;
+/// The least chance of being a correction for the sentence that stands for a group, and for one that repeats it in
+/// other words.
+const LEADING: f32 = 0.6;
+const REWORDED: f32 = 0.5;
+/// From this chance on, a sentence counts as a correction even if it reads like a routine order.
+const CERTAIN: f32 = 0.95;
+/// Conversations that are closer than this are often about one task, whose sentences are alike without repeating.
+const ANOTHER_OCCASION: Duration = Duration::from_hours(6);
 const MOST_DISMISSED: usize = 2_000;
 
 /// A sentence of a person's that may say how the agent should work.
@@ -61,10 +71,9 @@ pub fn repeated_corrections(
     sentences: &[(PossibleCorrection, SentenceMeaning)],
     rules: &[SentenceMeaning],
 ) -> Vec<RepeatedCorrection> {
-    let (alike, likely) = (tune("alike", 0.6), tune("likely", 0.5));
     let neighbours = Vec::from_iter(sentences.iter().map(|(_, own)| {
         let all = sentences.iter().map(|(_, other)| own.likeness(other)).enumerate();
-        Vec::from_iter(all.filter(|(_, likeness)| *likeness >= alike))
+        Vec::from_iter(all.filter(|(_, likeness)| *likeness >= ALIKE))
     }));
     // A sentence stands well for others if it is a correction, and is close to many that are.
     let merit = |at: &usize| {
@@ -76,18 +85,32 @@ pub fn repeated_corrections(
 
     let (mut is_taken, mut found) = (vec![false; sentences.len()], Vec::new());
     for (_, first) in by_merit {
-        if is_taken[first] || sentences[first].0.chance < likely {
+        let (leader, meaning) = &sentences[first];
+        let repeats = |(at, likeness): &(usize, f32)| !is_taken[*at] && is_repeat(leader, &sentences[*at].0, *likeness);
+        if is_taken[first] || !may_lead(leader, meaning) || !neighbours[first].iter().any(repeats) {
             continue;
         }
         let members = [first].into_iter().chain(neighbours[first].iter().map(|(other, _)| *other));
         let members = members.filter(|at| !std::mem::replace(&mut is_taken[*at], true));
         let said = Vec::from_iter(members.map(|at| sentences[at].0.clone()));
         let conversations = BTreeSet::from_iter(said.iter().map(|one| &one.conversation)).len();
-        if conversations > 1 && rules.iter().all(|rule| rule.likeness(&sentences[first].1) < alike) {
+        if rules.iter().all(|rule| rule.likeness(meaning) < ALIKE) {
             found.push(RepeatedCorrection { said, conversations });
         }
     }
     found
+}
+
+/// People repeat "please commit" and "you tell me" more than any correction, so those lead no group.
+fn may_lead(sentence: &PossibleCorrection, meaning: &SentenceMeaning) -> bool {
+    let is_routine = || matches!(RequestShape::of(&sentence.text), RequestShape::Chore | RequestShape::GoAhead);
+    sentence.chance >= LEADING && (sentence.chance >= CERTAIN || (meaning.words.len() > 1 && !is_routine()))
+}
+
+fn is_repeat(leader: &PossibleCorrection, other: &PossibleCorrection, likeness: f32) -> bool {
+    let is_another_occasion = leader.at.max(other.at) > leader.at.min(other.at).after(ANOTHER_OCCASION);
+    leader.conversation != other.conversation
+        && (likeness >= SAME_WORDS || (is_another_occasion && other.chance >= REWORDED))
 }
 
 impl Tallies {

@@ -9,6 +9,8 @@ pub use self::unmistakable::ExplicitStatement;
 use crate::model::{CORRECTION, ORDER, RULE, chance, features};
 use crate::own_words::{self, Sentence};
 
+/// From this probability on, a sentence is worth asking about as a correction.
+pub const LIKELY_CORRECTION: f32 = 0.34;
 /// A sentence whose words give it a lower probability of being a correction is not embedded.
 const WORTH_EMBEDDING: f32 = 0.15;
 /// In a longer message the best sentence scores higher by chance. So this, times the logarithm of the number of

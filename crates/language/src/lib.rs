@@ -14,7 +14,9 @@ pub mod tokens;
 
 pub use activity::{Activity, activity_features};
 pub use claims::{Agreement, Bound, ClaimSet, Topic, Version, versions_in};
-pub use hearing::{CorrectionCandidate, ExplicitStatement, Message, PrecedingTurn, is_order, is_rule};
+pub use hearing::{
+    CorrectionCandidate, ExplicitStatement, LIKELY_CORRECTION, Message, PrecedingTurn, is_order, is_rule,
+};
 pub use shape::{RequestShape, shape_features};
 
 /// Reads the tables and the weights, so that the first prompt does not wait for it.

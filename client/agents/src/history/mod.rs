@@ -9,6 +9,8 @@ mod merge;
 mod records;
 mod relocation;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 

@@ -4,12 +4,9 @@ use tacit_conversation::notes::NoteKind;
 use tacit_conversation::{CorrectionSketch, SAME_CORRECTION};
 use tacit_embedding::VectorSpace;
 use tacit_knowledge::{Digest, Incident, Learning};
-use tacit_language::CorrectionCandidate;
+use tacit_language::{CorrectionCandidate, LIKELY_CORRECTION};
 
 use crate::conversation::Exchange;
-
-/// The agent is asked if the chance of a correction is at least this.
-const LIKELY: f32 = 0.34;
 
 const ASK: &str = "Tacit: this message may hold a correction. If it says how to work in later tasks too, the tool \
     `keep_correction` keeps it, given the user's words, a wording that stands alone, and guards if any fit.";
@@ -19,9 +16,9 @@ impl Exchange<'_> {
     pub(super) fn notice(&self, suspect: &CorrectionCandidate) -> Option<String> {
         let Some((space, vector)) = self.service.embeddings.of_query(suspect.sentence, self.call.deadline).vector
         else {
-            return (suspect.chance(None) >= LIKELY).then(|| ASK.into());
+            return (suspect.chance(None) >= LIKELY_CORRECTION).then(|| ASK.into());
         };
-        if suspect.chance(Some((space.model.embedder.identity(), &vector))) < LIKELY {
+        if suspect.chance(Some((space.model.embedder.identity(), &vector))) < LIKELY_CORRECTION {
             return None;
         }
         if let Some(rule) = self.rule_like(&space, &vector) {

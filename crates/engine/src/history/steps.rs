@@ -10,7 +10,7 @@ use tacit_conversation::PossibleCorrection;
 use tacit_curation::capture::files_touched;
 use tacit_intake::{Intake, ToolReport};
 use tacit_knowledge::{Caller, Channel, Command, Observation, Refusal, Role, Switch, Time};
-use tacit_language::{Message, PrecedingTurn};
+use tacit_language::{LIKELY_CORRECTION, Message, PrecedingTurn};
 use tacit_ledger::{Call, Submission};
 use tacit_recall::one_line;
 use tacit_redact::mask;
@@ -128,7 +128,9 @@ impl History {
             (suspect.sentence, suspect.chance(vector))
         });
         let rules = statements.iter().filter(|statement| statement.is_rule).map(|rule| (rule.text, 1.0));
-        let sentences = rules.chain(suspect).filter(|(text, _)| text.len() <= LONGEST_CORRECTION);
+        let sentences = rules
+            .chain(suspect)
+            .filter(|(text, chance)| text.len() <= LONGEST_CORRECTION && *chance >= LIKELY_CORRECTION);
         sentences.map(|(text, chance)| PossibleCorrection { text: text.into(), chance, ..said.clone() }).collect()
     }
 }

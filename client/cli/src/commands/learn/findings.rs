@@ -69,7 +69,7 @@ fn mistake_as_json(mistake: &RepeatedMistake) -> Value {
 fn correction_as_json(correction: &RepeatedCorrection) -> Value {
     let said = json::each(
         &correction.said,
-        |said| json!({"text": said.text, "at": json::time(said.at), "conversation": said.conversation, "refused": said.refused, "chance": said.chance}),
+        |said| json!({"text": said.text, "at": json::time(said.at), "conversation": said.conversation, "refused": said.refused}),
     );
     let first = correction.said.first();
     json!({

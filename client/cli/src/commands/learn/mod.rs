@@ -45,7 +45,7 @@ pub fn run(session: &Session, args: LearnArgs, options: GlobalOptions) -> Result
         let json = json::with(plan.json(), json!({"mistakes": [], "corrections": []}));
         return Ok(Report::new(json, plan.text(session)?));
     }
-    aside(plan.text(session)?);
+    aside(plan.text(session)?.trim_end());
     let is_guided = !args.yes && ask::has_terminal();
     turn_on_switches(session, is_guided)?;
     ask::confirm("Read them?", args.yes)?;
