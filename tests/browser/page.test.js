@@ -236,6 +236,27 @@ test("the graph joins causes to resolutions and principles, and the overview has
   await visit.loses("Port in use");
 });
 
+test("the overview counts a lesson's mistake before and since, and what guards stopped", async (t) => {
+  const prepare = (tacit) => {
+    fillMemory(tacit);
+    tacit.feed(JSON.stringify({ tool: "shell", ok: true, input: "pytest", conversation: "later" }), "observe");
+    tacit.run("remember", "Keep history.", "--never", "git push --force");
+    const call = { tool_name: "Bash", tool_input: { command: "git push --force" } };
+    const event = { hook_event_name: "PreToolUse", session_id: "three", cwd: tacit.cwd, ...call };
+    tacit.feed(JSON.stringify(event), "hook", "claude");
+  };
+  const visit = await Visit.begin(t, browser, { prepare });
+  const { page, tacit } = visit;
+  await visit.sees("Before: 1 conversation. Since: 1 of the 2 that ran the command.", ".worth");
+  await visit.sees("Stopped 1 call.", ".worth");
+  const { tokens, lessons } = tacit.run("stats");
+  const figures = await page.locator(".figures dd").allTextContents();
+  assert.deepEqual(figures, ["1", "0", tokens.toLocaleString("en")]);
+  await page.locator(".worth summary").click();
+  assert.equal(await page.locator(".worth .record:visible").count(), lessons.length + 1);
+  await visit.isAccessible("the overview's counts");
+});
+
 test("the settings change consent only after its terms, and capture, folders and the model", async (t) => {
   const visit = await Visit.begin(t, browser, { switches: [] });
   const { tacit, page } = visit;

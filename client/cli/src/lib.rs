@@ -5,11 +5,13 @@
 
 mod ask;
 mod commands;
+mod help;
 mod jsonl;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::ErrorKind;
 use tacit_agents::hook;
 
 use crate::commands::{Arguments, Command};
@@ -29,6 +31,12 @@ pub fn main() -> ExitCode {
                 && let Some(agent) = hook_agent() =>
         {
             return run_hook(&agent);
+        }
+        // The groups are laid out only when help is shown, since that would slow down every command.
+        Err(error)
+            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) =>
+        {
+            help::grouped().try_get_matches().err().unwrap_or(error).exit()
         }
         Err(error) => error.exit(),
     };

@@ -10,6 +10,7 @@ mod prompt_history;
 mod sketch;
 mod tallies;
 mod tally;
+mod visits;
 
 pub use guard_history::{BrokenRule, GuardHistory, IN_A_NOTE, describe_call, how_to_pause, rules_of};
 pub use messages::RecentMessages;
@@ -19,3 +20,4 @@ pub use prompt_history::PromptHistory;
 pub use sketch::{CorrectionSketch, SAME_CORRECTION};
 pub use tallies::{AgentActivity, Tallies};
 pub use tally::{HookStep, MOST_OPENED, MOST_RECENT, Tally, put_first};
+pub use visits::{HeadMark, Visits};

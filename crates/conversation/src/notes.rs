@@ -52,6 +52,11 @@ pub fn of_context(context: &Context, receipt: &Receipt, step: HookStep) -> Vec<N
     if !parts.is_empty() && (context.rules.len() + context.briefing.len() + context.references.len() + withdrawn > 0) {
         notes.push(NoteKind::Used.saying(format!("Knowledge used: {} · {more}", parts.join(", "))));
     }
+    if !context.unfinished.is_empty() {
+        notes.push(
+            NoteKind::Used.saying("Tacit told the agent where the last conversation stopped · tacit brief".into()),
+        );
+    }
     if context.rules_left_out > 0 && step != HookStep::ToolCall {
         let rules = count(context.rules_left_out, "rule");
         notes.push(

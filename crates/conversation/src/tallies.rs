@@ -16,6 +16,7 @@ use tacit_ledger::{ReceiptKeeper, now};
 use crate::notes::Note;
 use crate::sketch::CorrectionSketch;
 use crate::tally::{HookStep, Tally};
+use crate::visits::Visits;
 
 /// How many tallies are held in memory. The least recently used one is dropped first.
 const MOST_HELD: usize = 256;
@@ -52,13 +53,23 @@ pub struct Tallies {
     home_id: Id,
     conversations: Mutex<HashMap<Id, Held>>,
     home: Mutex<Option<HomeTally>>,
+    /// By checkout.
+    visits: Mutex<HashMap<Id, Visits>>,
     pub(crate) sketches: Mutex<Option<Vec<CorrectionSketch>>>,
 }
 
 impl Tallies {
     pub fn new(receipts: Arc<ReceiptKeeper>, user: Id, is_on_server: bool) -> Self {
-        let (conversations, home, sketches) = Default::default();
-        Self { receipts, user, home_id: if is_on_server { user } else { Id([0; 16]) }, conversations, home, sketches }
+        let (conversations, home, visits, sketches) = Default::default();
+        Self {
+            receipts,
+            user,
+            home_id: if is_on_server { user } else { Id([0; 16]) },
+            conversations,
+            home,
+            visits,
+            sketches,
+        }
     }
 
     /// Locks a conversation's tally, so that two calls at once are not both given the same learning. The tally is
@@ -67,11 +78,28 @@ impl Tallies {
         let held = self.held(id);
         let mut held = held.lock();
         let tally = held.get_or_insert_with(|| self.load(id));
-        let marks = |own: &Tally| (own.asked.len(), own.reminded.len(), own.summary, own.is_briefed, own.is_unattended);
+        let marks = |own: &Tally| {
+            (own.asked.len(), own.reminded.len(), own.summary, own.is_briefed, own.is_under_way, own.is_unattended)
+        };
         let before = (tally.given.clone(), tally.done.clone(), marks(tally));
         let result = change(tally);
         if tally.given != before.0 || tally.done != before.1 || marks(tally) != before.2 {
             self.store(id, tally);
+        }
+        result
+    }
+
+    /// Locks the visits to a checkout, and stores them if `change` alters them.
+    pub fn with_visits<T>(&self, checkout: Id, change: impl FnOnce(&mut Visits) -> T) -> T {
+        let (id, mut held) = (Id::derive(&[b"visits", &self.user.0, &checkout.0]), self.visits.lock());
+        if held.len() >= MOST_HELD && !held.contains_key(&checkout) {
+            held.clear();
+        }
+        let visits = held.entry(checkout).or_insert_with(|| self.load(id));
+        let before = visits.clone();
+        let result = change(visits);
+        if *visits != before {
+            self.store(id, visits);
         }
         result
     }

@@ -33,6 +33,8 @@ pub enum HookStep {
 pub struct Tally {
     pub given: DeliveredLearnings,
     pub is_briefed: bool,
+    /// It has been briefed before, or was resumed or compacted. So it is not told where the last conversation stopped.
+    pub is_under_way: bool,
     /// The failures about which the agent has been asked.
     pub asked: Vec<Digest>,
     /// Identifies the last time that the agent summarised or rewound its history.

@@ -36,7 +36,7 @@ use tacit_knowledge::{
 use tacit_redact::{ProjectIdentifiers, mask};
 use tacit_shell::Files;
 
-pub use crate::commands::{Lessons, Mistake, RunHistory, rejudge};
+pub use crate::commands::{LastConversation, Lessons, Mistake, MistakeCounter, RunHistory, rejudge};
 pub use crate::digest::{ChangeType, CurationDigest, LearningChange, RejectionGroup};
 pub use crate::draft::{bank_of, review_of};
 pub use crate::failure::{ErrorLine, FailureMatch, likeness};

@@ -28,6 +28,7 @@ use crate::reviews::Reviews;
 use crate::shared::SharedParts;
 use crate::sharing::Sharing;
 use crate::team::TeamSync;
+use crate::unfinished::UnfinishedWorkFinder;
 use crate::usage::Usage;
 use crate::watching::SourceWatch;
 
@@ -110,9 +111,10 @@ impl Engine {
 
         let remembering = service!(Remembering { records, places, writer, write_path, embeddings, schedule });
         let reviews = service!(Reviews { principal, records, places, writer, write_path, embeddings, remembering });
-        let recalling = service!(Recalling { settings, records, places, searcher, receipts });
+        let unfinished = service!(UnfinishedWorkFinder { settings, principal, records, places, tallies });
+        let recalling = service!(Recalling { settings, records, places, searcher, receipts, unfinished });
         let browsing = service!(Browsing { settings, records, places, searcher });
-        let usage = service!(Usage { records, places, write_path, receipts });
+        let usage = service!(Usage { settings, records, places, write_path, receipts });
         let sharing = service!(Sharing { principal, records, places, writer, embeddings, lesson_changes; offered });
         let assessor_client =
             service!(AssessorClient { settings, principal, records, writer, shutdown; answer_tokens });

@@ -30,6 +30,7 @@ mod settings;
 mod shared;
 mod sharing;
 mod team;
+mod unfinished;
 mod usage;
 mod watching;
 

@@ -12,11 +12,12 @@ use tacit_knowledge::{Bank, Privacy, Receipt, Refusal, Switch};
 use tacit_ledger::{Call, ReceiptKeeper, new_id, now};
 use tacit_recall::{
     Context, DeliveredLearnings, DeliveryState, ErrorMatches, Explain, LocalEnvironment, Match, Query, QueryKind,
-    RecentWork, Request, both_ends, receipt_of,
+    RecentWork, Request, both_ends, receipt_of, unfinished_lines,
 };
 use tacit_shell::Line;
 
 use crate::settings::EngineSettings;
+use crate::unfinished::UnfinishedWorkFinder;
 
 /// Paths that are tested against a rule's patterns, and the bytes of a request in which they are looked for.
 const MOST_PATHS: usize = 256;
@@ -56,6 +57,8 @@ pub struct ConversationContext<'a> {
     pub recent_work: &'a RecentWork,
     /// Count the budget in bytes. Agents cap context in different units, and bytes are safe for all of them.
     pub counts_bytes: bool,
+    /// The conversation's id, if it is only now beginning and is not a subagent's.
+    pub beginning: Option<&'a str>,
 }
 
 /// The files that the caller named, the words of the query that look like paths, and the current folder.
@@ -78,6 +81,7 @@ pub struct Recalling {
     pub(crate) places: Arc<Places>,
     pub(crate) searcher: Arc<Searcher>,
     pub(crate) receipts: Arc<ReceiptKeeper>,
+    pub(crate) unfinished: Arc<UnfinishedWorkFinder>,
 }
 
 impl Recalling {
@@ -126,6 +130,9 @@ impl Recalling {
             LazyCell::new(|| Some(AutoloadedDocuments::by(&question.agent, view?, &place.path_from_root(".")?)));
         let program = failure.as_ref().map(|mistake| mistake.program.clone());
         let tools = question.tool.iter().chain(&program).filter_map(|tool| machine.banks.of_tool(tool));
+        let beginning = following.as_ref().and_then(|following| following.beginning);
+        let is_beginning = question.opens && (following.is_none() || beginning.is_some());
+        let unfinished = if is_beginning { self.unfinished.find(call, place, beginning)? } else { None };
         let request = Request {
             section_at: &|path, line| view?.section_at(path, line),
             command: question.command.clone(),
@@ -142,6 +149,7 @@ impl Recalling {
             },
             sought,
             opens: question.opens,
+            unfinished: unfinished.map(|work| unfinished_lines(&work, now())).unwrap_or_default(),
             is_trial: question.is_trial,
             size_of: if following.as_ref().is_some_and(|f| f.counts_bytes) {
                 str::len

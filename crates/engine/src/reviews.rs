@@ -8,7 +8,9 @@ use tacit_embedding::Embeddings;
 use tacit_intake::{Amendment, ConfirmMode, WritePath};
 use tacit_knowledge::{Command, Edit, Id, Learning, Review, ReviewKind, Verdict};
 use tacit_ledger::{Call, Submission};
-use tacit_recall::{CheckedLearning, OpenReview, activating_review, open_reviews, reviews_of, try_proposed_guards};
+use tacit_recall::{
+    CheckedLearning, OpenReview, activating_review, open_reviews, reviews_of, sort_by_urgency, try_proposed_guards,
+};
 
 use crate::remembering::Remembering;
 
@@ -27,9 +29,10 @@ pub struct Reviews {
 }
 
 impl Reviews {
-    /// Oldest first.
+    /// The most urgent first.
     pub fn reviews(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
         let mut reviews = self.reviews_without_trials(call, folder)?;
+        sort_by_urgency(&mut reviews);
         self.add_trials(&mut reviews, None)?;
         Ok(reviews)
     }
@@ -43,8 +46,7 @@ impl Reviews {
         call.caller.must_be_person("review")?;
         let (place, views) = (self.places.place(call, folder)?, self.records.views());
         let (store, environment) = (&views.store, self.places.environment(&place));
-        let mut questions = open_reviews(&call.caller, store, &views.index, &environment, |_| true)?;
-        questions.sort_by_key(|(learning, _)| (learning.created, learning.id));
+        let questions = open_reviews(&call.caller, store, &views.index, &environment, |_| true)?;
         let open = questions.into_iter().map(|(learning, review)| {
             let other =
                 review.other.map(|other| store.learning(other)).transpose()?.flatten().filter(Learning::is_active);

@@ -5,16 +5,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_access::{Error, Places, Records, Result, request_id};
+use tacit_curation::{CurationContext, MistakeCounter};
 use tacit_intake::{WritePath, WriteResult};
 use tacit_knowledge::{Command, MarkedSearch, Receipt, Visible};
 use tacit_ledger::{Call, ReceiptKeeper, Submission, now};
-use tacit_recall::{Stats, StatsBuilder};
+use tacit_recall::{CheckedLearning, IncidentCounter, Stats, StatsBuilder};
+
+use crate::settings::EngineSettings;
 
 const RECEIPTS_SEARCHED: usize = 1_000;
 const PAGE: usize = 1_000;
+/// The most lessons, and the most rules, that the statistics list.
+const MOST_COUNTED: usize = 500;
 
 /// Reads receipts and statistics, and marks references as unhelpful.
 pub struct Usage {
+    pub(crate) settings: Arc<EngineSettings>,
     pub(crate) records: Arc<Records>,
     pub(crate) places: Arc<Places>,
     pub(crate) write_path: Arc<WritePath>,
@@ -68,7 +74,7 @@ impl Usage {
         self.write_path.write_one(call, self.write_path.intake(call, folder)?, submission)
     }
 
-    /// With `here`, only the requests that were made in `folder`'s project.
+    /// With `here`, only the requests and mistakes that were made in `folder`'s project, and the rules that reach it.
     pub fn stats(&self, call: &Call, folder: Option<&Path>, here: bool, period: Duration) -> Result<Stats> {
         call.caller.must_be_person("read the statistics")?;
         let (place, user) = (self.places.place(call, folder)?, call.caller.user.id);
@@ -83,7 +89,36 @@ impl Usage {
             }
         }
 
+        let observed = period.min(self.settings.observations_kept);
+        let context = CurationContext {
+            taxonomy: &self.settings.curation.taxonomy,
+            machine: &place.machine,
+            zone: jiff::tz::TimeZone::UTC,
+            checkouts: &*self.places,
+        };
+        let mut mistakes = MistakeCounter::new(
+            &context,
+            self.records.lessons()?,
+            here.then(|| place.project()),
+            now().before(observed),
+        );
+        let mut incidents = IncidentCounter::since(now().before(period));
+        self.records.log().each_event::<Error>(call.caller.user.stream(), 0, |event| {
+            incidents.add(&event);
+            mistakes.add(event);
+            Ok(true)
+        })?;
+
         let (store, environment) = (&self.records.views().store, self.places.environment(&place));
-        Ok(stats.finish(store, &environment)?)
+        let mut stats = Stats {
+            observed,
+            incidents: incidents.finish(store, &environment, here)?,
+            ..stats.finish(store, &environment)?
+        };
+        stats.incidents.rules.truncate(MOST_COUNTED);
+        for (lesson, counts) in mistakes.finish().into_iter().take(MOST_COUNTED) {
+            stats.lessons.push((CheckedLearning::new(lesson, store, &environment)?, counts));
+        }
+        Ok(stats)
     }
 }

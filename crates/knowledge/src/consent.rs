@@ -86,8 +86,8 @@ impl Switch {
                 assessor.name()
             ),
             (Self::Use, _) => {
-                "Tacit hands your rules and relevant learnings to agents that ask. An agent sends what it \
-                is given to its own model provider, and what was sent cannot be pulled back."
+                "Tacit hands your rules and relevant learnings to agents that ask, and tells them what the last \
+                conversation on a branch left failing or uncommitted. An agent sends what it is given to its own model provider, and what was sent cannot be pulled back."
                     .into()
             }
         }

@@ -34,6 +34,7 @@ mod roster;
 mod sharing;
 mod text_digest;
 mod texts;
+mod unfinished;
 mod visibility;
 
 pub use access::{Caller, Channel, MemberAccess, Role, Scope, StreamId, User};
@@ -61,7 +62,7 @@ pub use lesson::{Circumstances, DetailFields, Facet, Label, Lesson, LessonDetail
 pub use machine::{Capture, Machine, Study};
 pub use marks::{Mark, MarkedSearch, RequestSketch, UnhelpfulMarks};
 pub use observation::{Ending, Observation, ToolClass, minor_version};
-pub use occurrences::{Occurrences, Sighting, SightingKind};
+pub use occurrences::{MistakeCounts, Occurrences, Sighting, SightingKind};
 pub use privacy::{Privacy, PrivacySource};
 pub use profile::{Blend, Flexibility, Precision, Profile};
 pub use project::{Checkout, Project, ProjectMatch};
@@ -72,4 +73,5 @@ pub use review::{RequestedChange, Review, ReviewKind, Verdict};
 pub use roster::{Member, MemberRole, OrganisationLimits, Policy, Roster, RosterEvent, Token, TokenKind};
 pub use sharing::{Contribution, Membership, Pack, SharedLearning, SharedObservation};
 pub use text_digest::{differ_in_code, erasure_digest, twin_digest};
+pub use unfinished::{FailingCheck, UnfinishedWork};
 pub use visibility::{Viewer, Visible, VisibleEvent};

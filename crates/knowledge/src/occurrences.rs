@@ -42,6 +42,15 @@ pub struct Occurrences {
     heard: Vec<u32>,
 }
 
+/// In how many conversations a lesson's mistake was made, before the lesson was known and since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MistakeCounts {
+    pub before: u32,
+    pub since: u32,
+    /// The conversations since that ran its command and never made the mistake. `None` if it is not about a command.
+    pub since_without: Option<u32>,
+}
+
 impl Sighting {
     /// A short key for this conversation and kind of sighting, used to count each pair once.
     fn voice(&self, seen: SightingKind) -> u32 {

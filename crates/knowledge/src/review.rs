@@ -18,7 +18,7 @@ pub enum ReviewKind {
     Twin,
     /// It is proposed in place of the other learning.
     Supersession,
-    /// A rule whose source has changed.
+    /// A rule or a lesson whose source has changed.
     Outdated,
     /// The other learning says the same in another project, so it may hold everywhere.
     Widening,

@@ -35,6 +35,8 @@ pub struct Request<'a> {
     pub sought: QueryKind,
     /// Whether it opens a conversation, and so gets the lines on what keeps going wrong.
     pub opens: bool,
+    /// The lines on where the last conversation on the branch stopped.
+    pub unfinished: Vec<String>,
     /// Whether the briefing omits some lines, to test if their mistakes are still made.
     pub is_trial: bool,
     /// Files that were just read or changed, from the checkout's root. What is anchored to them is added.
@@ -73,6 +75,8 @@ pub struct Task {
 #[derive(Debug, Default)]
 pub struct Context {
     pub rules: Vec<CheckedLearning>,
+    /// The lines on where the last conversation on the branch stopped.
+    pub unfinished: Vec<String>,
     /// The lessons whose mistakes keep being made here, the most worth telling first.
     pub briefing: Vec<CheckedLearning>,
     pub references: Vec<CheckedLearning>,
@@ -111,7 +115,8 @@ impl Search<'_> {
     pub fn context(&self, request: Request) -> Result<Context> {
         let banks = request.bank.clone().map_or_else(|| self.banks_for(&request), |bank| vec![bank]);
         let situation = ReachContext { project: self.environment.project, paths: request.paths, banks };
-        let mut context = Context { rules: self.rules(&situation)?, ..Context::default() };
+        let mut context =
+            Context { rules: self.rules(&situation)?, unfinished: request.unfinished, ..Context::default() };
         self.drop_adopted_rules(&mut context);
         let criteria = Criteria { situation, local: request.local, loads: request.loads };
         self.rank_rules(&mut context);

@@ -19,6 +19,7 @@ mod explain;
 mod filter;
 mod graph;
 pub mod guards;
+mod incidents;
 mod list;
 mod local_environment;
 mod neighbours;
@@ -32,6 +33,7 @@ mod reviews;
 mod search;
 mod selection;
 mod statistics;
+mod unfinished;
 
 pub use answers::RankingModels;
 pub use causes::{CauseGraph, LabelNode};
@@ -45,6 +47,7 @@ pub use error::ErrorMatches;
 pub use explain::{CandidateRecord, Explain, Explanation};
 pub use filter::{BoundFilter, Filter};
 pub use graph::{Edge, GraphResult};
+pub use incidents::{IncidentCounter, IncidentCounts, RuleIncidents};
 pub use list::{LearningPage, Paging, list};
 pub use local_environment::LocalEnvironment;
 pub use query::{KEYWORD_BYTES, Query, RecentWork, both_ends};
@@ -52,9 +55,10 @@ pub use ranking::{Candidate, ScoreParts};
 pub use receipt::receipt_of;
 pub use relevance::Calibration;
 pub use render::{one_line, tokens_in};
-pub use reviews::{OpenReview, activating_review, open_reviews, reviews_of, try_proposed_guards};
+pub use reviews::{OpenReview, activating_review, open_reviews, reviews_of, sort_by_urgency, try_proposed_guards};
 pub use search::{QueryEmbedding, Search};
 pub use statistics::{LearningUse, Stats, StatsBuilder};
+pub use unfinished::unfinished_lines;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

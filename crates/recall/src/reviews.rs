@@ -71,6 +71,25 @@ pub fn reviews_of(learning: &Learning) -> Vec<Review> {
     vec![Review::new(ReviewKind::Proposal, None, reason)]
 }
 
+/// Puts first what may mislead or harm an agent, and last the lines of documents. Within each rank the oldest is first.
+pub fn sort_by_urgency(reviews: &mut [OpenReview]) {
+    reviews.sort_by_key(|open| {
+        let learning = &open.learning.learning;
+        let rank = match open.review.concern {
+            ReviewKind::Outdated => 0,
+            ReviewKind::Harm => 1,
+            ReviewKind::Risk => 2,
+            ReviewKind::Instruction => 7,
+            _ if learning.documented_at().is_some() => 6,
+            _ if open.learning.freshness().is_outdated() => 0,
+            ReviewKind::Contradiction | ReviewKind::Supersession => 3,
+            ReviewKind::Proposal | ReviewKind::Request | ReviewKind::Amendment | ReviewKind::Feedback => 4,
+            ReviewKind::Twin | ReviewKind::Widening => 5,
+        };
+        (rank, learning.created, learning.id)
+    });
+}
+
 /// Each open review that the caller can settle, with its learning.
 pub fn open_reviews(
     caller: &Caller,
@@ -85,12 +104,22 @@ pub fn open_reviews(
         let learning = learning?;
         questions.extend(reviews_of(&learning).into_iter().filter(is_wanted).map(|review| (learning.clone(), review)));
     }
+    let is_outdated = |learning: &Learning| {
+        let mut anchors = learning.anchors.iter();
+        anchors
+            .any(|anchor| (environment.standing)(anchor).freshness.is_outdated() && !(environment.is_unmerged)(anchor))
+    };
     for rule in store.active_rules() {
         let rule = rule?;
-        let is_outdated =
-            |anchor| (environment.standing)(anchor).freshness.is_outdated() && !(environment.is_unmerged)(anchor);
-        if rule.anchors.iter().any(is_outdated) {
+        if is_outdated(&rule) {
             questions.push((rule, plain(ReviewKind::Outdated, "what this rule cites has changed")));
+        }
+    }
+    for lesson in store.lessons_in(caller.user.stream()) {
+        let lesson = lesson?;
+        if lesson.is_active() && lesson.kind == Kind::Fact && is_outdated(&lesson) {
+            questions
+                .push((lesson, plain(ReviewKind::Outdated, "what this lesson cites has changed, so it is not given")));
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
 
-use tacit_knowledge::{Id, Learning, Receipt, Stance, Time};
+use tacit_knowledge::{Id, Learning, MistakeCounts, Receipt, Stance, Time};
 use tacit_store::Store;
 
-use crate::{CheckedLearning, RequestEnvironment, Result};
+use crate::{CheckedLearning, RequestEnvironment, Result, RuleIncidents};
 
 const MOST_LISTED: usize = 10;
 
@@ -27,6 +28,11 @@ pub struct Stats {
     pub most_used: Vec<LearningUse>,
     pub fixes: Vec<LearningUse>,
     pub unhelpful: Vec<LearningUse>,
+    /// These come from the log, and not from receipts.
+    pub lessons: Vec<(CheckedLearning, MistakeCounts)>,
+    pub incidents: RuleIncidents,
+    /// The period of the lessons' `since` counts. It is no longer than observations are kept.
+    pub observed: Duration,
 }
 
 #[derive(Clone)]

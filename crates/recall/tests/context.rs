@@ -127,6 +127,7 @@ impl Memory {
                 is_only_about_time: false,
             }),
             opens: false,
+            unfinished: Vec::new(),
             is_trial: false,
             touched: Vec::new(),
             command: None,

@@ -3,6 +3,7 @@
 //! Invariant: nothing here runs a command or opens a file. A caller that wants a project's scripts followed passes
 //! their text in through [`Files`]. `config/programs.toml` has what is known of particular programs.
 
+mod checks;
 mod command;
 mod effects;
 mod harm;
@@ -14,6 +15,7 @@ mod scripts;
 mod wanted;
 mod wrappers;
 
+pub use checks::CheckKind;
 pub use command::{Action, ShellCommand, ShellWord, is_path};
 pub use harm::{Harm, Severity, harm_in_text};
 pub use line::{ControlOperator, Line, joined};

@@ -1,12 +1,13 @@
 //! What is known of particular programs. `config/programs.toml` has the entries, and says what they mean.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use crate::pattern::{Alternatives, Pattern, Patterns};
-use crate::{Severity, ShellCommand};
+use crate::{CheckKind, Severity, ShellCommand};
 
 /// How many subcommands a program is taken to have if the table does not know it.
 const USUAL_DEPTH: usize = 2;
@@ -63,6 +64,8 @@ pub struct Words {
     pub fixing: Vec<String>,
     pub fixing_options: Vec<String>,
     pub destroying: Vec<String>,
+    pub not_checking: Vec<String>,
+    pub kinds: BTreeMap<CheckKind, Vec<String>>,
 }
 
 #[derive(Deserialize)]

@@ -13,6 +13,8 @@ use tacit_platform::child::{self, ChildError, ChildRunner};
 use crate::CheckoutRoot;
 
 const PATIENCE: Duration = Duration::from_secs(30);
+const STATUS: [&str; 6] =
+    ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"];
 
 #[derive(Clone, Copy)]
 pub struct Git<'a>(&'a CheckoutRoot);
@@ -218,10 +220,19 @@ impl<'a> Git<'a> {
     }
 
     pub(crate) fn uncommitted(self) -> Option<Vec<Difference>> {
-        let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"];
         let entry =
             |entry: &String| entry.split_at_checked(3).map(|(state, path)| (path.into(), state.contains(['?', 'A'])));
-        Some(self.list(&status, 0)?.iter().filter_map(entry).collect())
+        Some(self.list(&STATUS, 0)?.iter().filter_map(entry).collect())
+    }
+
+    /// Those of the files that differ from the last commit, or are new and not ignored. Git looks at no other file.
+    pub fn uncommitted_among(self, paths: &[String], patience: Duration) -> Option<Vec<String>> {
+        if paths.is_empty() {
+            return Some(Vec::new());
+        }
+        let output = child::output(self.command(&STATUS)?.arg("--").args(paths), patience)?;
+        let entries = output.split(|byte| *byte == 0).filter_map(|entry| entry.get(3..));
+        Some(entries.map(|path| String::from_utf8_lossy(path).into_owned()).collect())
     }
 
     /// The files and folders outside a sparse checkout.

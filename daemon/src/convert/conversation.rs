@@ -18,6 +18,7 @@ pub fn opening(number: i32) -> Result<Opening, Failure> {
         Ok(v1::Opening::Unspecified) => Ok(Opening::New),
         Ok(v1::Opening::Resumed) => Ok(Opening::Resumed),
         Ok(v1::Opening::Compacted) => Ok(Opening::Compacted),
+        Ok(v1::Opening::Cleared) => Ok(Opening::Cleared),
         Err(_) => Err(Failure::new(Reason::BadField, format!("{number} is not a valid value for `opening`"))),
     }
 }

@@ -60,6 +60,19 @@ pub fn stats(stats: &Stats, machine: &Machine) -> v1::GetStatsResponse {
         };
         uses.iter().map(describe).collect()
     };
+    let lessons = stats.lessons.iter().map(|(lesson, counts)| v1::LessonCounts {
+        learning: Some(learning(lesson, machine)),
+        known_at: time(lesson.learning.created),
+        before: counts.before,
+        since: counts.since,
+        since_without: counts.since_without,
+    });
+    let rules = stats.incidents.rules.iter().map(|(rule, counts)| v1::RuleCounts {
+        learning: Some(learning(rule, machine)),
+        calls_stopped: counts.calls_stopped,
+        turns_held: counts.turns_held,
+        repeated: counts.repeated,
+    });
     v1::GetStatsResponse {
         since: stats.since.and_then(time),
         requests: stats.requests,
@@ -73,5 +86,11 @@ pub fn stats(stats: &Stats, machine: &Machine) -> v1::GetStatsResponse {
         most_used: uses(&stats.most_used),
         fixes: uses(&stats.fixes),
         unhelpful: uses(&stats.unhelpful),
+        lessons: lessons.collect(),
+        observed_days: u32::try_from(stats.observed.as_secs() / 86_400).unwrap_or(u32::MAX),
+        calls_stopped: stats.incidents.total.calls_stopped,
+        turns_held: stats.incidents.total.turns_held,
+        corrections_repeated: stats.incidents.total.repeated,
+        rule_counts: rules.collect(),
     }
 }

@@ -25,6 +25,7 @@ const FILES: &[(&str, &[u8])] = files![
     "parts/layout.js",
     "parts/learning.js",
     "parts/toast.js",
+    "parts/worth.js",
     "styles/base.css",
     "styles/parts.css",
     "styles/views.css",

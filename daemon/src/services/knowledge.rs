@@ -159,6 +159,7 @@ impl KnowledgeService for Services {
                 outdated: response::learnings(&context.outdated, &machine),
                 receipt: Some(usage::receipt(&receipt, &machine)),
                 explanations: context.explanations.iter().map(|one| usage::explanation(one, &machine)).collect(),
+                unfinished: context.unfinished,
                 text: context.text,
             })
         })

@@ -161,6 +161,11 @@ impl Chat<'_> {
         self.event("SessionStart", json!({"source": "startup"}))
     }
 
+    #[track_caller]
+    pub fn end(&self) {
+        self.event("SessionEnd", json!({"reason": "other"}));
+    }
+
     /// Claude Code's `Read` or `Edit`.
     #[track_caller]
     pub fn touched(&self, tool: &str, path: &str) -> Heard {

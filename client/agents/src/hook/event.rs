@@ -100,8 +100,8 @@ impl HookEvent {
         let kind = match hooks.point(name).or_else(|| all_hooks().find_map(|other| other.point(name))) {
             Some(HookPoint::SessionStart) => start(match text(payload, "source").or(text(payload, "trigger")) {
                 Some("resume") => Opening::Resumed,
-                // An agent may keep the conversation's id when its history is cleared.
-                Some("compact" | "clear") => Opening::Compacted,
+                Some("compact") => Opening::Compacted,
+                Some("clear") => Opening::Cleared,
                 _ => Opening::Unspecified,
             }),
             Some(HookPoint::SessionResume) => start(Opening::Resumed),

@@ -26,6 +26,7 @@ mod run;
 mod salvage;
 mod server;
 mod service;
+mod stats;
 mod study;
 mod team;
 mod ui;
@@ -121,7 +122,7 @@ pub enum Command {
         "tacit recall \"add an index\" --explain",
     ))]
     Recall(read::Recall),
-    /// Show what a conversation opens with here: the rules, and what keeps going wrong
+    /// Show what a conversation opens with here: the rules, unfinished work, and what keeps going wrong
     #[command(after_help = examples!("tacit brief"))]
     Brief,
     /// Find learnings by keyword and meaning, however weak the match
@@ -163,9 +164,9 @@ pub enum Command {
     /// Mark a reference as unhelpful, so that it needs a better match to be given again
     #[command(after_help = examples!("tacit unhelpful 3f9k", "tacit unhelpful 3f9k --undo"))]
     Unhelpful(usage::UnhelpfulArgs),
-    /// Show what was used, which fixes worked, and the tokens that it cost
+    /// Count mistakes before and since each lesson, stopped calls, repeated corrections and tokens
     #[command(after_help = examples!("tacit stats", "tacit stats --days 7 --here"))]
-    Stats(usage::StatsArgs),
+    Stats(stats::StatsArgs),
     /// List the banks, each of which holds one application's knowledge, or change one
     #[command(after_help = examples!(
         "tacit bank",
@@ -188,7 +189,7 @@ pub enum Command {
     /// Learn from everything that was observed since the last pass
     #[command(after_help = examples!("tacit curate", "tacit curate --dry-run"))]
     Curate(curate::CurateArgs),
-    /// Go through proposals, conflicts, risky steps and flagged rules
+    /// Go through what is out of date, risky steps, conflicts and proposals
     #[command(after_help = examples!("tacit review", "tacit review 7c2d accept"))]
     Review(review::ReviewArgs),
     /// Show what was learned, revised and refused lately, and why
@@ -344,7 +345,7 @@ pub fn run(command: Command, options: GlobalOptions) -> Result<Report> {
         Command::Forget(forget) => write::forget(&session()?, forget),
         Command::Used(args) => usage::used(&session()?, args),
         Command::Unhelpful(args) => usage::unhelpful(&session()?, args),
-        Command::Stats(args) => usage::stats(&session()?, args),
+        Command::Stats(args) => stats::run(&session()?, args),
         Command::Bank { action } => bank::run(&session()?, action),
         Command::Observe => bulk::observe(&session()?),
         Command::Run(args) => run::run(args, options),

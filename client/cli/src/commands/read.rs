@@ -147,6 +147,7 @@ pub fn brief(session: &Session) -> Result<Report> {
     }
     let json = json!({
         "rules": json::each(&context.rules, json::learning),
+        "unfinished": context.unfinished,
         "briefing": json::each(&context.briefing, json::learning),
         "receipt": json::receipt(&receipt),
         "text": context.text,

@@ -1,8 +1,8 @@
-//! `used`, `unhelpful` and `stats`: what agents were given, and whether it helped.
+//! `used` and `unhelpful`: what agents were given, and whether it helped.
 
 use clap::Args;
-use serde_json::{Value, json};
-use tacit_api::v1::{GetStatsRequest, ListReceiptsRequest, MarkUnhelpfulRequest, Receipt, Use};
+use serde_json::json;
+use tacit_api::v1::{ListReceiptsRequest, MarkUnhelpfulRequest, Receipt};
 use tacit_common::error::{ClientError, Result};
 use tacit_common::output::{DIM, Report, STRONG, aside, count, inert, paint};
 use tacit_common::session::{Session, request_id};
@@ -58,7 +58,7 @@ fn describe(session: &Session, receipt: &Receipt) -> String {
         shown += &format!("{}\n{}", paint(STRONG, heading), ids.iter().map(entry).collect::<String>());
     }
     if lists.iter().all(|(_, ids)| ids.is_empty()) {
-        shown += "Nothing was given.\n";
+        shown += if receipt.tokens == 0 { "Nothing was given.\n" } else { "No learning was given.\n" };
     }
     shown.extend((!receipt.withheld.is_empty()).then(|| paint(STRONG, "Gave way") + "\n"));
     for withheld in &receipt.withheld {
@@ -95,63 +95,4 @@ pub fn unhelpful(session: &Session, UnhelpfulArgs { id, receipt, undo }: Unhelpf
         format!("{id} now needs a better match to be given. Undo: tacit unhelpful {id} --undo")
     };
     Ok(Report::new(json::learning(&learning), said))
-}
-
-#[derive(Args)]
-pub struct StatsArgs {
-    /// How far back to look
-    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=36_500))]
-    days: u32,
-    /// Only this project's requests
-    #[arg(long)]
-    here: bool,
-}
-
-pub fn stats(session: &Session, StatsArgs { days, here }: StatsArgs) -> Result<Report> {
-    let request = GetStatsRequest { folder: session.folder.clone(), days, here };
-    let stats = session.call(session.patient.usage().get_stats(request))?;
-    let json = json!({
-        "since": json::time(stats.since),
-        "requests": stats.requests,
-        "with_references": stats.with_references,
-        "rules": stats.rules,
-        "references": stats.references,
-        "outdated": stats.outdated,
-        "withheld": stats.withheld,
-        "tokens": stats.tokens,
-        "errors_answered": stats.errors_answered,
-        "most_used": json::each(&stats.most_used, use_json),
-        "fixes": json::each(&stats.fixes, use_json),
-        "unhelpful": json::each(&stats.unhelpful, use_json),
-    });
-    let Some(each) = stats.tokens.checked_div(stats.requests) else {
-        return Ok(Report::new(json, format!("Nothing was recalled in the last {}.", count(days, "day"))));
-    };
-    let mut shown = text::table(&[
-        ("since", text::time(stats.since)),
-        ("requests", format!("{}, of which {} got a reference", stats.requests, stats.with_references)),
-        ("given", format!("{}, {}", count(stats.rules, "rule"), count(stats.references, "reference"))),
-        ("held back", format!("{} as outdated, {} that gave way", stats.outdated, stats.withheld)),
-        ("failures", format!("{} matched a known fix", stats.errors_answered)),
-        ("tokens", format!("about {}, or {each} a request", stats.tokens)),
-    ]);
-    let mut list = |heading: &str, uses: &[Use], about: fn(&Use) -> String| {
-        shown.extend((!uses.is_empty()).then(|| format!("\n{}\n", paint(STRONG, heading))));
-        for one in uses {
-            let learning = one.learning.clone().unwrap_or_default();
-            let about = paint(DIM, format!("given {}{}", count(one.given, "time"), about(one)));
-            shown += &format!("{}  {}\n{:10}{about}\n", text::id(&learning.id), text::hanging(&learning.text, 10), "");
-        }
-    };
-    list("Most used", &stats.most_used, |_| String::new());
-    list("Fixes", &stats.fixes, |fix| {
-        format!("; since then it worked {}, and failed {}", count(fix.worked, "time"), fix.failed)
-    });
-    list("Marked unhelpful", &stats.unhelpful, |_| String::new());
-    Ok(Report::new(json, shown))
-}
-
-fn use_json(one: &Use) -> Value {
-    let learning = one.learning.as_ref().map(json::learning);
-    json!({"learning": learning, "given": one.given, "worked": one.worked, "failed": one.failed})
 }

@@ -72,6 +72,8 @@ impl Exchange<'_> {
                 .filter(|path| is_document(path.as_ref()))
                 .filter_map(|path| self.place.path_from_root(path));
             tally.recent_work.opened.extend(opened.take(MOST_OPENED.saturating_sub(tally.recent_work.opened.len())));
+            let is_beginning =
+                !tally.is_under_way && self.conversation.subagent.is_none() && step != HookStep::ToolCall;
             let following = ConversationContext {
                 prompt,
                 given: &tally.given,
@@ -79,6 +81,7 @@ impl Exchange<'_> {
                 touched,
                 recent_work: &tally.recent_work,
                 counts_bytes,
+                beginning: is_beginning.then_some(&self.conversation.id),
             };
             let (context, receipt) =
                 self.service.recalling.context(self.call, &self.place, &question, Some(following))?;
@@ -88,6 +91,7 @@ impl Exchange<'_> {
                 tally.given.record(&context, hold);
                 tally.turns.record(&context);
                 tally.is_briefed |= hold == DeliveryState::Sure;
+                tally.is_under_way |= tally.is_briefed;
             }
             Ok((context, receipt))
         })?;

@@ -24,13 +24,13 @@ use std::sync::Arc;
 
 use statements::PickedUp;
 use tacit_access::{Place, Places, Principal, Records, Result, TeamOutbox, Writer};
-use tacit_conversation::{HookStep, RecentMessages, Tallies, Tally};
+use tacit_conversation::{HookStep, RecentMessages, Tallies, Tally, Visits};
 use tacit_curation::Schedule;
 use tacit_embedding::Embeddings;
 use tacit_intake::{WritePath, checked_name};
-use tacit_knowledge::{Id, Kind, Privacy, Switch, limits};
+use tacit_knowledge::{Id, Kind, Privacy, Switch, Time, limits};
 use tacit_language::{Message, PrecedingTurn};
-use tacit_ledger::{Call, ReceiptKeeper};
+use tacit_ledger::{Call, ReceiptKeeper, now};
 use tacit_recall::CheckedLearning;
 
 use crate::background::JobCount;
@@ -67,6 +67,8 @@ pub enum Opening {
     New,
     Resumed,
     Compacted,
+    /// The person cleared the history. Some agents then go on under a new id, and some under the same one.
+    Cleared,
 }
 
 /// Answers an agent's hooks: gives context, enforces guards, and records what happened.
@@ -122,13 +124,16 @@ impl Conversations {
         let exchange = self.exchange(call, conversation)?;
         exchange.with_tally(|tally| {
             tally.is_briefed = false;
-            tally.is_unattended = conversation.unattended || (tally.is_unattended && opening == Opening::Compacted);
+            tally.is_unattended = conversation.unattended
+                || (tally.is_unattended && matches!(opening, Opening::Compacted | Opening::Cleared));
+            tally.is_under_way |= matches!(opening, Opening::Resumed | Opening::Compacted);
             match opening {
                 Opening::New => {}
                 Opening::Resumed => tally.given.lose(&[Kind::Rule]),
-                Opening::Compacted => tally.lose_history(),
+                Opening::Compacted | Opening::Cleared => tally.lose_history(),
             }
         });
+        exchange.note_visit(Visits::note_activity);
         if defer { Ok(Delivery::default()) } else { exchange.deliver(None, &[], HookStep::Start) }
     }
 
@@ -143,6 +148,7 @@ impl Conversations {
     ) -> Result<(Delivery, Vec<CheckedLearning>)> {
         let mut exchange = self.exchange(call, conversation)?;
         self.tallies.heard_from(&conversation.agent, HookStep::Turn);
+        exchange.note_visit(Visits::note_activity);
         let is_unattended = conversation.unattended || exchange.with_tally(|tally| tally.is_unattended);
         let is_from_person = call.caller.is_person() && conversation.subagent.is_none() && !is_unattended;
         let may_keep = conversation.subagent.is_none() && exchange.may(Switch::Remember);
@@ -201,6 +207,9 @@ impl Conversations {
     pub fn end_conversation(&self, call: &Call, conversation: &Conversation) -> Result<()> {
         let exchange = self.exchange(call, conversation)?;
         exchange.with_tally(|tally| tally.recent_work = Default::default());
+        if conversation.subagent.is_none() {
+            exchange.note_visit(Visits::note_end);
+        }
         self.recent_messages.forget(Some(exchange.id));
         self.curator.hasten_curation();
         Ok(())
@@ -268,6 +277,13 @@ impl Exchange<'_> {
 
     fn with_tally<T>(&self, change: impl FnOnce(&mut Tally) -> T) -> T {
         self.service.tallies.with_tally(self.id, change)
+    }
+
+    /// Updates the conversation's visit to this checkout, if it has worked there.
+    fn note_visit(&self, note: fn(&mut Visits, &str, Time)) {
+        if let Some(checkout) = self.place.checkout.as_ref().filter(|_| self.may(Switch::Remember)) {
+            self.service.tallies.with_visits(checkout.id, |visits| note(visits, &self.conversation.id, now()));
+        }
     }
 
     /// For what a conversation shares with its subagents.

@@ -5,13 +5,14 @@ use tacit_conversation::{HookStep, put_first};
 use tacit_curation::capture::{command_line, files_touched, skill_loaded};
 use tacit_curation::{ErrorLine, bank_of};
 use tacit_intake::{Intake, ToolReport};
-use tacit_knowledge::{Command, Ending, Id, Observation, Outcome, Switch};
+use tacit_knowledge::{Command, Ending, Id, Observation, Outcome, Switch, ToolClass};
 use tacit_ledger::{Call, Submission};
 use tacit_shell::{Action, Line};
 
 use crate::conversation::delivery::Delivery;
 use crate::conversation::{Conversation, Conversations, Exchange};
 use crate::recalling::RecallQuery;
+use crate::unfinished::head_of;
 
 pub struct ToolAnswer {
     pub delivery: Delivery,
@@ -44,7 +45,7 @@ impl Conversations {
         let output = report.raw.as_ref().and_then(|raw| raw.output.clone());
 
         let elsewhere = self.places.place_of_call(call, &exchange.place, || report.targets(&files));
-        let (tool, raw) = (report.tool.clone(), report.raw.clone());
+        let (tool, raw, is_live) = (report.tool.clone(), report.raw.clone(), report.at.is_none());
         let seen = Intake::new(&self.write_path, call, exchange.place.clone()).observation(report)?;
         exchange.with_main_tally(|tally| {
             (tally.moment, tally.has_worked) = (tacit_language::PrecedingTurn::AfterWork, true)
@@ -60,7 +61,13 @@ impl Conversations {
         let write = exchange.may(Switch::Remember).then(|| {
             let (place, seen) = (exchange.place.clone(), seen.clone());
             self.write_beside(call, move |service, call| {
-                service.keep_call(Intake::new(&service.write_path, call, place), call, seen, start, request)
+                let kept =
+                    service.keep_call(Intake::new(&service.write_path, call, place), call, seen, start, request)?;
+                // A call that comes with a time of its own may have been made on another branch.
+                if is_live && kept.outcome == Outcome::Added {
+                    service.note_branch(&kept);
+                }
+                Ok(kept)
             })
         });
 
@@ -106,6 +113,14 @@ impl Conversations {
         }
         let observed = kept.map(|kept| kept.map(|kept| (kept.seen.id, kept.outcome)));
         Ok(ToolAnswer { delivery, observed, episode: asking.map(|_| seen.id) })
+    }
+
+    fn note_branch(&self, KeptCall { seen, place, .. }: &KeptCall) {
+        if matches!(seen.class, ToolClass::Shell | ToolClass::Edit)
+            && let Some((conversation, (checkout, head))) = seen.conversation.as_ref().zip(head_of(place))
+        {
+            self.tallies.with_visits(checkout, |visits| visits.note_call(conversation, head, seen.at));
+        }
     }
 
     /// `start` is the agent's own place. It is set if the call acted on another project.

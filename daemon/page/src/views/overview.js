@@ -1,4 +1,4 @@
-// What was learned lately, what has gone out of date, which fixes helped, and whether all is well.
+// What was learned lately, what has gone out of date, what it is all worth, and whether all is well.
 
 /** @import { Child, DiagnoseResponse, GetStatsResponse, GetStatusResponse, Use, View } from "../../types.js" */
 import { call } from "../api/calls.js";
@@ -6,35 +6,45 @@ import { fill, h } from "../dom.js";
 import { add } from "../parts/editor.js";
 import { button, card, empty, heading, link, meta, prose, time } from "../parts/layout.js";
 import { row, rows } from "../parts/learning.js";
+import { worth } from "../parts/worth.js";
 import { count, number, sentence } from "../words.js";
 
 const SHOWN = 5;
-/** The statistics read every receipt, and the diagnosis runs the model. */
+/** The statistics read every receipt and observation, and the diagnosis runs the model. */
 const SLOW_EVERY = 10_000;
+/** They also wait this many times as long as they took, so that a large memory does not keep the daemon busy. */
+const SLOW_REST = 30;
 
 /** @returns {View} */
 export function overview() {
-  const [health, tiles, lately, outdated, helped] = [
+  const [health, tiles, lately, outdated, helped, counts] = [
     h("div"),
     h("div", { class: "tiles" }),
     h("div"),
     h("div"),
     h("div"),
+    h("div", { class: "columns worth" }),
   ];
   /** @type {GetStatusResponse | undefined} */
   let latest;
   /** @type {DiagnoseResponse | undefined} */
   let diagnosis;
-  let slowAt = -Infinity;
+  let slowDue = 0;
+  let shownStats = "";
   const remember = (/** @type {string} */ label, tone = "") =>
     button(label, () => latest && add(latest, "KIND_FACT"), { class: tone });
 
   async function refreshSlowParts() {
-    slowAt = performance.now();
+    const began = performance.now();
+    slowDue = Infinity;
     const [stats, found] = await Promise.all([call("GetStats", {}), call("Diagnose", {})]);
+    slowDue = began + Math.max(SLOW_EVERY, SLOW_REST * (performance.now() - began));
     diagnosis = found;
     if (latest) fill(health, wellness(latest, diagnosis));
     fill(helped, fixes(stats));
+    // Drawing the same counts again would close a list that was opened.
+    if (JSON.stringify(stats) !== shownStats) fill(counts, worth(stats));
+    shownStats = JSON.stringify(stats);
   }
 
   return {
@@ -51,6 +61,7 @@ export function overview() {
       health,
       tiles,
       h("div", { class: "columns" }, lately, h("div", { class: "stack" }, outdated, helped)),
+      counts,
     ),
     async refresh(status) {
       latest = status;
@@ -73,7 +84,7 @@ export function overview() {
       const fresh = empty("Nothing is out of date", "When the code that a learning cites changes, it shows up here.");
       fill(outdated, card("Out of date", null, rows(stale.learnings.map((learning) => row(learning))) || fresh));
       // Not awaited, so that the next change shows without waiting for these.
-      if (performance.now() - slowAt > SLOW_EVERY) refreshSlowParts().catch(() => (slowAt = -Infinity));
+      if (performance.now() >= slowDue) refreshSlowParts().catch(() => (slowDue = 0));
     },
   };
 }
@@ -129,7 +140,7 @@ const WHILE_OFF = {
 };
 
 /** @param {GetStatsResponse} stats */
-function fixes({ fixes, requests, withReferences, tokens }) {
+function fixes({ fixes, requests, withReferences }) {
   const item = (/** @type {Use} */ { learning, given, worked, failed }) => {
     const record = [
       `Given ${count(given, "time")}`,
@@ -148,9 +159,7 @@ function fixes({ fixes, requests, withReferences, tokens }) {
     "No fix has been given yet",
     "When a command fails in a way that Tacit has seen, the agent gets the fix before it retries.",
   );
-  const usage =
-    requests > 0 &&
-    meta(count(requests, "request"), `${number(withReferences)} got a reference`, `about ${count(tokens, "token")}`);
+  const usage = requests > 0 && meta(count(requests, "request"), `${number(withReferences)} got a reference`);
   return card(
     "Fixes that helped",
     h("span", { class: "quiet" }, "30 days"),

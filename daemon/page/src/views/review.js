@@ -29,7 +29,7 @@ const CONCERNS = {
   instruction: ["Should this instruction be a rule?", "Make it a rule", "Leave it as a fact"],
   request: ["An agent asks for a change", "Do it", "Leave it as it is"],
   amendment: ["A member proposes a change", "Do it", "Leave it as it is"],
-  outdated: ["Does this rule still hold?", "It still holds", "Forget it", "Keep it, without its citations"],
+  outdated: ["Does this still hold?", "It still holds", "Forget it", "Keep it, without its citations"],
 };
 
 /** @param {Review} review */
@@ -42,7 +42,7 @@ export function review() {
   let open = [];
   /** @type {GetStatusResponse | undefined} */
   let latest;
-  /** @type {Map<string, HTMLElement[]>} The diffs behind outdated rules, by review. */
+  /** @type {Map<string, HTMLElement[]>} The diffs behind outdated rules and lessons, by review. */
   let diffs = new Map();
   let [at, isBusy] = [0, false];
 
