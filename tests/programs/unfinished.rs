@@ -35,7 +35,7 @@ fn the_next_conversation_is_told_once_of_a_failing_check_and_uncommitted_files()
     assert!(tacit.text(&["brief"]).contains(FAILING));
 
     let chat = tacit.chat("claude", "two");
-    chat.start().gives(&[FAILING, ERROR, UNCOMMITTED], &["by-hand", "changes after"]).tells("last conversation");
+    chat.start().gives(&[FAILING, ERROR, UNCOMMITTED], &["by-hand", "followed"]).tells("last conversation");
     chat.say("carry on").gives(&[], &[FAILING]);
     chat.event("SubagentStart", json!({"agent_id": "a1"})).is_silent();
     for source in ["compact", "resume", "clear"] {
@@ -61,7 +61,7 @@ fn each_line_leaves_when_it_no_longer_holds() {
     leave_work(&tacit, "one");
     tacit.commit("Work in progress");
     let left = lines(&tacit);
-    assert!(left.len() == 1 && left[0].contains("there were changes after that"), "{left:?}");
+    assert!(left.len() == 1 && left[0].contains("edits or commits followed"), "{left:?}");
     tacit.write("main.txt", "a person's later change");
     assert_eq!(lines(&tacit), left);
     tacit.json_with(&["observe"], ran("npm test").to_string());
@@ -106,8 +106,11 @@ fn only_a_check_that_judged_this_branchs_work_and_was_not_mended_is_named() {
         (&[("npm run lint && npm test", ERROR)], "`npm run lint` or `npm test` failed"),
         (&[lint, pass], "`npm run lint` failed"),
         (&[FAILS, ("npm test -- web/app.test.js", "")], "`npm test` failed"),
-        (&[FAILS, edit], "there were changes after that"),
+        (&[FAILS, edit], "edits or commits followed"),
         (&[FAILS, pass], ""),
+        (&[("go build ./...", "a.go:3:2: undefined: agent"), edit, ("go test ./...", "")], ""),
+        (&[FAILS, ("docker compose exec web npm test", "")], ""),
+        (&[("npm test", "Error: REGION is not set")], ""),
         (&[FAILS, edit, ("npx vitest run web", "")], ""),
         (&[lint, edit, ("git commit -am Mend", "")], ""),
         (&[("git stash", ""), FAILS, ("git stash pop", "")], ""),

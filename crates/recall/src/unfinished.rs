@@ -31,7 +31,7 @@ fn describe(check: &FailingCheck, now: Time) -> String {
     text.extend((!check.folder.is_empty()).then(|| format!(" in {}", quoted(&check.folder))));
     text += &format!(" failed {}", ago(check.at, now));
     text.extend(check.error.iter().map(|error| format!(" with \"{}\"", one_line(error, QUOTED))));
-    text.extend(check.is_before_changes.then_some(" (there were changes after that)"));
+    text.extend(check.is_before_changes.then_some(" (edits or commits followed)"));
     text
 }
 

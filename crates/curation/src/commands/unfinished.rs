@@ -128,9 +128,20 @@ fn stashes(command: &ShellCommand) -> Option<bool> {
     is_stash.then(|| !matches!(operands.next(), Some("pop" | "apply" | "drop" | "clear")))
 }
 
-/// Whether a failed check got as far as judging the work. A mistake in calling it is a lesson's business.
+/// Whether a failed check got as far as judging the work. How to call it and set it up is a lesson's business.
 fn has_judged(run: &Run) -> bool {
-    run.pitfall.is_none() && !run.shows(&["wrong-parameter", "missing-program", "missing-file", "not-permitted"])
+    run.pitfall.is_none()
+        && !run.shows(&["wrong-parameter", "missing-program", "missing-file", "not-permitted"])
+        && !run.shows(&["missing-setting", "wrong-version", "service-down"])
+}
+
+fn may_have_worked(run: &Run) -> bool {
+    run.action != Action::Looks && (run.ending == Ending::Succeeded || run.seen.ending != Ending::Failed)
+}
+
+/// Whether the run hands the other's command to a program that is not known as a wrapper, such as a container's.
+fn passes_on(run: &Run, other: &Run) -> bool {
+    run.command().words.ends_with(&other.command().words) && run.job != other.job
 }
 
 impl FailedChecks<'_> {
@@ -145,24 +156,21 @@ impl FailedChecks<'_> {
         })
     }
 
-    /// An agent that mends a failure often runs only the part that failed, or the same check in another way, or
+    /// An agent that mends a failure often runs only the part that failed, or another check that covers it, or
     /// leaves it to a commit's hooks. So after a change, any of those that does not fail may be a pass.
     fn may_have_passed(&self, root: Option<&Path>) -> bool {
         let (kinds, changed) = (self.kinds(), self.first_change(root));
-        self.later.iter().enumerate().any(|(at, later)| {
-            let is_again = |failed: &&Run| {
-                failed.job == later.job && !is_narrower(failed, later) && !later.is_elsewhere_than(failed)
-            };
-            let kind = later.command().check_kind();
+        let mut later = self.later.iter().enumerate().filter(|(_, run)| may_have_worked(run));
+        later.any(|(at, run)| {
+            let kind = run.command().check_kind();
             let is_alike = kind.is_some_and(|kind| kinds.iter().any(|own| own.overlaps(kind)));
+            let builds_too = kind == Some(CheckKind::Tests) && kinds.contains(&CheckKind::Build);
+            let covers = |failed: &&Run| {
+                let is_as_wide = !is_narrower(failed, run) && !run.is_elsewhere_than(failed);
+                ((is_alike || failed.job == run.job) && is_as_wide) || passes_on(run, failed)
+            };
             let is_after_change = changed.is_some_and(|changed| changed <= at);
-            let is_whole = kind.is_some() && self.suspects.iter().all(|failed| !is_narrower(failed, later));
-            let has_failed = later.ending == Ending::Failed
-                || (later.ending == Ending::Unknown && later.seen.ending == Ending::Failed);
-            !has_failed
-                && (self.suspects.iter().any(is_again)
-                    || (is_alike && is_whole && self.suspects.iter().all(|failed| failed.job != later.job))
-                    || (is_after_change && (is_alike || later.job == "git commit")))
+            self.suspects.iter().any(covers) || (is_after_change && (is_alike || builds_too || run.job == "git commit"))
         })
     }
 
