@@ -104,6 +104,7 @@ fn only_a_check_that_judged_this_branchs_work_and_was_not_mended_is_named() {
         (&[("cd web && npm test 2>&1 | tail -5", ERROR)], "`npm test` in `web` failed"),
         (&[("cargo build > out.txt", "error[E0308]: mismatched types")], "`cargo build` failed"),
         (&[("npm run lint && npm test", ERROR)], "`npm run lint` or `npm test` failed"),
+        (&[("npx vitest run", ERROR)], "`npx vitest run` failed"),
         (&[lint, pass], "`npm run lint` failed"),
         (&[FAILS, ("npm test -- web/app.test.js", "")], "`npm test` failed"),
         (&[FAILS, edit], "edits or commits followed"),

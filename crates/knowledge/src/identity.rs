@@ -106,6 +106,11 @@ pub fn passage_texts(text: &str) -> impl Iterator<Item = String> {
     [0].into_iter().chain(starts).map(|start| passage_text(&text[start..]))
 }
 
+/// The idempotency key of a call's next incident, from that of the one before. It shows that the two are of one call.
+pub fn next_incident_key(earlier: Id) -> Id {
+    Id::derive(&[b"next incident", &earlier.0])
+}
+
 pub fn study_key(project: Id, path: &str, reach: &Reach, text: &str) -> String {
     format!("study:{}", Id(Digest::of(format!("{project}\0{path}\0{}\0{text}", of_reach(reach))).0))
 }

@@ -2,15 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
+use tacit_knowledge::identity::next_incident_key;
 use tacit_knowledge::{Digest, Event, Guard, GuardCondition, Id, Incident, LearningEvent, RecordedEvent, Time};
 use tacit_store::Store;
 
 use crate::{CheckedLearning, RequestEnvironment, Result};
-
-/// The guards that one call breaks are recorded one after another, within this time.
-const ONE_CALL: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, Default)]
 pub struct IncidentCounts {
@@ -35,7 +32,8 @@ pub struct IncidentCounter {
     start: Time,
     /// The guards that acted on each call or turn, with their rules.
     firings: Vec<Vec<(Id, Digest)>>,
-    last_fired: Time,
+    /// The key that an event has if it is about the same call as the last firing.
+    next_key: Option<Id>,
     repeated: Vec<Id>,
     /// The guards that act at the end of a turn, including those that have been removed since.
     of_turns: BTreeSet<Digest>,
@@ -43,30 +41,22 @@ pub struct IncidentCounter {
 
 impl IncidentCounter {
     pub fn since(start: Time) -> Self {
-        Self {
-            start,
-            firings: Vec::new(),
-            last_fired: Time::default(),
-            repeated: Vec::new(),
-            of_turns: BTreeSet::new(),
-        }
+        Self { start, firings: Vec::new(), next_key: None, repeated: Vec::new(), of_turns: BTreeSet::new() }
     }
 
     pub fn add(&mut self, event: &RecordedEvent) {
-        let time = event.envelope.time;
         match &event.body {
             Some(Event::Learning(_, LearningEvent::Revised(revision))) => {
                 self.note_guards(revision.guards.as_deref().unwrap_or_default());
             }
-            _ if time < self.start => {}
+            _ if event.envelope.time < self.start => {}
             Some(Event::Incident(rule, Incident::Broken)) => self.repeated.push(*rule),
             Some(Event::Incident(rule, Incident::Fired(guard))) => {
-                let is_close = (self.last_fired..self.last_fired.after(ONE_CALL)).contains(&time);
-                match self.firings.last_mut().filter(|call| is_close && call.iter().all(|(_, own)| own != guard)) {
+                match self.firings.last_mut().filter(|_| self.next_key == Some(event.envelope.request)) {
                     Some(call) => call.push((*rule, *guard)),
                     None => self.firings.push(vec![(*rule, *guard)]),
                 }
-                self.last_fired = time;
+                self.next_key = Some(next_incident_key(event.envelope.request));
             }
             _ => {}
         }

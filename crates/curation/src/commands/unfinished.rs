@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use tacit_knowledge::{Ending, FailingCheck, Observation, Time, ToolClass};
-use tacit_shell::{Action, CheckKind, Files, Line, ShellCommand, harm_in_text, joined};
+use tacit_shell::{Action, CheckKind, Files, Line, Severity, ShellCommand, harm_in_text, joined};
 
 use super::change::is_narrower;
 use super::run::Run;
@@ -174,7 +174,7 @@ impl FailedChecks<'_> {
         })
     }
 
-    /// `None` if it ran outside the checkout, or if running it again could do harm.
+    /// `None` if it ran outside the checkout, or if running it again could destroy work or get past a safeguard.
     fn describe(&self, files: &dyn Files, root: Option<&Path>) -> Option<FailingCheck> {
         let first = self.suspects.first()?;
         let folder = first.folder.as_ref().filter(|folder| folder.is_relative() && is_inside(folder, None))?;
@@ -183,7 +183,9 @@ impl FailedChecks<'_> {
             let command =
                 ShellCommand { folder: Some(folder.clone()), redirections: Vec::new(), ..run.command().clone() };
             commands.push(command.text());
-            if run.folder != first.folder || (Line { commands: vec![command] }).harm(files).is_some() {
+            // As with a lesson's step, one that only runs a download or uses credentials may stay in its project.
+            let harm = Line { commands: vec![command] }.harm(files).filter(|harm| harm.severity > Severity::Risky);
+            if run.folder != first.folder || harm.is_some() {
                 return None;
             }
         }

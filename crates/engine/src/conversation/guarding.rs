@@ -10,8 +10,9 @@ use tacit_access::Result;
 use tacit_conversation::notes::{Note, NoteKind};
 use tacit_conversation::{BrokenRule, HookStep, IN_A_NOTE, Offer, describe_call, how_to_pause, rules_of};
 use tacit_curation::capture::{RawCall, command_line};
+use tacit_knowledge::identity::next_incident_key;
 use tacit_knowledge::{Command, Ending, Id, Incident, Switch};
-use tacit_ledger::{Call, Submission};
+use tacit_ledger::{Call, Submission, new_id};
 use tacit_recall::guards::Breach;
 use tacit_recall::one_line;
 
@@ -177,9 +178,13 @@ impl Exchange<'_> {
         self.count(broken.iter().map(|(breach, rule)| (rule.id, Incident::Fired(breach.condition.id()))).collect());
     }
 
-    /// Records the incidents in the background. Losing one does no harm.
+    /// Records the incidents of one call in the background. Losing one does no harm.
     pub(super) fn count(&self, incidents: Vec<(Id, Incident)>) {
-        let counts = incidents.into_iter().map(|(rule, incident)| Submission::new(Command::Count(rule, incident)));
+        let keys = std::iter::successors(Some(new_id()), |key| Some(next_incident_key(*key)));
+        let counts = incidents
+            .into_iter()
+            .zip(keys)
+            .map(|((rule, incident), key)| Submission { command: Command::Count(rule, incident), request: Some(key) });
         let counts = Vec::from_iter(counts);
         if self.may(Switch::Remember) {
             let _ = self

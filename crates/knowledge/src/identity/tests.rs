@@ -7,6 +7,11 @@ fn strings(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| text.to_string()).collect()
 }
 
+#[test]
+fn the_key_that_links_a_calls_incidents_stays_the_same() {
+    assert_eq!(next_incident_key(PROJECT), Id::derive(&[b"next incident", &[7; 16]]));
+}
+
 /// The right-hand sides are what release 0.1.0 gave. A value that has to change needs a migration, not a new line here.
 #[test]
 fn the_encodings_are_those_of_version_1() {
