@@ -42,6 +42,7 @@ mod page;
 mod passes;
 mod power_cuts;
 mod projects;
+mod publish;
 mod recall;
 mod replay;
 mod retention;

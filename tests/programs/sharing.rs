@@ -146,3 +146,36 @@ fn a_projects_knowledge_follows_it_to_a_colleagues_clone_and_goes_stale_there() 
     bo.repository(&[("a.txt", "a")]);
     assert!(bo.recalled("references", "how often are uploads retried").is_empty());
 }
+
+#[test]
+fn one_lesson_or_rule_can_be_shared_by_its_id() {
+    let alone = Tacit::by_keyword();
+    alone.refuses(&["share", &alone.remember("Always use tabs.", &[])], "team", "tacit team join");
+
+    let node = Node::start("");
+    let ada = Tacit::joined(&node.add("acme", "ada"), &[]);
+    let mut bo = Tacit::joined(&ada.invite("bo"), &[]);
+    bo.enter("moonshot");
+    bo.repository(&[("a.js", "a")]);
+    bo.learn("one", episode("node a.js", &format!("{NO_ZOD} in {}/a.js", bo.cwd.display()), "npm i zod"));
+    let fix = bo.listed(&[]).remove(0);
+    bo.catch_up();
+    assert!(bo.teams_texts().is_empty());
+
+    let shared = bo.json(&["share", &fix]);
+    assert_eq!([&shared["scope"], &shared["tier"]], ["org", "know-how"]);
+    assert_eq!(ada.teams_fix(NO_ZOD)["steps"], json!(["npm i zod"]));
+    assert!(node.files_holding("moonshot").is_empty());
+    let rule = bo.remember("Commit on a branch.", &["--never", "git commit", "--on-branch", "main"]);
+    assert!(bo.text(&["share", &rule]).contains("admin"));
+    bo.catch_up();
+    for id in [&fix, &rule] {
+        assert_eq!(bo.json(&["share", id])["outcome"], "unchanged");
+    }
+    ada.catch_up();
+    let reviews = ada.json(&["review"])["reviews"].clone();
+    assert!(reviews.as_array().unwrap().len() == 1 && reviews[0]["learning"]["guards"][0]["never"] == "git commit");
+
+    bo.text(&["project", "private"]);
+    bo.refuses(&["share", &bo.remember("The launch is in May.", &["--here"])], "private", "tacit project");
+}

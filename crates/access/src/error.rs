@@ -55,6 +55,17 @@ pub enum Error {
     RiskyPack(&'static str),
     #[error("no pack called `{0}` is installed")]
     UnknownPack(String),
+    #[error("{} cannot be published, because {why}", id.short())]
+    CannotPublish { id: Id, why: &'static str },
+    #[error("no published line, or more than one, has the id {0}")]
+    UnknownLine(String),
+    /// `place` is a file's path, with the line if one is at fault.
+    #[error("cannot publish in {place}: {why}")]
+    PublishedFile { place: String, why: String },
+    #[error("a published citation is malformed, or leads out of the checkout")]
+    BadCitation,
+    #[error("{} cannot be shared, because {why}", id.short())]
+    CannotShare { id: Id, why: &'static str },
     #[error("the file cannot be imported: {0}")]
     BadExport(String),
     #[error(transparent)]

@@ -78,7 +78,7 @@ impl TeamOutbox {
             return answers;
         }
         let patience = match call.deadline {
-            _ if call.caller.role == Role::Assessor => Duration::ZERO,
+            _ if (call.caller.role, call.caller.channel) == (Role::Assessor, Channel::Daemon) => Duration::ZERO,
             _ if call.caller.channel == Channel::Hook => WAIT_IN_HOOK,
             Some(deadline) => WAIT_WITH_DEADLINE.min(deadline.saturating_duration_since(Instant::now()) / 2),
             None => WAIT_WITHOUT_DEADLINE,

@@ -76,6 +76,7 @@ impl Principal {
     /// Runs `work` with a trimmer, which removes personal details from a lesson before it is shared.
     pub fn with_trimmer<T>(&self, machine: &Machine, work: impl FnOnce(Trimmer) -> T) -> T {
         let login = std::env::var("USER").ok().filter(|_| !self.is_on_server);
-        work(Trimmer { machine, login: login.as_deref() })
+        let home = std::env::home_dir().filter(|_| !self.is_on_server);
+        work(Trimmer { machine, login: login.as_deref(), home: home.as_deref() })
     }
 }

@@ -96,6 +96,10 @@ pub enum Reason {
     PackInstalled,
     DiskFull,
     BadExport,
+    CannotPublish,
+    UnknownLine,
+    BadPublishedFile,
+    CannotShare,
 }
 
 impl Reason {
@@ -120,11 +124,10 @@ impl Reason {
             NeedsRememberConsent | NeedsCurateConsent | NeedsUseConsent | OtherTerms | Forgotten | Superseded
             | NotForgotten | Erased | UnusableModel | BadConfiguration | NewerData | ProjectOff | SourceGone
             | GitFailed | NotAReference | PortTaken | Covered | UnknownPattern | CannotRegroup | PrivateKey
-            | NotOnServer | LastAdmin | NotContributing | NotInTeam | InTeam | OutboxNotEmpty | NotAServer => {
-                Code::FailedPrecondition
-            }
+            | NotOnServer | LastAdmin | NotContributing | NotInTeam | InTeam | OutboxNotEmpty | NotAServer
+            | CannotPublish | BadPublishedFile | CannotShare => Code::FailedPrecondition,
             UnknownId | UnknownProject | UnknownObservation | UnknownReview | EmptyBank | UnknownMember
-            | UnknownToken | UnknownOrganisation | UnknownQueued | UnknownPack => Code::NotFound,
+            | UnknownToken | UnknownOrganisation | UnknownQueued | UnknownPack | UnknownLine => Code::NotFound,
             ForeignCursor => Code::OutOfRange,
             Deadline => Code::DeadlineExceeded,
             Busy | DiskFull | RateLimited | OverAllowance | OutboxFull => Code::ResourceExhausted,

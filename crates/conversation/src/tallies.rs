@@ -10,7 +10,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tacit_knowledge::{Id, Time};
+use tacit_knowledge::{Digest, Id, Time};
 use tacit_ledger::{ReceiptKeeper, now};
 
 use crate::notes::Note;
@@ -19,6 +19,7 @@ use crate::tally::{HookStep, Tally};
 
 /// How many tallies are held in memory. The least recently used one is dropped first.
 const MOST_HELD: usize = 256;
+const MOST_TOLD: usize = 2_048;
 const MOST_AGENTS: usize = 32;
 /// How often the agents' activity is stored, so that not every call writes to the disk.
 const STORE_EVERY: Time = Time(60_000_000);
@@ -39,6 +40,8 @@ struct HomeTally {
     agents: BTreeMap<String, AgentActivity>,
     /// When the person was last told of each subject that is mentioned only once a day.
     mentioned: BTreeMap<String, Time>,
+    /// The subjects that are mentioned only once, and have been. The latest is last.
+    told: Vec<Digest>,
     stored: Time,
 }
 
@@ -141,6 +144,19 @@ impl Tallies {
             self.store(self.home_id, home);
         }
         Ok(note)
+    }
+
+    /// Whether this is the first time that the subject has been asked about.
+    pub fn is_first_mention(&self, subject: Digest) -> bool {
+        let mut home = self.home.lock();
+        let home = home.get_or_insert_with(|| self.load(self.home_id));
+        let is_first = !home.told.contains(&subject);
+        if is_first {
+            home.told.drain(..home.told.len().saturating_sub(MOST_TOLD - 1));
+            home.told.push(subject);
+            self.store(self.home_id, home);
+        }
+        is_first
     }
 
     fn briefing_id(&self, conversation: &str) -> Id {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use tacit_knowledge::limits::start_of;
 use tacit_knowledge::{
-    DetailFields, Evidence, Id, Learning, Lesson, Machine, Observation, SharedLearning, SharedObservation, Time,
+    DetailFields, Evidence, Guard, Id, Learning, Lesson, Machine, Observation, SharedLearning, SharedObservation, Time,
     ToolClass, limits,
 };
 use tacit_redact::ProjectIdentifiers;
@@ -22,6 +22,7 @@ pub struct Trimmer<'a> {
     pub machine: &'a Machine,
     /// The person's account on this machine.
     pub login: Option<&'a str>,
+    pub home: Option<&'a std::path::Path>,
 }
 
 impl Trimmer<'_> {
@@ -104,6 +105,31 @@ impl Trimmer<'_> {
             Some(SharedObservation { stance: evidence.stance, conversation: evidence.conversation()?, seen: trimmed })
         };
         evidence.iter().filter_map(witness).take(limits::PARTS).collect()
+    }
+
+    /// A learning's text as it may be read by those who work on the project `audience`, or on any.
+    ///
+    /// A person's own words lose only what belongs to this machine. What was drawn from observations is trimmed as a
+    /// lesson is.
+    pub fn text_for(&self, audience: Option<Id>, learning: &Learning, text: &str) -> String {
+        let own = learning.reach.project().or(learning.origin.project);
+        let text = self.without_machine(text, &Vec::from_iter(own.into_iter().chain(audience)));
+        if learning.is_stated() { text } else { self.words(&text, own.as_slice(), own == audience) }
+    }
+
+    /// Whether the guard names nothing of this machine. It cannot be trimmed, since it would then no longer match.
+    pub fn is_portable(&self, guard: &Guard, project: Option<Id>) -> bool {
+        let text = guard.condition.to_string();
+        self.without_machine(&text, project.as_slice()) == text
+    }
+
+    /// The text without the login, paths in a home, and the roots of these projects' checkouts.
+    pub fn without_machine(&self, text: &str, projects: &[Id]) -> String {
+        let checkouts = projects.iter().flat_map(|project| self.machine.checkouts_of(*project));
+        let mut roots = Vec::from_iter(checkouts.map(|checkout| checkout.root.as_path()));
+        // A worktree may lie inside another checkout.
+        roots.sort_by_key(|root| std::cmp::Reverse(root.as_os_str().len()));
+        ProjectIdentifiers { names: Vec::new(), roots, login: self.login }.scrub_machine(text, self.home)
     }
 
     /// A lesson that `stays_home` is only ever served in its project, and may name it.

@@ -15,6 +15,7 @@ mod mention;
 mod naming;
 mod passages;
 pub mod pdf;
+pub mod published;
 mod study;
 mod watching;
 
@@ -23,6 +24,7 @@ pub use check::{
     UncheckedItem,
 };
 pub use document::{Document, DocumentKind, DocumentSelection, is_document};
+pub use imports::real_path;
 pub use listing::{documents_of, documents_to_check, selection};
 pub use loading::AutoloadedDocuments;
 pub use naming::{NameResolver, ResolvedName, may_name_something};

@@ -11,7 +11,7 @@ use tacit_knowledge::{Anchor, AnchorState};
 use tacit_sources::CheckoutView;
 use tacit_syntax::{file_name, folder_of, settings};
 
-use crate::document::is_in_rules;
+use crate::document::{Document, is_in_rules};
 use crate::front_matter::front_matter;
 use crate::imports::{real_path, with_imports};
 
@@ -30,7 +30,10 @@ pub struct AutoloadedDocuments<'a> {
 impl<'a> AutoloadedDocuments<'a> {
     /// `folder` is where the agent works, from the checkout's root. An unknown agent loads nothing.
     pub fn by(agent: &str, view: CheckoutView<'a>, folder: &str) -> Self {
-        let agent = tacit_conventions::of_agent(agent);
+        Self::of(tacit_conventions::of_agent(agent), view, folder)
+    }
+
+    pub fn of(agent: &'static Conventions, view: CheckoutView<'a>, folder: &str) -> Self {
         let instructions = &agent.instructions;
         let mut folders: Vec<String> =
             Path::new(folder).ancestors().filter_map(Path::to_str).map(String::from).collect();
@@ -61,6 +64,14 @@ impl<'a> AutoloadedDocuments<'a> {
             || instructions.files_anywhere.iter().any(|name| name == file_name(path))
             || is_in_rules(instructions, path)
             || self.cut.iter().any(is_before_cut)
+    }
+
+    /// Whether the agent starts with a file's lines up to this one, whatever it works on.
+    pub fn starts_with(&self, path: &str, line: u32) -> bool {
+        let is_at_root = || Document::at(path).is_some_and(|document| document.folder().is_empty());
+        self.whole.contains(path)
+            || (self.agent.instructions.files_anywhere.iter().any(|name| name == file_name(path)) && is_at_root())
+            || self.cut.as_ref().is_some_and(|(file, lines)| file == path && line <= *lines)
     }
 
     /// Whether the agent itself tells its model of the skill with this `SKILL.md`, also through a link to it.

@@ -12,6 +12,7 @@ use tacit_syntax::{extension, file_name};
 
 use crate::front_matter::front_matter;
 use crate::passages::{self, Passage};
+use crate::published::without_published;
 use crate::{Document, DocumentKind, pdf, regex};
 
 const MOST_BYTES: usize = 1 << 20;
@@ -52,6 +53,8 @@ pub enum StudyError {
     NoText,
     #[strum(to_string = "it has a merge conflict")]
     Conflicted,
+    #[strum(to_string = "{0}")]
+    BrokenSection(&'static str),
 }
 
 pub fn study(document: &Document, view: CheckoutView) -> Result<Vec<StudiedPassage>, StudyError> {
@@ -65,7 +68,11 @@ pub fn study(document: &Document, view: CheckoutView) -> Result<Vec<StudiedPassa
         Some(text) if text.lines().any(|line| line.starts_with("<<<<<<< =======")) && view.root.is_mid_operation() => {
             return Err(StudyError::Conflicted);
         }
-        Some(text) => vec![text.replace("\r\n", "\n").replace('\u{a0}', " ")],
+        // Published lines are taken up one by one, with what is recorded of them.
+        Some(text) => {
+            let text = without_published(text).map_err(|broken| StudyError::BrokenSection(broken.why))?;
+            vec![text.replace("\r\n", "\n").replace('\u{a0}', " ")]
+        }
         None => return Err(StudyError::Binary),
     };
     if texts.iter().map(String::len).sum::<usize>() > MOST_BYTES {

@@ -22,6 +22,7 @@ use crate::documents::Documents;
 use crate::health::Health;
 use crate::packs::Packs;
 use crate::projects::Projects;
+use crate::publishing::Publishing;
 use crate::recalling::Recalling;
 use crate::remembering::Remembering;
 use crate::reviews::Reviews;
@@ -49,6 +50,7 @@ pub struct Engine {
     pub curator: Arc<Curator>,
     pub deep_search: Arc<DeepSearch>,
     pub documents: Arc<Documents>,
+    pub publishing: Arc<Publishing>,
     pub source_watch: Arc<SourceWatch>,
     pub projects: Arc<Projects>,
     pub banks: Arc<BankManager>,
@@ -109,8 +111,11 @@ impl Engine {
         ));
 
         let remembering = service!(Remembering { records, places, writer, write_path, embeddings, schedule });
-        let reviews = service!(Reviews { principal, records, places, writer, write_path, embeddings, remembering });
-        let recalling = service!(Recalling { settings, records, places, searcher, receipts });
+        let publishing =
+            service!(Publishing { principal, records, places, writer, write_path, embeddings, remembering; writing });
+        let reviews =
+            service!(Reviews { principal, records, places, writer, write_path, embeddings, remembering, publishing });
+        let recalling = service!(Recalling { settings, principal, records, places, searcher, receipts });
         let browsing = service!(Browsing { settings, records, places, searcher });
         let usage = service!(Usage { records, places, write_path, receipts });
         let sharing = service!(Sharing { principal, records, places, writer, embeddings, lesson_changes; offered });
@@ -129,6 +134,7 @@ impl Engine {
             writer,
             write_path,
             embeddings,
+            publishing,
             restudies,
             shutdown,
             studied
@@ -174,6 +180,7 @@ impl Engine {
             health,
             late_writes,
             outbox,
+            publishing,
             recalling,
             receipts,
             recent_messages,
@@ -191,6 +198,7 @@ impl Engine {
             curator,
             deep_search,
             documents,
+            publishing,
             source_watch,
             projects,
             banks,

@@ -4,12 +4,13 @@ use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
-use tacit_access::{Place, Places, Records, Result, Searcher};
+use tacit_access::{Place, Places, Principal, Records, Result, Searcher};
 use tacit_classify::{Bound, Version, versions_in};
 use tacit_curation::{FailureMatch, Mistake};
 use tacit_documents::AutoloadedDocuments;
-use tacit_knowledge::{Bank, Privacy, Receipt, Refusal, Switch};
+use tacit_knowledge::{Bank, Learning, Privacy, Receipt, Refusal, Switch};
 use tacit_ledger::{Call, ReceiptKeeper, new_id, now};
+use tacit_publishing::{Drafter, Publication};
 use tacit_recall::{
     Context, DeliveredLearnings, DeliveryState, ErrorMatches, Explain, LocalEnvironment, Match, Query, QueryKind,
     RecentWork, Request, both_ends, receipt_of,
@@ -74,6 +75,7 @@ fn paths_in_hand(place: &Place, query: &str, files: &[String]) -> Vec<String> {
 /// Finds the rules and references for a request. It has no `Writer`, so it may be called while a tally is locked.
 pub struct Recalling {
     pub(crate) settings: Arc<EngineSettings>,
+    pub(crate) principal: Arc<Principal>,
     pub(crate) records: Arc<Records>,
     pub(crate) places: Arc<Places>,
     pub(crate) searcher: Arc<Searcher>,
@@ -124,6 +126,14 @@ impl Recalling {
             view.iter().flat_map(|view| touched.iter().flat_map(|path| view.moved_from(path))).collect();
         let loaded =
             LazyCell::new(|| Some(AutoloadedDocuments::by(&question.agent, view?, &place.path_from_root(".")?)));
+        let publication = LazyCell::new(|| Publication::if_any(view?));
+        let loads_line = |learning: &Learning| {
+            let Some((publication, view)) = publication.as_ref().zip(view) else { return false };
+            let lines = self.principal.with_trimmer(&machine, |trimmer| {
+                publication.lines_for(learning, &Drafter { view, project: place.project(), trimmer })
+            });
+            lines.iter().any(|line| loaded.as_ref().is_some_and(|own| own.starts_with(&line.path, line.lines.last)))
+        };
         let program = failure.as_ref().map(|mistake| mistake.program.clone());
         let tools = question.tool.iter().chain(&program).filter_map(|tool| machine.banks.of_tool(tool));
         let request = Request {
@@ -132,6 +142,7 @@ impl Recalling {
             loads: &|passage| {
                 recent_work.has_read(&passage.path) || loaded.as_ref().is_some_and(|own| own.has(passage))
             },
+            loads_line: &loads_line,
             offers_skill: &|path| {
                 path.ends_with("/SKILL.md") && loaded.as_ref().is_some_and(|own| own.offers_skill(path))
             },

@@ -10,6 +10,7 @@ use tacit_knowledge::{Command, Edit, Id, Learning, Review, ReviewKind, Verdict};
 use tacit_ledger::{Call, Submission};
 use tacit_recall::{CheckedLearning, OpenReview, activating_review, open_reviews, reviews_of, try_proposed_guards};
 
+use crate::publishing::Publishing;
 use crate::remembering::Remembering;
 
 /// How many of the latest events a proposed guard is tried on.
@@ -24,11 +25,17 @@ pub struct Reviews {
     pub(crate) write_path: Arc<WritePath>,
     pub(crate) embeddings: Arc<Embeddings>,
     pub(crate) remembering: Arc<Remembering>,
+    pub(crate) publishing: Arc<Publishing>,
 }
 
 impl Reviews {
-    /// Oldest first.
+    /// Oldest first. They include the guards that the folder's repository publishes.
     pub fn reviews(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
+        call.caller.must_be_person("review")?;
+        // The other questions can still be read on a full disk.
+        if let Err(error) = self.publishing.take_up_guarded(call, self.places.place(call, folder)?) {
+            tracing::warn!(%error, "cannot take up the published guards");
+        }
         let mut reviews = self.reviews_without_trials(call, folder)?;
         self.add_trials(&mut reviews, None)?;
         Ok(reviews)

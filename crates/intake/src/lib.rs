@@ -12,8 +12,9 @@ mod relayed;
 mod report;
 mod write_path;
 
-pub use anchoring::{NamedAnchors, keep_little};
+pub use anchoring::{NamedAnchors, keep_little, vet_citations};
 pub use confirming::ConfirmMode;
+pub use guards::vet_guards;
 pub use imported::{vet_events, vet_setting};
 pub use intake::{Amendment, Intake, ReachChoice, StatementInput, checked_bank, checked_name};
 pub use relayed::{vet_command, vet_project, vet_shared};

@@ -38,6 +38,10 @@ pub enum Command {
     Study(Box<PassageToLearn>),
     /// Sets aside a studied learning whose document no longer says it.
     Retire(Id),
+    /// Makes a fact of a published line, or brings that fact in step with it.
+    TakeUp(Box<PassageToLearn>),
+    /// Offers a person what a published line says of a learning, with the reason. An empty revision withdraws the offer.
+    Offer(Id, Revision, String),
     StartStudy(Study),
     StopStudy(Study),
     Observe(Box<Observation>),
@@ -106,6 +110,8 @@ macro_rules! never_relayed {
             | $crate::Command::Doubt(..)
             | $crate::Command::Study(..)
             | $crate::Command::Retire(..)
+            | $crate::Command::TakeUp(..)
+            | $crate::Command::Offer(..)
             | $crate::Command::StartStudy(..)
             | $crate::Command::StopStudy(..)
             | $crate::Command::Observe(..)

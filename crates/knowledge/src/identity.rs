@@ -110,6 +110,21 @@ pub fn study_key(project: Id, path: &str, reach: &Reach, text: &str) -> String {
     format!("study:{}", Id(Digest::of(format!("{project}\0{path}\0{}\0{text}", of_reach(reach))).0))
 }
 
+/// The key of the learning that was taken up from the published line with this id.
+pub fn published_key(project: Id, line: &str) -> String {
+    format!("published:{project}:{line}")
+}
+
+/// The line's id, if this is a [`published_key`] of the project.
+pub fn published_line_of(project: Id, key: &str) -> Option<&str> {
+    key.strip_prefix(&published_key(project, ""))
+}
+
+/// How a repository records what was written for a published line, so that a person's edit can be told from it.
+pub fn published_mark(parts: &[impl AsRef<[u8]>]) -> String {
+    Id::derive(&Vec::from_iter(parts.iter().map(AsRef::as_ref))).short()
+}
+
 /// What consent is given to. It lapses when they change.
 pub fn consent_terms(switch: Switch, assessor: &AssessorIdentity) -> String {
     let (service, model) = match (switch, assessor) {
@@ -146,6 +161,7 @@ pub fn review_id(learning: Id, review: &Review) -> Id {
         ReviewKind::Request => "request",
         ReviewKind::Instruction => "instruction",
         ReviewKind::Amendment => "amendment",
+        ReviewKind::Published => "published",
     };
     let change = review.change.as_ref().map(|change| match change {
         RequestedChange::Forget => "Forget".into(),

@@ -30,6 +30,8 @@ pub enum ReviewKind {
     Instruction,
     /// A member's change that needs an admin or conflicts with another. An empty revision makes it a standard.
     Amendment,
+    /// A published line offers a rule, its guards, or a change to them.
+    Published,
 }
 
 /// A question about a learning.

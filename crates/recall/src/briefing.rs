@@ -48,6 +48,8 @@ impl Search<'_> {
             let checked = self.check(learning)?;
             if checked.freshness().is_outdated() {
                 context.omit(checked.learning.id, Omission::Outdated, None);
+            } else if criteria.has_line(&checked) {
+                context.omit(checked.learning.id, Omission::AlreadyKnown, None);
             } else if self.mismatch(&checked, &criteria.local)?.is_none() {
                 context.references.push(checked);
             }

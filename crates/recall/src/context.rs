@@ -45,6 +45,8 @@ pub struct Request<'a> {
     pub given: Option<(&'a DeliveredLearnings, DeliveryState)>,
     /// Whether the agent loads this passage by itself, or has opened its document.
     pub loads: &'a dyn Fn(&Anchor) -> bool,
+    /// Whether the agent loads a published line that stands for this learning.
+    pub loads_line: &'a dyn Fn(&Learning) -> bool,
     /// Whether the document at this path is a skill that the agent can load by its name.
     pub offers_skill: &'a dyn Fn(&str) -> bool,
     pub section_at: SectionAt<'a>,
@@ -105,6 +107,7 @@ pub(crate) struct Criteria<'a> {
     pub situation: ReachContext,
     pub local: LocalEnvironment<'a>,
     loads: &'a dyn Fn(&Anchor) -> bool,
+    loads_line: &'a dyn Fn(&Learning) -> bool,
 }
 
 impl Search<'_> {
@@ -113,7 +116,8 @@ impl Search<'_> {
         let situation = ReachContext { project: self.environment.project, paths: request.paths, banks };
         let mut context = Context { rules: self.rules(&situation)?, ..Context::default() };
         self.drop_adopted_rules(&mut context);
-        let criteria = Criteria { situation, local: request.local, loads: request.loads };
+        let criteria =
+            Criteria { situation, local: request.local, loads: request.loads, loads_line: request.loads_line };
         self.rank_rules(&mut context);
 
         let mut pool = None;
@@ -266,9 +270,14 @@ impl Criteria<'_> {
         is_as_written && !checked.freshness().is_outdated() && checked.learning.passage().is_some_and(self.loads)
     }
 
+    /// Whether the agent loads the learning's published line. A fix still comes with its failure.
+    pub fn has_line(&self, checked: &CheckedLearning) -> bool {
+        checked.matched.is_none() && !checked.freshness().is_outdated() && (self.loads_line)(&checked.learning)
+    }
+
     /// The references that use up a place. Those that the agent has read are only kept to detect their copies.
     pub fn places_taken(&self, context: &Context) -> usize {
-        context.references.iter().filter(|checked| !self.has_read(checked)).count()
+        context.references.iter().filter(|checked| !self.has_read(checked) && !self.has_line(checked)).count()
     }
 }
 
@@ -278,6 +287,7 @@ fn drop_what_was_read(context: &mut Context, criteria: &Criteria) {
     let mut had: BTreeSet<String> = read.chain(&context.rules).map(|checked| checked.learning.text.clone()).collect();
     let is_repeated = |c: &mut CheckedLearning| c.learning.passage().is_some() && !had.insert(c.learning.text.clone());
     let mut known: Vec<CheckedLearning> = context.references.extract_if(.., is_repeated).collect();
-    known.extend(context.rules.extract_if(.., |rule| criteria.has_read(rule)));
+    known.extend(context.references.extract_if(.., |reference| criteria.has_line(reference)));
+    known.extend(context.rules.extract_if(.., |rule| criteria.has_read(rule) || criteria.has_line(rule)));
     known.iter().for_each(|checked| context.omit(checked.learning.id, Omission::AlreadyKnown, None));
 }

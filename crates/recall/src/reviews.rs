@@ -102,7 +102,7 @@ pub fn open_reviews(
     });
     // With the other learning or the passage gone, there is nothing left to choose.
     questions.retain(|(learning, review)| {
-        let is_rewritten = review.concern == ReviewKind::Instruction
+        let is_rewritten = matches!(review.concern, ReviewKind::Instruction | ReviewKind::Published)
             && learning.passage().is_some_and(|passage| (environment.standing)(passage).freshness.is_outdated());
         !is_rewritten && (review.other.is_none_or(|other| index.has(other)) || learning.status == Status::Proposed)
     });

@@ -132,6 +132,7 @@ impl Memory {
             command: None,
             given: None,
             loads: &|_| false,
+            loads_line: &|_| false,
             offers_skill: &|_| false,
             section_at: &|_, _| None,
             explain: None,

@@ -29,6 +29,23 @@ impl ProjectIdentifiers<'_> {
         let names = self.names.iter().copied().chain(self.roots.iter().filter_map(|root| root.file_name()?.to_str()));
         let text =
             names.filter(|name| name.len() >= 3).fold(without_places(&text), |text, name| without_name(&text, name));
+        self.scrub_login(text)
+    }
+
+    /// The text as it may be written into the project's own repository: without the checkouts' roots, the login, and
+    /// paths in anyone's home. `home` is the person's own, which may be anywhere.
+    pub fn scrub_machine(&self, text: &str, home: Option<&Path>) -> String {
+        static IN_A_HOME: LazyLock<Regex> = LazyLock::new(|| {
+            regex(
+                r#"(^|[^\w./-]|file://|\s-[A-Z])(?:<home>|(?:/(?:home|Users|root|var/folders)|[A-Z]:\\Users)[/\\])(?:[^\s'"`:)]*[^\s'"`:).,;])?"#,
+            )
+        });
+        let text = self.roots.iter().fold(text.to_owned(), |text, root| with_root_as(&text, Some(root), ""));
+        let text = with_root_as(&text, home, "<home>");
+        self.scrub_login(IN_A_HOME.replace_all(&text, "$1<path>").into_owned())
+    }
+
+    fn scrub_login(&self, text: String) -> String {
         let login = self.login.filter(|login| login.len() >= 3 && !COMMON_LOGINS.contains(login));
         login.into_iter().fold(text, |text, login| without_login(&text, login))
     }

@@ -143,6 +143,19 @@ impl<'a> Git<'a> {
         self.list(&newest, b'\n').unwrap_or_default()
     }
 
+    /// The same, with the branches that were fetched from remotes.
+    pub fn all_branch_tips(self) -> Vec<String> {
+        let newest = [
+            "for-each-ref",
+            "--count=50",
+            "--sort=-committerdate",
+            "--format=%(objectname)",
+            "refs/heads",
+            "refs/remotes",
+        ];
+        self.list(&newest, b'\n').unwrap_or_default()
+    }
+
     /// The files that are new or changed since the checkout left the main branch, committed or not.
     pub fn changed_on_branch(self) -> Option<Vec<String>> {
         let mains = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];

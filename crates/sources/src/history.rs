@@ -1,10 +1,12 @@
 //! Checks an anchor against a checkout's history: whether it held in a commit, and what outdated it.
 
+use std::sync::Arc;
+
 use tacit_knowledge::{Anchor, AnchorPart, AnchorState, Digest};
 
 use crate::files::File;
 use crate::source_cache::Verdict;
-use crate::{CheckoutView, Commit, fingerprint};
+use crate::{CheckoutView, Commit, FileSnapshot, fingerprint};
 
 const MOST_ANSWERS: usize = 10_000;
 /// The most commits that are read to learn whether an anchor ever held. With more, it is assumed to have held.
@@ -28,6 +30,18 @@ impl CheckoutView<'_> {
         places.any(|(path, part)| {
             self.verdict(File { commit: Some(commit), ..self.file(path) }, part, &anchor.accepted) == Verdict::Holds
         })
+    }
+
+    /// The file as it is in that commit. `None` if it cannot be read there.
+    pub fn reading_in(&self, commit: &str, path: &str) -> Option<Arc<FileSnapshot>> {
+        self.source_cache.files.reading(File { commit: Some(commit), ..self.file(path) }).ok()
+    }
+
+    /// The lines that a span's anchor cites, if that commit has them.
+    pub fn span_in(&self, commit: &str, anchor: &Anchor) -> Option<String> {
+        let reading = self.reading_in(commit, &anchor.path)?;
+        let lines = anchor.accepted.iter().find_map(|one| fingerprint::Value::of(one)?.place_in(&reading))?;
+        Some(reading.lines(lines))
     }
 
     /// Whether the anchor held in that commit or in a later one of this checkout. True if that cannot be told.

@@ -117,6 +117,10 @@ impl From<Error> for Failure {
             Error::RiskyPack(_) => Reason::BadPack,
             Error::UnknownPack(_) => Reason::UnknownPack,
             Error::BadExport(_) => Reason::BadExport,
+            Error::CannotPublish { .. } => Reason::CannotPublish,
+            Error::UnknownLine(_) => Reason::UnknownLine,
+            Error::PublishedFile { .. } | Error::BadCitation => Reason::BadPublishedFile,
+            Error::CannotShare { .. } => Reason::CannotShare,
         };
         Self::new(reason, error)
     }

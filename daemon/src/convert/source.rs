@@ -1,10 +1,13 @@
-//! Anchors, studies and checks, as the API's messages.
+//! Anchors, studies, checks and published lines, as the API's messages.
 
 use tacit_api::{Reason, v1};
-use tacit_engine::{AnchorEvidence, CheckReport, FileAnchors, StaleCause, StudiedDocument};
+use tacit_engine::{
+    AnchorEvidence, CheckReport, FileAnchors, PublishReport, PublishRequest, StaleCause, StudiedDocument,
+};
 use tacit_knowledge::{Anchor, AnchorPart, AnchorState, Lines, Machine};
 
 use super::Failure;
+use super::request::choice;
 use super::response::{learning, project, time, word};
 
 pub fn anchor(anchor: &Anchor, now: &AnchorState, machine: &Machine) -> v1::Anchor {
@@ -117,4 +120,26 @@ pub fn check(report: CheckReport) -> v1::CheckResponse {
             .map(|one| v1::Unchecked { subject: one.subject, reason: one.reason })
             .collect(),
     }
+}
+
+pub fn publish_request(request: v1::PublishRequest) -> Result<PublishRequest, Failure> {
+    let v1::PublishRequest { ids, text, kind, remove, confirm, cites, file, overwrite, dry_run, expected, .. } =
+        request;
+    let kind = choice::<v1::Kind, _>(kind, "kind")?;
+    let statement = text.map(|text| (text, kind));
+    Ok(PublishRequest { ids, statement, remove, confirm, cites, file, overwrite, dry_run, expected })
+}
+
+pub fn published(report: PublishReport, machine: &Machine) -> v1::PublishResponse {
+    let PublishReport { changes, files, diff, digest, candidates, notices } = report;
+    let lines = changes.into_iter().map(|change| v1::PublishedLine {
+        id: change.id,
+        outcome: change.outcome.to_string(),
+        path: change.path,
+        text: change.words,
+        kind: word::<v1::Kind>(change.kind),
+        guards: change.guards,
+    });
+    let candidates = candidates.iter().map(|checked| learning(checked, machine)).collect();
+    v1::PublishResponse { lines: lines.collect(), files, diff, digest, candidates, notices }
 }

@@ -49,6 +49,15 @@ impl SourceService for Services {
         .await
     }
 
+    async fn publish(&self, request: Request<PublishRequest>) -> Reply<PublishResponse> {
+        self.answer_long_running(request, |engine, call, asked| {
+            let here = asked.folder.clone();
+            let report = engine.publishing.publish(call, folder(&here), &source::publish_request(asked)?)?;
+            Ok(source::published(report, &engine.machine()))
+        })
+        .await
+    }
+
     async fn locate(&self, request: Request<LocateRequest>) -> Reply<LocateResponse> {
         self.answer(request, |engine, call, asked| {
             let selection = asked.selection.map(source::selection).transpose()?;

@@ -6,7 +6,8 @@ use tonic::{Request, Response, Status};
 
 use super::{Reply, Services};
 use crate::call::run_blocking;
-use crate::convert::{Failure, team};
+use crate::convert::request::folder;
+use crate::convert::{Failure, response, team};
 
 impl Services {
     async fn team(&self) -> Result<Option<Team>, Status> {
@@ -55,6 +56,17 @@ impl TeamService for Services {
         let asked = request.into_inner();
         run_blocking(move || Ok(link.contribute(&call, local_contribution(&engine, asked.contribution)?)?)).await?;
         Ok(Response::new(SetContributionResponse { team: self.team().await? }))
+    }
+
+    async fn share(&self, request: Request<ShareRequest>) -> Reply<ShareResponse> {
+        self.answer(request, |engine, call, asked| {
+            call.caller.must_be_person("share a learning")?;
+            call.caller.member_access.ok_or(Error::NotInTeam)?;
+            let (copy, outcome) = engine.sharing.share_one(call, folder(&asked.folder), &asked.id)?;
+            let learning = Some(response::learning(&copy, &engine.machine()));
+            Ok(ShareResponse { learning, outcome: response::word::<Outcome>(outcome) })
+        })
+        .await
     }
 
     async fn discard_queued(&self, request: Request<DiscardQueuedRequest>) -> Reply<DiscardQueuedResponse> {

@@ -224,6 +224,19 @@ pub struct Study {
     pub paths: Vec<String>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub struct Publish {
+    /// Rules or lessons that reach only this project, by the ids shown in square brackets.
+    #[serde(default)]
+    pub ids: Vec<String>,
+    /// A new point, in one sentence that makes sense alone.
+    pub text: Option<String>,
+    /// With `text`: a rule says how to work, and a fact says how things are. Left out, its words decide.
+    pub kind: Option<Kind>,
+    /// Only if the user named one. Left out, it is the instruction file that the project has.
+    pub file: Option<String>,
+}
+
 pub fn kind(kind: Option<Kind>) -> i32 {
     kind.map_or(v1::Kind::Unspecified, |kind| if kind == Kind::Rule { v1::Kind::Rule } else { v1::Kind::Fact }).into()
 }

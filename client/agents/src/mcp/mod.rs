@@ -8,6 +8,7 @@ mod confirm;
 mod correction;
 mod inputs;
 mod link;
+mod publish;
 mod read;
 mod tools;
 mod wording;

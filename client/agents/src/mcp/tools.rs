@@ -14,7 +14,7 @@ use super::confirm::Person;
 use super::inputs::{self, In};
 use super::link::Connection;
 use super::wording::said;
-use super::{change, correction, read};
+use super::{change, correction, publish, read};
 
 const INSTRUCTIONS: &str = "Tacit is the user's memory across conversations and agents: their rules, facts about their \
     projects, and fixes for errors. If no context from Tacit came with the user's message, call `recall` before \
@@ -187,6 +187,15 @@ impl Server {
     )]
     async fn study(&self, call: Parameters<In<inputs::Study>>) -> CallToolResponse {
         self.answer(call, async |link, input| change::study(link, input).await.map(said)).await
+    }
+
+    #[tool(
+        description = "When the user says to add something to AGENTS.md, CLAUDE.md or the project's instructions, write it there as a line that Tacit checks against the code. Give the ids of this project's rules or lessons, or one new sentence. With neither, it lists what can be published. The user is asked to confirm, and nothing is committed.",
+        annotations(title = "Publish to the repository", read_only_hint = false, destructive_hint = false, idempotent_hint = true, open_world_hint = false),
+        meta = needs_person()
+    )]
+    async fn publish(&self, call: Parameters<In<inputs::Publish>>, person: Person) -> CallToolResponse {
+        self.answer(call, async |link, input| publish::publish(link, person, input).await).await
     }
 
     /// A failure is a result, so that the model can read it and tell the user.

@@ -11,7 +11,7 @@ use tacit_common::show::json;
 use tacit_lsp::uri;
 
 /// Each problem, with what it means.
-const PROBLEMS: [(&str, &str); 10] = [
+const PROBLEMS: [(&str, &str); 12] = [
     ("path-gone", "A file or folder that is named does not exist"),
     ("script-gone", "A script or target that is named does not exist"),
     ("symbol-gone", "A symbol that is named is not in the code"),
@@ -22,6 +22,8 @@ const PROBLEMS: [(&str, &str); 10] = [
     ("link-gone", "A reference-style link has lost its definition"),
     ("changed", "What a line makes a claim about has changed since it was written"),
     ("learning-outdated", "What a learning rests on has changed"),
+    ("published-outdated", "What a published line cites has changed or is gone"),
+    ("published-broken", "The published section, or the record of its guards and citations, cannot be used"),
 ];
 
 #[derive(Args)]
@@ -120,7 +122,7 @@ fn as_json(finding: &CheckFinding) -> Value {
 
 /// What has only changed may still be true.
 fn level(finding: &CheckFinding) -> &'static str {
-    if finding.problem.ends_with("-gone") { "error" } else { "warning" }
+    if finding.problem.ends_with("-gone") || finding.problem.ends_with("-broken") { "error" } else { "warning" }
 }
 
 fn as_sarif(found: &CheckResponse) -> Value {

@@ -20,12 +20,14 @@ mod log;
 mod model;
 mod pack;
 mod project;
+mod publish;
 mod read;
 mod review;
 mod run;
 mod salvage;
 mod server;
 mod service;
+mod share;
 mod study;
 mod team;
 mod ui;
@@ -142,6 +144,17 @@ pub enum Command {
     /// List the claims in instruction files, and the learnings, that no longer match the code. Needs no set-up
     #[command(after_help = examples!("tacit check", "tacit check --since origin/main --format github", "tacit check README.md"))]
     Check(check::Check),
+    /// Write rules and lessons into this repository's AGENTS.md, as a diff to review
+    #[command(after_help = examples!(
+        "tacit publish",
+        "tacit publish 3f9k 7c2d --dry-run",
+        "tacit publish --confirm 3f9k",
+        "tacit publish --remove 3f9k",
+    ))]
+    Publish(publish::Publish),
+    /// Give one of your lessons to your team, or propose one of your rules as its standard
+    #[command(after_help = examples!("tacit share 3f9k"))]
+    Share(share::Share),
     /// Reword, narrow or pause a learning, or change what it cites; with no flags, open its text in your editor
     #[command(after_help = examples!(
         "tacit edit 3f9k --text \"Uploads are retried five times.\" --cite src/limits.py:10-12",
@@ -340,6 +353,8 @@ pub fn run(command: Command, options: GlobalOptions) -> Result<Report> {
         Command::Confirm(args) => write::confirm(&session()?, args),
         Command::Study(study) => study::run(&session()?, study, crate::ask::has_terminal() && !options.json),
         Command::Check(check) => check::run(check, options),
+        Command::Publish(args) => publish::run(args, options),
+        Command::Share(args) => share::run(&session()?, args),
         Command::Edit(edit) => write::edit(&session()?, edit),
         Command::Forget(forget) => write::forget(&session()?, forget),
         Command::Used(args) => usage::used(&session()?, args),

@@ -75,7 +75,12 @@ fn describe(review: &Review) -> String {
         let steps = review.learning.iter().flat_map(|learning| &learning.steps);
         shown.extend(steps.map(|step| format!("{:16}$ {}\n", "", text::hanging(step, 18))));
     }
-    if let Some(wished) = review.wished.as_ref().filter(|_| review.concern != "instruction") {
+    // The trials say all that a published fact would gain.
+    let is_first_offer = review.concern == "published"
+        && review.learning.as_ref().is_some_and(|own| {
+            own.kind() == tacit_api::v1::Kind::Fact && own.confidence() != tacit_api::v1::Confidence::Stated
+        });
+    if let Some(wished) = review.wished.as_ref().filter(|_| review.concern != "instruction" && !is_first_offer) {
         shown += &format!("{}\n{}", paint(DIM, "would become"), text::entry(wished));
     }
     shown.extend(review.trials.iter().map(|trial| format!("{:16}{}\n", "", text::hanging(&guards::trial(trial), 16))));
@@ -92,6 +97,7 @@ fn choices(concern: &str) -> Vec<(Verdict, &'static str)> {
         "widening" => &["Use it in every project", "Keep each in its project"],
         "feedback" => &["Make it a rule", "Leave it as feedback"],
         "instruction" => &["Make it a rule", "Leave it as a fact"],
+        "published" => &["Accept it, guards included", "Leave it as it is"],
         "request" | "amendment" => &["Do it", "Leave it as it is"],
         "outdated" => &["It still holds: anchor it again", "Forget it", "Keep it, without its citations"],
         _ => &["Accept it", "Forget it"],

@@ -111,7 +111,7 @@ fn offers(session: &Session, documents: &[StudiedDocument]) -> Result<Vec<Review
     reviews.retain(|review| {
         let mut cites =
             review.learning.iter().flat_map(|learning| &learning.cites).filter(|anchor| anchor.tie == "passage");
-        review.concern == "instruction"
+        matches!(review.concern.as_str(), "instruction" | "published")
             && cites.any(|anchor| documents.iter().any(|d| d.path == anchor.path && d.project == anchor.project))
     });
     Ok(reviews)

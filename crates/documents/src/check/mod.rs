@@ -58,6 +58,10 @@ pub enum Problem {
     Changed,
     /// An anchor of a learning is stale or withdrawn.
     LearningOutdated,
+    /// What a published line cites has changed or is gone.
+    PublishedOutdated,
+    /// A published section, or the record of its guards and citations, cannot be read.
+    PublishedBroken,
 }
 
 #[derive(Clone, Debug)]

@@ -38,6 +38,7 @@ use crate::background::JobCount;
 use crate::curation::Curator;
 use crate::guard_index::GuardIndex;
 use crate::health::Health;
+use crate::publishing::Publishing;
 use crate::recalling::{RecallQuery, Recalling};
 use crate::reviews::Reviews;
 use crate::settings::EngineSettings;
@@ -84,6 +85,7 @@ pub struct Conversations {
     pub(crate) health: Arc<Health>,
     pub(crate) late_writes: JobCount,
     pub(crate) outbox: Arc<TeamOutbox>,
+    pub(crate) publishing: Arc<Publishing>,
     pub(crate) recalling: Arc<Recalling>,
     pub(crate) receipts: Arc<ReceiptKeeper>,
     pub(crate) recent_messages: Arc<RecentMessages>,

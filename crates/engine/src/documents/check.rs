@@ -4,7 +4,8 @@ use std::path::Path;
 
 use tacit_access::{Error, Result};
 use tacit_documents::{CheckReport, Checker, LearningCheck, documents_to_check};
-use tacit_knowledge::Visible;
+use tacit_knowledge::identity::published_line_of;
+use tacit_knowledge::{Learning, Visible};
 use tacit_ledger::Call;
 use tacit_recall::one_line;
 use tacit_sources::CitationError;
@@ -58,6 +59,7 @@ impl Documents {
         }
         documents.retain(|document| call.caller.is_person() || !place.hides(&document.path));
         report.add_documents(&checker, documents, &named);
+        let outdated_lines = tacit_publishing::check(&mut report, view, since.as_deref(), paths.is_empty());
 
         let check = LearningCheck {
             view,
@@ -67,8 +69,14 @@ impl Documents {
             quote: |text| one_line(text, 160),
         };
         let viewer = place.viewer();
+        // The finding on its published line says it.
+        let has_outdated_line = |learning: &Learning| {
+            let taken_up =
+                place.project().zip(learning.key.as_ref()).and_then(|(own, key)| published_line_of(own, key));
+            outdated_lines.contains(taken_up.unwrap_or(&learning.id.short()))
+        };
         let visible = |id| -> Result<_> {
-            let learning = self.records.views().store.learning(id)?;
+            let learning = self.records.views().store.learning(id)?.filter(|learning| !has_outdated_line(learning));
             Ok(learning.and_then(|learning| viewer.learning(learning)).map(Visible::into_inner))
         };
         let perishable = self.records.views().store.perishable()?;

@@ -18,6 +18,7 @@ use tacit_intake::WritePath;
 use tacit_knowledge::{Digest, Id};
 
 use crate::background::{JobCount, Shutdown};
+use crate::publishing::Publishing;
 
 /// For each document of each checkout: its content when it was last read, and the keys of its passages.
 pub type StudiedContents = HashMap<(Id, String), (Digest, BTreeSet<String>)>;
@@ -30,6 +31,7 @@ pub struct Documents {
     pub(crate) writer: Arc<Writer>,
     pub(crate) write_path: Arc<WritePath>,
     pub(crate) embeddings: Arc<Embeddings>,
+    pub(crate) publishing: Arc<Publishing>,
     pub(crate) restudies: JobCount,
     pub(crate) shutdown: Arc<Shutdown>,
     /// Locked for the length of a study.

@@ -7,11 +7,13 @@ use tacit_access::{Error, LedgerError, Place, Result};
 use tacit_classify::leans_on_its_date;
 use tacit_documents::{Checker, Document, DocumentFinding, Problem, selection, written_at};
 use tacit_intake::Intake;
+use tacit_knowledge::identity::published_line_of;
 use tacit_knowledge::{
     AnchorPart, AnchorState, Caller, Channel, Command, Digest, Freshness, Learning, Outcome, PassageToLearn, Reach,
     Study, erasure_digest, twin_digest,
 };
 use tacit_ledger::{Call, Submission, new_id};
+use tacit_publishing::Publication;
 use tacit_sources::{CheckoutRoot, CheckoutView, is_present};
 
 use crate::documents::study::StudiedDocument;
@@ -50,6 +52,9 @@ impl Documents {
         if read.len() > MOST_READ {
             read.clear();
         }
+        // While the published files cannot be read, none of their lines counts as gone.
+        let publication = Publication::read(view).ok();
+        let is_published = |line: &str| publication.as_ref().is_none_or(|all| all.line(line).is_some());
         let mut reports = Vec::new();
         for document in documents.iter().filter(|document| !place.hides(&document.path)) {
             if self.shutdown.is_requested() {
@@ -66,11 +71,15 @@ impl Documents {
                 read.extend(keys.map(|keys| (name.clone(), (content, keys))));
             }
             if let Some((_, keys)) = read.get(&name) {
-                report.retired = reader
-                    .retire(known.iter().filter(|known| known.key.as_ref().is_none_or(|key| !keys.contains(key))))?;
+                let is_given = |key: &String| {
+                    keys.contains(key) || published_line_of(study.project, key).is_some_and(&is_published)
+                };
+                report.retired =
+                    reader.retire(known.iter().filter(|known| !known.key.as_ref().is_some_and(is_given)))?;
             }
             reports.push(report);
         }
+        self.publishing.take_up_studied(place, study.project, &mut reports)?;
 
         let cited = self.records.views().store.cited_sources()?;
         let studied = cited

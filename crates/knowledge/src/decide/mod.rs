@@ -6,6 +6,7 @@ mod gate;
 mod import;
 mod machine;
 mod projects;
+mod published;
 mod remember;
 mod review;
 mod share;
@@ -146,6 +147,8 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
         Command::Confirm(id, confirmation) => anchors::confirm(state, caller, id, confirmation),
         Command::Study(studied) => study::learn(state, caller, now, *studied),
         Command::Retire(id) => study::retire(state, caller, id),
+        Command::TakeUp(line) => published::take_up(state, caller, now, *line),
+        Command::Offer(id, offer, reason) => published::offer(state, caller, id, offer, reason),
         Command::StartStudy(study) => {
             // An agent does not take over a person's study.
             let stands = |known: &crate::Study| *known == study || (known.is_of_the_same(&study) && !study.is_persons);

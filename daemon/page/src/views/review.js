@@ -27,6 +27,7 @@ const CONCERNS = {
   widening: ["Does this hold everywhere?", "Use it in every project", "Keep each in its project"],
   feedback: ["Should this feedback be a rule?", "Make it a rule", "Leave it as feedback"],
   instruction: ["Should this instruction be a rule?", "Make it a rule", "Leave it as a fact"],
+  published: ["The repository offers this rule", "Accept it, guards included", "Leave it as it is"],
   request: ["An agent asks for a change", "Do it", "Leave it as it is"],
   amendment: ["A member proposes a change", "Do it", "Leave it as it is"],
   outdated: ["Does this rule still hold?", "It still holds", "Forget it", "Keep it, without its citations"],
