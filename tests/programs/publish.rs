@@ -318,6 +318,11 @@ fn check_holds_the_lines_to_the_code_with_no_home() {
     tacit.refuses(&["publish", &symbol, "--yes"], "has changed", "tacit why");
     tacit.publish(&["--confirm", &symbol]);
     assert!(tacit.json(&["check"])["ok"] == true && tacit.freshness(&symbol) == "fresh");
+    // Confirming other words says nothing of the learning's.
+    tacit.replace("limits.py", "4", "6");
+    tacit.replace("AGENTS.md", "three times", "six times");
+    tacit.publish(&["--confirm", &symbol]);
+    assert_eq!(tacit.freshness(&symbol), "stale");
 }
 
 #[test]
@@ -353,6 +358,23 @@ fn a_colleague_is_offered_the_guards_once_and_again_if_they_change() {
     colleague.delete_line("Only CI");
     assert!(field(&json!(colleague.offers()), "concern") == ["outdated"] && colleague.stops("make ship"));
     colleague.text(&["verify"]);
+}
+
+#[test]
+fn an_accepted_rule_is_not_made_fresh_by_a_line_with_other_words() {
+    let tacit = shop();
+    let id = tacit.publish_rule("Retry three times.", &["--cite", "limits.py#retries"]);
+    tacit.commit("publish");
+    let colleague = tacit.clone_into(Tacit::by_keyword());
+    colleague.json(&["study", "--accept-rules"]);
+    let rule = colleague.listed(&["--rules"]).remove(0);
+    colleague.replace("limits.py", "3", "5");
+    colleague.replace("AGENTS.md", "three times", "five times");
+    colleague.publish(&["--confirm", &id[..8]]);
+    colleague.json(&["study"]);
+    assert_eq!(colleague.freshness(&rule), "stale");
+    colleague.json(&["study", "--accept-rules"]);
+    assert!(colleague.freshness(&rule) == "fresh" && colleague.json(&["why", &rule])["text"] == "Retry five times.");
 }
 
 #[test]

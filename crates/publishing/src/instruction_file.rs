@@ -5,8 +5,8 @@
 use std::path::Path;
 
 use tacit_access::Result;
-use tacit_documents::Document;
 use tacit_documents::published::{Section, SectionPart, empty_section, published_line};
+use tacit_documents::{Document, DocumentKind};
 
 use crate::publication::Fault;
 use crate::text_file::TextFile;
@@ -19,7 +19,8 @@ pub struct InstructionFile {
 impl InstructionFile {
     pub fn open(root: &Path, name: &str) -> Result<Self> {
         let file = TextFile::open(root, name)?;
-        if Document::at(&file.path).is_none() || file.path.to_lowercase().ends_with(".pdf") {
+        let is_instructions = Document::at(&file.path).is_some_and(|own| own.sort == DocumentKind::Instructions);
+        if !is_instructions && !file.path.to_lowercase().ends_with(".md") {
             return Err(file.refuse("it is not an instruction file or a Markdown document"));
         }
         let mut opened = Self { file, section: None };

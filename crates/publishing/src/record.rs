@@ -292,7 +292,7 @@ mod tests {
         let mut record = Record::parse(text).unwrap();
         let entry = record.entry("3f9k2m1x").unwrap().clone();
         assert_eq!(entry.guards().unwrap()[0].condition.to_string(), "stops `git commit` on the branch main");
-        assert_eq!([entry.mark_of_guards(), published_mark(&["Commit on a branch."])], ["MARK1", "MARK2"]);
+        assert_eq!([entry.mark_of_guards(), published_mark(&["Commit on a branch."])], ["sy822r6p", "2wt745ke"]);
         record.set(entry, "");
         assert_eq!(record.text(""), text);
     }

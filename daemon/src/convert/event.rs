@@ -130,6 +130,10 @@ fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) 
             (EventType::Labelled, format!("classified as {}", strings(labels).join(", ")))
         }
         LearningEvent::Raised(review) => (EventType::ReviewRaised, format!("waits for review: {}", review.reason)),
+        LearningEvent::Settled(review) if review.concern == tacit_knowledge::ReviewKind::Published => {
+            let answer = review.change.as_ref().map(|_| "a person answered what the repository offers".into());
+            (EventType::ReviewSettled, answer.unwrap_or_else(|| review.reason.clone()))
+        }
         LearningEvent::Settled(review) => {
             (EventType::ReviewSettled, format!("a person settled the {}", review.concern))
         }

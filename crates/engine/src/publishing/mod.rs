@@ -116,7 +116,7 @@ impl Publishing {
                 plan.write()?;
                 let unread = plan.unread_notices(self.places.source_cache.view(&root, Instant::now()));
                 plan.notices.extend(unread);
-                self.confirm_sources(call, place, &mut plan, &request.cites)?;
+                self.confirm_sources(call, place, drafter, &mut plan, &request.cites)?;
             }
             let (files, diff, digest) = (plan.changed_paths(), plan.diff(), plan.digest());
             Ok(PublishReport { changes: plan.changes, files, diff, digest, candidates, notices: plan.notices })
@@ -135,10 +135,19 @@ impl Publishing {
         Ok(said)
     }
 
-    /// Whoever confirms a line that they published has confirmed their learning too.
-    fn confirm_sources(&self, call: &Call, place: &Place, plan: &mut Plan, cites: &[String]) -> Result<()> {
+    /// Whoever confirms a line that they published has confirmed their learning too, unless its words differ.
+    fn confirm_sources(
+        &self,
+        call: &Call,
+        place: &Place,
+        drafter: &Drafter,
+        plan: &mut Plan,
+        cites: &[String],
+    ) -> Result<()> {
         for change in plan.changes.iter().filter(|change| change.outcome == LineOutcome::Confirmed) {
-            let is_due = |own: &Learning| own.is_active() && own.stream == call.caller.user.stream();
+            let is_due = |own: &Learning| {
+                own.is_active() && own.stream == call.caller.user.stream() && drafter.words(own) == change.words
+            };
             let Some(source) = self.source_of(place, &change.id)?.filter(is_due) else { continue };
             if let Err(error) =
                 self.remembering.confirm(call, place.folder.as_deref(), None, &source.id.to_string(), None, cites)

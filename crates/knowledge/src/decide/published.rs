@@ -54,6 +54,9 @@ fn met_again(known: &Learning, line: PassageToLearn) -> Result<Vec<LearningEvent
     if !known.is_active() && !was_retired {
         return Ok(Vec::new());
     }
+    // The line's citations vouch for the line's words, and not for others that a person has accepted.
+    let is_same_claim = !known.is_stated() || known.text == line.text;
+    let named = if is_same_claim { line.named } else { Vec::new() };
     let wording = Revision { text: Some(line.text), reach: Some(line.reach), ..Revision::default() };
     let reworded = revised(known, wording).filter(|_| !known.is_stated());
     // An anchor that already accepts what is cited stays, since it may accept what a person has confirmed too.
@@ -69,7 +72,7 @@ fn met_again(known: &Learning, line: PassageToLearn) -> Result<Vec<LearningEvent
             (None, _) => citation,
         }
     };
-    let citations: Vec<Citation> = [line.passage].into_iter().chain(line.named).map(as_known).collect();
+    let citations: Vec<Citation> = [line.passage].into_iter().chain(named).map(as_known).collect();
     // What a person has cited in other files is theirs.
     let is_replaced = |own: &Anchor| {
         !known.is_stated() || own.kind == AnchorKind::Passage || citations.iter().any(|new| new.anchor.same_source(own))
