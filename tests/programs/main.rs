@@ -44,6 +44,7 @@ mod page;
 mod passes;
 mod power_cuts;
 mod projects;
+mod publish;
 mod recall;
 mod replay;
 mod retention;

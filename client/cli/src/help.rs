@@ -8,12 +8,12 @@ use crate::commands::Arguments;
 
 /// Each heading with its commands, in the order in which they are shown.
 const GROUPS: &[(&str, &str)] = &[
-    ("Every day", "init remember brief review list search why forget stats ui"),
+    ("Every day", "init learn remember brief review publish list search why forget stats ui"),
     ("Keeping it true", "check study confirm edit unhelpful"),
     ("What agents are given", "recall used ask digest"),
     ("Learning from work", "run observe curate capture bank"),
     ("Setting up", "demo connect disconnect consent project watch model service completions uninstall"),
-    ("Teams", "team pack server"),
+    ("Teams", "team share pack server"),
     ("The daemon and its data", "status doctor start stop log export import verify rebuild salvage"),
     ("For agents and editors to run", "hook mcp lsp"),
 ];

@@ -23,6 +23,7 @@ use crate::documents::Documents;
 use crate::health::Health;
 use crate::packs::Packs;
 use crate::projects::Projects;
+use crate::publishing::Publishing;
 use crate::recalling::Recalling;
 use crate::remembering::Remembering;
 use crate::reviews::Reviews;
@@ -52,6 +53,7 @@ pub struct Engine {
     pub curator: Arc<Curator>,
     pub deep_search: Arc<DeepSearch>,
     pub documents: Arc<Documents>,
+    pub publishing: Arc<Publishing>,
     pub source_watch: Arc<SourceWatch>,
     pub projects: Arc<Projects>,
     pub banks: Arc<BankManager>,
@@ -113,9 +115,12 @@ impl Engine {
 
         let remembering = service!(Remembering { records, places, writer, write_path, embeddings, schedule });
         let history = service!(History { records, places, writer, write_path, embeddings, schedule, tallies });
-        let reviews = service!(Reviews { principal, records, places, writer, write_path, embeddings, remembering });
+        let publishing =
+            service!(Publishing { principal, records, places, writer, write_path, embeddings, remembering; writing });
+        let reviews =
+            service!(Reviews { principal, records, places, writer, write_path, embeddings, remembering, publishing });
         let unfinished = service!(UnfinishedWorkFinder { settings, principal, records, places, tallies });
-        let recalling = service!(Recalling { settings, records, places, searcher, receipts, unfinished });
+        let recalling = service!(Recalling { settings, principal, records, places, searcher, receipts, unfinished });
         let browsing = service!(Browsing { settings, records, places, searcher });
         let usage = service!(Usage { settings, records, places, write_path, receipts });
         let sharing = service!(Sharing { principal, records, places, writer, embeddings, lesson_changes; offered });
@@ -134,6 +139,7 @@ impl Engine {
             writer,
             write_path,
             embeddings,
+            publishing,
             restudies,
             shutdown,
             studied
@@ -179,6 +185,7 @@ impl Engine {
             health,
             late_writes,
             outbox,
+            publishing,
             recalling,
             receipts,
             recent_messages,
@@ -197,6 +204,7 @@ impl Engine {
             curator,
             deep_search,
             documents,
+            publishing,
             source_watch,
             projects,
             banks,

@@ -12,6 +12,7 @@ use tacit_recall::{
     CheckedLearning, OpenReview, activating_review, open_reviews, reviews_of, sort_by_urgency, try_proposed_guards,
 };
 
+use crate::publishing::Publishing;
 use crate::remembering::Remembering;
 
 /// How many of the latest events a proposed guard is tried on.
@@ -26,11 +27,17 @@ pub struct Reviews {
     pub(crate) write_path: Arc<WritePath>,
     pub(crate) embeddings: Arc<Embeddings>,
     pub(crate) remembering: Arc<Remembering>,
+    pub(crate) publishing: Arc<Publishing>,
 }
 
 impl Reviews {
-    /// The most urgent first.
+    /// The most urgent first. They include the guards that the folder's repository publishes.
     pub fn reviews(&self, call: &Call, folder: Option<&Path>) -> Result<Vec<OpenReview>> {
+        call.caller.must_be_person("review")?;
+        // The other questions can still be read on a full disk.
+        if let Err(error) = self.publishing.take_up_guarded(call, self.places.place(call, folder)?) {
+            tracing::warn!(%error, "cannot take up the published guards");
+        }
         let mut reviews = self.reviews_without_trials(call, folder)?;
         sort_by_urgency(&mut reviews);
         self.add_trials(&mut reviews, None)?;
