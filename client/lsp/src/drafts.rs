@@ -24,7 +24,7 @@ use crate::server::{Server, Task};
 use crate::wording;
 
 /// A save is read once two polls agree, so that a half-written file is never used.
-const LOOK_EVERY: Duration = Duration::from_millis(150);
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
 /// Beyond this, the oldest is no longer watched.
 const MOST_DRAFTS: usize = 32;
 const REMARK: &str = "# tacit: ";
@@ -90,7 +90,7 @@ impl Server {
         let params = json!({"uri": uri::of(&draft.file), "takeFocus": true, "selection": Range::default()});
         self.drafts.drain(..self.drafts.len().saturating_sub(MOST_DRAFTS - 1)).for_each(Draft::discard);
         self.drafts.push(draft);
-        self.plan(Task::ReadDrafts, LOOK_EVERY);
+        self.plan(Task::ReadDrafts, POLL_INTERVAL);
         self.editor.answer(request, Value::Null);
         if !self.editor.shows_documents {
             return self.editor.say(MessageType::Info, &directions);
@@ -116,7 +116,7 @@ impl Server {
         let is_over = |draft: &mut Draft| draft.is_closed && !draft.is_writing && draft.new_text().is_none();
         self.drafts.extract_if(.., is_over).for_each(Draft::discard);
         if !self.drafts.is_empty() {
-            self.plan(Task::ReadDrafts, LOOK_EVERY);
+            self.plan(Task::ReadDrafts, POLL_INTERVAL);
         }
     }
 

@@ -19,7 +19,7 @@ pub enum Offer {
     /// To accept a review of this rule.
     Review { rule: Id, review: Id, question: String },
     /// To lift these guards for one call.
-    Lift(Vec<Digest>),
+    AllowOnce(Vec<Digest>),
 }
 
 /// A conversation's offers. They are only ever held in memory, and a review that is lost here still waits in `tacit review`.

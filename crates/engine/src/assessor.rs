@@ -23,21 +23,21 @@ const MOST_ANSWER_TOKENS: u32 = 32_000;
 pub struct AssessorFailure {
     pub why: String,
     /// The batch may have caused it, so another batch could succeed.
-    pub is_of_batch: bool,
+    pub is_caused_by_batch: bool,
     pub retry_after: Option<Duration>,
 }
 
 impl AssessorFailure {
     pub fn of_batch(why: &str) -> Self {
-        Self { why: why.into(), is_of_batch: true, retry_after: None }
+        Self { why: why.into(), is_caused_by_batch: true, retry_after: None }
     }
 }
 
 impl From<Fault> for AssessorFailure {
     fn from(fault: Fault) -> Self {
-        let is_of_batch = matches!(fault, Fault::NotJson | Fault::CutOff | Fault::TooLarge | Fault::Failed(_));
+        let is_caused_by_batch = matches!(fault, Fault::NotJson | Fault::CutOff | Fault::TooLarge | Fault::Failed(_));
         let retry_after = if let Fault::RateLimited { retry_after } = fault { retry_after } else { None };
-        Self { why: fault.to_string(), is_of_batch, retry_after }
+        Self { why: fault.to_string(), is_caused_by_batch, retry_after }
     }
 }
 
@@ -88,7 +88,7 @@ impl AssessorClient {
                 let why = format!("today's limit is reached ({runs} runs, up to {spent} tokens)");
                 return Ok(Err(AssessorFailure {
                     why,
-                    is_of_batch: false,
+                    is_caused_by_batch: false,
                     retry_after: Some(Duration::from_hours(6)),
                 }));
             }

@@ -1,7 +1,7 @@
 //! Anchors a learning to its sources again, once they have changed.
 
 use tacit_access::{Error, Result, citation_of};
-use tacit_knowledge::{Citation, Confirmation, Learning, accepting_too};
+use tacit_knowledge::{Citation, Confirmation, Learning, with_earlier_fingerprints};
 
 use crate::intake::Intake;
 
@@ -55,7 +55,8 @@ impl Intake<'_> {
                     Err(_) if mode == ConfirmMode::SameWordsWithoutGone || !cited.is_empty() => continue,
                     again => self.finish(vec![again?])?,
                 };
-            let kept = |again| if mode == ConfirmMode::NewWords { again } else { accepting_too(anchor, again) };
+            let kept =
+                |again| if mode == ConfirmMode::NewWords { again } else { with_earlier_fingerprints(anchor, again) };
             confirmation.added.extend(again.into_iter().map(kept));
         }
         confirmation.added.extend(cited);

@@ -37,9 +37,10 @@ impl Intake<'_> {
         };
         if let Some((_, earlier)) = conflicts.iter().position(may_replace).map(|at| conflicts.remove(at)) {
             if caller.is_person() {
-                said.supersedes = Some(Supersession::by_later_word(earlier.id));
+                said.supersedes = Some(Supersession::without_reason(earlier.id));
             } else {
-                said.review = Some(Review::new(ReviewKind::Supersession, Some(earlier.id), Supersession::LATER_WORD));
+                said.review =
+                    Some(Review::new(ReviewKind::Supersession, Some(earlier.id), Supersession::DEFAULT_REASON));
             }
         }
         // A team's statement gets no such review, because an admin's answer would also count as approving it.

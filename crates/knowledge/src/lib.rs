@@ -50,7 +50,7 @@ pub use curation::{
     AssessorRequest, Batch, CurationEvent, CurationProgress, Episode, LearningDraft, Proposal, RejectedProposal,
     RejectionReason, StreamCuration,
 };
-pub use decide::{Decision, Outcome, State, SubmittedProposal, accepting_too, decide, shared_id};
+pub use decide::{Decision, Outcome, State, SubmittedProposal, decide, shared_id, with_earlier_fingerprints};
 pub use event::{
     Cursor, Envelope, Erasure, Event, Expiry, LearningEvent, MachineEvent, RecordedEvent, Remembered, Revision,
 };

@@ -79,6 +79,7 @@ pub fn sort_by_urgency(reviews: &mut [OpenReview]) {
             ReviewKind::Outdated => 0,
             ReviewKind::Harm => 1,
             ReviewKind::Risk => 2,
+            ReviewKind::Published => 4,
             ReviewKind::Instruction => 7,
             _ if learning.documented_at().is_some() => 6,
             _ if open.learning.freshness().is_outdated() => 0,

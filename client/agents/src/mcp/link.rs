@@ -13,7 +13,7 @@ use crate::adapters::ADAPTERS;
 /// Agents give up on a tool after a minute.
 const TIMEOUT: Duration = Duration::from_secs(50);
 const START_TIME: Duration = Duration::from_secs(10);
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Connection {
     /// Its calls are an agent's.
@@ -33,7 +33,7 @@ impl Connection {
             }
             let home = home.clone();
             match tokio::task::spawn_blocking(move || process::wake(&home)).await {
-                Ok(WakeOutcome::Starting) if started.elapsed() < START_TIME => tokio::time::sleep(LOOK_EVERY).await,
+                Ok(WakeOutcome::Starting) if started.elapsed() < START_TIME => tokio::time::sleep(POLL_INTERVAL).await,
                 Ok(WakeOutcome::Starting) => {
                     return Err(ClientError::new("Tacit is still starting", "try again in a moment"));
                 }

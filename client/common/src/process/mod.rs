@@ -31,7 +31,7 @@ use crate::error::{ClientError, Result};
 use crate::output::note;
 use crate::session::{GlobalOptions, Session, home, not_running};
 
-const LOOK_EVERY: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// Long enough to replay years of events.
 const PATIENCE: Duration = Duration::from_secs(300);
 const MENTION_AFTER: Duration = Duration::from_secs(5);
@@ -202,7 +202,7 @@ impl Wait {
         if let Some(explanation) = self.explanation.take_if(|_| self.started.elapsed() > MENTION_AFTER) {
             note(explanation);
         }
-        std::thread::sleep(LOOK_EVERY);
+        std::thread::sleep(POLL_INTERVAL);
         Ok(())
     }
 }

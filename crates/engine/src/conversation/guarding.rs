@@ -88,7 +88,7 @@ impl Conversations {
         }
         let next = if insists {
             let guards = broken.iter().map(|(breach, _)| breach.condition.id()).collect();
-            exchange.with_main_tally(|tally| tally.offers.show(Offer::Lift(guards)));
+            exchange.with_main_tally(|tally| tally.offers.show(Offer::AllowOnce(guards)));
             notes.push(NoteKind::Review.saying(format!(
                 "Tacit: the agent insists on {subject}, against \"{words}\". Reply \"tacit yes\" to let it through once"
             )));
@@ -189,7 +189,7 @@ impl Exchange<'_> {
         if self.may(Switch::Remember) {
             let _ = self
                 .service
-                .write_beside(self.call, move |service, call| drop(service.writer.submit_all(call, counts)));
+                .write_in_background(self.call, move |service, call| drop(service.writer.submit_all(call, counts)));
         }
     }
 }

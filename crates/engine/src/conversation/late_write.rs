@@ -14,13 +14,13 @@ use crate::conversation::Conversations;
 
 /// The most writes under way at once. Further ones are refused as busy.
 const MOST_UNDER_WAY: u64 = 512;
-const LOOK_EVERY: Duration = Duration::from_millis(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 pub struct LateWrite<T>(Receiver<T>);
 
 impl Conversations {
     /// `write` gets a call without a deadline: what a person said or a tool did is kept even if the hook has gone.
-    pub(super) fn write_beside<T: Send + 'static>(
+    pub(super) fn write_in_background<T: Send + 'static>(
         &self,
         call: &Call,
         write: impl FnOnce(&Conversations, &Call) -> T + Send + 'static,
@@ -50,7 +50,7 @@ impl<T> LateWrite<T> {
         };
         let (began, time) = (Instant::now(), deadline.saturating_duration_since(Instant::now()));
         loop {
-            match self.0.recv_timeout(LOOK_EVERY) {
+            match self.0.recv_timeout(POLL_INTERVAL) {
                 Err(RecvTimeoutError::Timeout)
                     if began.elapsed() < time / 2 && service.writer.held_up_for() < time / 8 => {}
                 outcome => return outcome.ok(),

@@ -169,8 +169,11 @@ impl Conversations {
         let message = Message::read(if may_keep && (is_from_person || is_unattended) { &prompt } else { "" });
         let statements = message.statements();
         let author = if is_from_person { Author::Person } else { Author::Script };
-        let picked =
-            if statements.is_empty() { PickedUp::default() } else { exchange.pick_up_beside(&prompt, request, author) };
+        let picked = if statements.is_empty() {
+            PickedUp::default()
+        } else {
+            exchange.pick_up_in_background(&prompt, request, author)
+        };
         let is_listening = is_from_person && may_keep && exchange.may(Switch::Use);
         let suspect = if is_listening {
             self.recent_messages.add(exchange.id, exchange.place.root_path(), exchange.place.project(), &message);
@@ -242,10 +245,10 @@ impl Conversations {
 }
 
 impl Exchange<'_> {
-    fn pick_up_beside(&mut self, prompt: &str, request: Option<&str>, author: Author) -> PickedUp {
+    fn pick_up_in_background(&mut self, prompt: &str, request: Option<&str>, author: Author) -> PickedUp {
         let (conversation, id, place) = (self.conversation.clone(), self.id, self.place.clone());
         let (prompt, request) = (prompt.to_owned(), request.map(String::from));
-        let write = self.service.write_beside(self.call, move |service, call| {
+        let write = self.service.write_in_background(self.call, move |service, call| {
             let mut exchange = Exchange { service, call, conversation: &conversation, id, main_id: id, place };
             let picked_up = match author {
                 Author::Person => exchange.pick_up(&prompt, request.as_deref()),

@@ -33,25 +33,25 @@ impl Exchange<'_> {
         let is_yes = reply_in(prompt)?;
         let mut line = "The user's reply answers a question of Tacit's, and needs nothing from you.";
         if shown.is_empty() {
-            let note = NoteKind::Review.saying("Tacit had not just asked you anything · see: tacit review".into());
+            let note = NoteKind::Review.saying("Tacit was not waiting for an answer · see: tacit review".into());
             self.with_tally(|tally| tally.notes.push(note));
         }
         for offer in shown {
             match offer {
-                Offer::Lift(guards) if is_yes => {
+                Offer::AllowOnce(guards) if is_yes => {
                     self.with_tally(|tally| tally.stops.lifted.extend(guards));
                     line = "The user lets the call that Tacit stopped run once. It can be made again now.";
                 }
-                Offer::Lift(_) => line = "The user does not allow the call that Tacit stopped.",
-                Offer::Review { review, .. } => self.settle_beside(review, is_yes),
+                Offer::AllowOnce(_) => line = "The user does not allow the call that Tacit stopped.",
+                Offer::Review { review, .. } => self.settle_in_background(review, is_yes),
             }
         }
         Some(line)
     }
 
-    fn settle_beside(&self, review: Id, is_yes: bool) {
+    fn settle_in_background(&self, review: Id, is_yes: bool) {
         let (conversation, folder) = (self.id, self.place.folder.clone());
-        let write = self.service.write_beside(self.call, move |service, call| {
+        let write = self.service.write_in_background(self.call, move |service, call| {
             let verdict = if is_yes { Verdict::Accept } else { Verdict::Reject };
             let note = match service.reviews.settle(call, folder.as_deref(), &review.to_string(), verdict) {
                 Ok(rule) if is_yes => notes::kept(&rule.learning, None, &service.records.machine()),
@@ -60,6 +60,7 @@ impl Exchange<'_> {
             };
             service.tallies.with_tally(conversation, |tally| tally.notes.push(note));
         });
+        // Wait briefly, so that the note can go with this answer.
         write.ok().and_then(|write| write.outcome(self.service, self.call));
     }
 }

@@ -60,7 +60,7 @@ impl Conversations {
         let request = seen.call.as_ref().map(|_| seen.id).or_else(|| request_id(call, "tool call", request));
         let write = exchange.may(Switch::Remember).then(|| {
             let (place, seen) = (exchange.place.clone(), seen.clone());
-            self.write_beside(call, move |service, call| {
+            self.write_in_background(call, move |service, call| {
                 let kept =
                     service.keep_call(Intake::new(&service.write_path, call, place), call, seen, start, request)?;
                 // A call that comes with a time of its own may have been made on another branch.

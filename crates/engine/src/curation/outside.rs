@@ -37,7 +37,7 @@ impl Pass<'_> {
                 .map(|episode| curator.retries.lock().count_attempt(episode).unwrap_or(ATTEMPTS))
                 .min()
                 .unwrap_or_default();
-            if failed.is_of_batch && any_got_through && attempts >= ATTEMPTS {
+            if failed.is_caused_by_batch && any_got_through && attempts >= ATTEMPTS {
                 let refused = episodes
                     .iter()
                     .map(|e| RejectedProposal {
@@ -50,7 +50,7 @@ impl Pass<'_> {
                 continue;
             }
             in_a_row += 1;
-            if !last_failure.insert(failed).is_of_batch || in_a_row == ATTEMPTS {
+            if !last_failure.insert(failed).is_caused_by_batch || in_a_row == ATTEMPTS {
                 break;
             }
         }

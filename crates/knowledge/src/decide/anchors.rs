@@ -26,7 +26,7 @@ pub fn confirm<S: State>(state: &S, caller: &Caller, id: Id, confirmation: Confi
 }
 
 /// The new citation, extended to accept the fingerprints of the earlier anchor too.
-pub fn accepting_too(earlier: &Anchor, mut citation: Citation) -> Citation {
+pub fn with_earlier_fingerprints(earlier: &Anchor, mut citation: Citation) -> Citation {
     let accepted = &mut citation.anchor.accepted;
     let kept: Vec<_> = earlier.accepted.iter().filter(|fingerprint| !accepted.contains(fingerprint)).cloned().collect();
     accepted.splice(..0, kept);

@@ -17,7 +17,7 @@ use crate::{
     Caller, Command, Digest, Erasure, Event, Id, Kind, Learning, LearningEvent, Machine, MachineEvent, Mark, Privacy,
     Refusal, ReviewKind, Source, SourceChange, Status, StreamId, Switch, Time,
 };
-pub use anchors::accepting_too;
+pub use anchors::with_earlier_fingerprints;
 pub use gate::SubmittedProposal;
 pub use share::shared_id;
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::anchors::accepting_too;
+use super::anchors::with_earlier_fingerprints;
 use super::edit::{cited, revised};
 use super::{Decision, State, study, writable};
 use crate::{
@@ -68,7 +68,7 @@ fn met_again(known: &Learning, line: PassageToLearn) -> Result<Vec<LearningEvent
         match (known.anchors.iter().find(accepts), known.passage()) {
             _ if new.kind == AnchorKind::Passage && reworded.is_some() => citation,
             (Some(own), _) => Citation { anchor: own.clone(), ..citation },
-            (None, Some(earlier)) if new.kind == AnchorKind::Passage => accepting_too(earlier, citation),
+            (None, Some(earlier)) if new.kind == AnchorKind::Passage => with_earlier_fingerprints(earlier, citation),
             (None, _) => citation,
         }
     };

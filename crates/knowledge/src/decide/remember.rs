@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A repeat that is this much later updates the learning's date, since "tomorrow" may now mean another day.
-const LATER_MICROSECONDS: i64 = 3_600_000_000;
+const REDATE_AFTER_MICROSECONDS: i64 = 3_600_000_000;
 
 pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, mut said: Remember) -> Result<Decision, S::Error> {
     let stream = caller.stream(said.scope)?;
@@ -95,15 +95,16 @@ fn closest_twin(twins: Vec<Learning>, said: &Remember) -> Option<Learning> {
 
 /// The review that offers to widen a learning, when the same text is stated in a second project.
 fn widening(machine: &Machine, twins: &[Learning], said: &Remember) -> Option<Review> {
-    let is_open = |reach: &Reach| reach.project().is_some_and(|project| machine.privacy(Some(project)) == Privacy::On);
-    let is_usual = said.reach.is_none() && first_cited(said).is_none() && said.bank.is_none();
+    let is_in_open_project =
+        |reach: &Reach| reach.project().is_some_and(|project| machine.privacy(Some(project)) == Privacy::On);
+    let has_default_reach = said.reach.is_none() && first_cited(said).is_none() && said.bank.is_none();
     let is_same = |twin: &&Learning| {
         twin.is_active()
             && twin.kind == said.kind.unwrap_or(said.reads_as)
             && twin.anchors.iter().all(|anchor| anchor.kind.is_inferred())
-            && is_open(&twin.reach)
+            && is_in_open_project(&twin.reach)
     };
-    let twin = twins.iter().find(is_same).filter(|_| is_usual && is_open(&said.usual_reach))?;
+    let twin = twins.iter().find(is_same).filter(|_| has_default_reach && is_in_open_project(&said.usual_reach))?;
     Some(Review::new(ReviewKind::Widening, Some(twin.id), "it has come up in two projects"))
 }
 
@@ -126,14 +127,14 @@ impl Remember {
 
 impl Supersession {
     /// The reason when a person gave none, and only said the opposite.
-    pub const LATER_WORD: &str = "the user said so later";
+    pub const DEFAULT_REASON: &str = "the user said so later";
 
-    pub fn by_later_word(earlier: Id) -> Self {
-        Self { earlier, because: Self::LATER_WORD.into() }
+    pub fn without_reason(earlier: Id) -> Self {
+        Self { earlier, because: Self::DEFAULT_REASON.into() }
     }
 
     pub fn is_explained(&self) -> bool {
-        self.because != Self::LATER_WORD
+        self.because != Self::DEFAULT_REASON
     }
 }
 
@@ -184,7 +185,7 @@ fn said_again(known: &Learning, caller: &Caller, mut said: Remember) -> Result<V
         return Err(Refusal::NotInUse { id: known.id, status: known.status });
     }
     let keyed = said.key.is_some();
-    let is_said_anew = |at: &Time| revives && at.0.saturating_sub(known.at.0) >= LATER_MICROSECONDS;
+    let is_said_anew = |at: &Time| revives && at.0.saturating_sub(known.at.0) >= REDATE_AFTER_MICROSECONDS;
     // Inferred citations are dropped if the learning has an explicit one, or is anchored in another project.
     let is_settled =
         |project| known.anchors.iter().any(|anchor| !anchor.kind.is_inferred() || anchor.project != project);

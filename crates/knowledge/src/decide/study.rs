@@ -2,7 +2,7 @@
 //!
 //! Invariant: a passage becomes a fact, whatever it says. Studying never undoes what a person has done with one.
 
-use super::anchors::accepting_too;
+use super::anchors::with_earlier_fingerprints;
 use super::edit::cited;
 use super::{Decision, State, was_erased, writable};
 use crate::{
@@ -89,7 +89,7 @@ fn met_again(known: &Learning, studied: PassageToLearn) -> Vec<LearningEvent> {
     let is_new =
         |earlier: &&crate::Anchor| studied.passage.anchor.accepted.iter().all(|now| !earlier.accepted.contains(now));
     let moved = earlier.filter(is_new).map(|earlier| LearningEvent::Cited {
-        added: vec![accepting_too(earlier, studied.passage.clone())],
+        added: vec![with_earlier_fingerprints(earlier, studied.passage.clone())],
         dropped: vec![earlier.clone()],
     });
     let offered = offer_of_guards(known, &studied).map(LearningEvent::Raised);

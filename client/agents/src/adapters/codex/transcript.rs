@@ -48,7 +48,7 @@ fn trigger(payload: &Value) -> Option<String> {
     })
 }
 
-/// A name for the latest time that turns were dropped from the history.
+/// An id for the latest rewind, if there was one.
 pub fn rewind(payload: &Value) -> Option<String> {
     let end = transcript::end(payload, TURN_BYTES)?;
     end.lines().rfind(|line| line.contains(r#""type":"thread_rolled_back""#)).map(transcript::name_of)
