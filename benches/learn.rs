@@ -14,9 +14,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use support::{Bench, Result, agents, megabytes};
 
-/// With these, a call takes about 9 KB of transcript, as in real ones.
+/// With these, a call takes 10 KB of transcript. In real ones it takes 10 to 16 KB.
 const SOURCE_LINES: usize = 60;
-const THOUGHT_SENTENCES: usize = 20;
+const THOUGHT_SENTENCES: usize = 74;
+/// How many different mistakes are made. Real transcripts give about as many lessons for each gigabyte.
+const MISTAKES: usize = 200;
 const CALLS_IN_A_TURN: usize = 12;
 const PROMPTS: [&str; 4] = [
     "Add a retry to the uploader of part",
@@ -29,6 +31,7 @@ fn main() -> Result<()> {
     let size: u64 = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(1_000);
     let bench = Bench::new("")?;
     bench.git(&["init", "-q"])?;
+    bench.git(&["commit", "-q", "--allow-empty", "-m", "Start"])?;
     let claude = bench.0.path().join("user/.claude");
     let files = write_transcripts(&claude.join("projects/project"), &bench.project(), size * 1_000_000)?;
 
@@ -43,7 +46,7 @@ fn main() -> Result<()> {
     learn.env_remove("CODEX_HOME").env_remove("GEMINI_CLI_HOME").stdout(File::create(&report)?).stderr(Stdio::null());
     let (started, mut client, mut client_peak) = (Instant::now(), learn.spawn()?, 0);
     while client.try_wait()?.is_none() {
-        client_peak = megabytes(Path::new(&format!("/proc/{}", client.id())), "VmHWM").unwrap_or(client_peak);
+        client_peak = megabytes(Path::new(&format!("/proc/{}", client.id())), "VmHWM:").unwrap_or(client_peak);
         std::thread::sleep(Duration::from_millis(50));
     }
     let (time, report) = (started.elapsed(), serde_json::from_slice::<Value>(&fs::read(report)?)?);
@@ -55,7 +58,7 @@ fn main() -> Result<()> {
         bench.json(&["status"])?["learnings"]
     );
     println!("learn {time:.1?}, jq {peer:.1?}: {:.2} times", time.div_duration_f64(peer));
-    println!("peak memory: the client {client_peak} MB, the daemon {} MB", megabytes(&daemon, "VmHWM")?);
+    println!("peak memory: the client {client_peak} MB, the daemon {} MB", megabytes(&daemon, "VmHWM:")?);
     Ok(())
 }
 
@@ -81,7 +84,7 @@ fn write_transcripts(folder: &Path, project: &Path, bytes: u64) -> Result<Vec<Pa
                 let prompt = PROMPTS[step / CALLS_IN_A_TURN % PROMPTS.len()];
                 write("user", json!(format!("{prompt} {session}.")), Value::Null)?;
             }
-            let (seen, id) = (agents::observation(session, step), format!("call-{session}-{step}"));
+            let (seen, id) = (agents::observation(session % MISTAKES, step), format!("call-{session}-{step}"));
             let (name, input) = match seen["tool"].as_str() {
                 Some("shell") => ("Bash", json!({"command": seen["input"]})),
                 Some("edit") => ("Edit", json!({"file_path": seen["input"], "old_string": "a", "new_string": "b"})),

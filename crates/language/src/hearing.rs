@@ -73,7 +73,12 @@ impl<'a> Message<'a> {
     }
 }
 
-impl CorrectionCandidate<'_> {
+impl<'a> CorrectionCandidate<'a> {
+    /// The candidate whose words alone gave it this probability.
+    pub fn with_chance(sentence: &'a str, chance: f32) -> Self {
+        Self { sentence, score: (chance / (1.0 - chance)).ln() }
+    }
+
     /// The probability that it is a correction. `vector` is an embedder's identity and the sentence's vector, and
     /// counts only if the model was trained with that embedder.
     pub fn chance(&self, vector: Option<(&str, &[f32])>) -> f32 {

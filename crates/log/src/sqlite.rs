@@ -99,20 +99,22 @@ impl Backend for Sqlite {
 
     fn select(&self, query: Query) -> Result<Vec<Row>> {
         const OF_SUBJECT: &str = "JOIN subjects ON subjects.event = events.id WHERE subject = ?";
+        // With a bare parameter as its limit, SQLite would compile the statement again for each use.
+        const LIMIT: &str = "LIMIT CAST(? AS INTEGER)";
         match query {
             Query::After(stream, position, limit) => {
-                let filter = "WHERE name = ? AND position > ? ORDER BY position LIMIT ?";
-                self.rows(filter, params![stream.to_string(), position, limit])
+                let filter = format!("WHERE name = ? AND position > ? ORDER BY position {LIMIT}");
+                self.rows(&filter, params![stream.to_string(), position, limit])
             }
             Query::BackFrom(stream, position, limit) => {
-                let filter = "WHERE name = ? AND position <= ? ORDER BY position DESC LIMIT ?";
-                self.rows(filter, params![stream.to_string(), position, limit])
+                let filter = format!("WHERE name = ? AND position <= ? ORDER BY position DESC {LIMIT}");
+                self.rows(&filter, params![stream.to_string(), position, limit])
             }
             Query::About(subject) => self.rows(&format!("{OF_SUBJECT} ORDER BY events.id"), [subject.0]),
             Query::LatestAbout(subject, stream, position, limit) => {
                 // The plus signs keep SQLite on the subject's index.
                 let filter =
-                    format!("{OF_SUBJECT} AND +name = ? AND +position <= ? ORDER BY subjects.event DESC LIMIT ?");
+                    format!("{OF_SUBJECT} AND +name = ? AND +position <= ? ORDER BY subjects.event DESC {LIMIT}");
                 self.rows(&filter, params![subject.0, stream.to_string(), position, limit])
             }
             Query::OfRequest(request) => self.rows("WHERE request = ? ORDER BY events.id", [request.0]),

@@ -1,5 +1,6 @@
 //! A whole command line.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
@@ -25,7 +26,15 @@ pub struct Line {
 impl Line {
     /// `None` unless all of the text is valid shell, with at least one command.
     pub fn parse(text: &str) -> Option<Self> {
-        parse::commands(text, Some(PathBuf::new()), 0).filter(|all| !all.is_empty()).map(|commands| Self { commands })
+        // Capture, privacy and masking each ask for the same line in turn, so the last one is kept.
+        thread_local!(static LAST: RefCell<(String, Option<Line>)> = RefCell::default());
+        if let Some(line) = LAST.with_borrow(|(last, line)| (last == text).then(|| line.clone())) {
+            return line;
+        }
+        let commands = parse::commands(text, Some(PathBuf::new()), 0).filter(|all| !all.is_empty());
+        let line = commands.map(|commands| Self { commands });
+        LAST.set((text.into(), line.clone()));
+        line
     }
 
     /// As [`Self::parse`], for a lesson's step, where a placeholder such as `<file>` is a word and not a redirection.

@@ -7,26 +7,54 @@ use crate::ShellCommand;
 /// Alternatives, each of which may begin or end with `*`.
 #[derive(Debug, Deserialize)]
 #[serde(from = "String")]
-pub struct Alternatives(Vec<String>);
+pub struct Alternatives {
+    /// As they were written.
+    all: Vec<String>,
+    /// The same, in the form in which they are compared. Every command is compared with hundreds.
+    choices: Vec<Choice>,
+    /// One bit for the first byte of each word that could match.
+    first_bytes: u128,
+}
+
+#[derive(Debug)]
+enum Choice {
+    Is(String),
+    StartsWith(String),
+    EndsWith(String),
+    Contains(String),
+}
 
 impl From<String> for Alternatives {
     fn from(text: String) -> Self {
-        Self(text.split('|').map(String::from).collect())
+        let choice = |text: &str| match (text.strip_prefix('*'), text.strip_suffix('*')) {
+            (Some(rest), Some(_)) => Choice::Contains(rest.trim_end_matches('*').into()),
+            (Some(end), None) => Choice::EndsWith(end.into()),
+            (None, Some(start)) => Choice::StartsWith(start.into()),
+            (None, None) => Choice::Is(text.into()),
+        };
+        let bits = text.split('|').map(|one| if one.starts_with('*') { u128::MAX } else { first_byte(one) });
+        let (all, choices) = text.split('|').map(|one| (String::from(one), choice(one))).unzip();
+        Self { all, choices, first_bytes: bits.fold(0, |all, bit| all | bit) }
     }
+}
+
+fn first_byte(word: &str) -> u128 {
+    1 << (word.bytes().next().unwrap_or_default() % 128)
 }
 
 impl Alternatives {
     pub fn matches(&self, word: &str) -> bool {
-        self.0.iter().any(|choice| match (choice.strip_prefix('*'), choice.strip_suffix('*')) {
-            (Some(rest), Some(_)) => word.contains(rest.trim_end_matches('*')),
-            (Some(end), None) => word.ends_with(end),
-            (None, Some(start)) => word.starts_with(start),
-            (None, None) => word == choice,
-        })
+        self.first_bytes & first_byte(word) != 0
+            && self.choices.iter().any(|choice| match choice {
+                Choice::Is(whole) => word == whole,
+                Choice::StartsWith(start) => word.starts_with(start),
+                Choice::EndsWith(end) => word.ends_with(end),
+                Choice::Contains(part) => word.contains(part),
+            })
     }
 
     fn is_option_of(&self, command: &ShellCommand) -> bool {
-        self.0.iter().any(|option| command.has_option(option))
+        self.all.iter().any(|option| command.has_option(option))
             || command.arguments().iter().any(|word| word.is_option() && self.matches(&word.value))
     }
 }
@@ -79,6 +107,9 @@ impl Pattern {
 
     /// If the command starts with this pattern, the number of its words that the pattern covers.
     pub fn length_in(&self, command: &ShellCommand) -> Option<usize> {
+        if !self.program.matches(command.program()) {
+            return None;
+        }
         let (arguments, mut at) = (command.arguments(), 0);
         for term in &self.terms {
             let (word, choice) = match term {
@@ -88,19 +119,19 @@ impl Pattern {
             };
             at = 1 + arguments.iter().position(|own| std::ptr::eq(own, word) && choice.matches(&own.value))?;
         }
-        self.program.matches(command.program()).then_some(at + 1)
+        Some(at + 1)
     }
 
     /// The program and its subcommands. `None` if the pattern has alternatives or options.
     pub fn plain_words(&self) -> Option<Vec<&str>> {
         let operands = self.terms.iter().map(|term| if let Term::Operand(choice) = term { Some(choice) } else { None });
         let choices = [Some(&self.program)].into_iter().chain(operands);
-        choices.map(|choice| if let [word] = &choice?.0[..] { Some(word.as_str()) } else { None }).collect()
+        choices.map(|choice| if let [word] = &choice?.all[..] { Some(word.as_str()) } else { None }).collect()
     }
 
     /// Whether the pattern names this program, and is not a wildcard for every program.
     pub fn names(&self, program: &str) -> bool {
-        self.program.0 != ["*"] && self.program.matches(program)
+        self.program.matches(program) && self.program.all != ["*"]
     }
 }
 

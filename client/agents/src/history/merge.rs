@@ -5,13 +5,16 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
 
 use jiff::Timestamp;
+use prost::Message;
 use tacit_api::v1::PastStep;
+use tacit_api::{MOST_ITEMS, MOST_REQUEST_BYTES};
 
 use super::Transcript;
 use super::steps::StepReader;
 
 /// If more conversations than this overlap, the later ones wait for a place.
 const MOST_OPEN: usize = 64;
+const BATCH_BYTES: usize = 2 << 20;
 
 #[derive(Default)]
 pub struct ReadCounts {
@@ -42,6 +45,24 @@ impl History {
         transcripts.sort_by(|a, b| (a.origin.at, a.created, &a.path).cmp(&(b.origin.at, b.created, &b.path)));
         let (open, hasher, seen_keys, counts) = Default::default();
         Self { waiting: transcripts.into(), open, since, hasher, seen_keys, counts }
+    }
+
+    /// As many of the next steps as fit in one request. A step that fits in none counts as unreadable.
+    pub fn next_batch(&mut self) -> Option<Vec<PastStep>> {
+        let (mut steps, mut bytes) = (Vec::new(), 0);
+        while steps.len() < MOST_ITEMS
+            && bytes < BATCH_BYTES
+            && let Some(step) = self.next()
+        {
+            let length = step.encoded_len();
+            if length > MOST_REQUEST_BYTES - 2 * BATCH_BYTES {
+                self.counts.unreadable_lines += 1;
+            } else {
+                bytes += length;
+                steps.push(step);
+            }
+        }
+        Some(steps).filter(|steps| !steps.is_empty())
     }
 
     pub fn bytes_read(&self) -> u64 {

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use tacit_access::{Place, Result};
 use tacit_conversation::{PossibleCorrection, RepeatedCorrection, SentenceMeaning, repeated_corrections};
+use tacit_language::{CorrectionCandidate, LIKELY_CORRECTION};
 use tacit_ledger::Call;
 use tacit_recall::CheckedLearning;
 
 use super::History;
 
-/// Every pair of a project's sentences is compared, so only the likeliest are.
-const MOST_COMPARED: usize = 1_500;
+/// A project's sentences are each embedded and compared with all the others, so only the likeliest are taken.
+const MOST_COMPARED: usize = 1_000;
 
 pub struct Findings {
     pub mistakes: Vec<CheckedLearning>,
@@ -78,17 +79,18 @@ impl History {
     fn corrections(&self, place: &Place, mut sentences: Vec<PossibleCorrection>) -> Vec<RepeatedCorrection> {
         sentences.sort_by(|a, b| b.chance.total_cmp(&a.chance));
         sentences.truncate(MOST_COMPARED);
-        let meaning = |text: &str| {
-            SentenceMeaning::new(text, self.embeddings.of_query(text, None).vector.map(|(_, vector)| vector))
-        };
         let (views, viewer) = (self.records.views(), place.viewer());
         let rules = views.store.active_rules().flatten();
         let rules = rules.filter(|rule| rule.reach.includes(place.project()) && viewer.sees(rule));
-        let rules = Vec::from_iter(rules.map(|rule| meaning(&rule.text)));
-        let sentences = Vec::from_iter(sentences.into_iter().map(|said| {
-            let meaning = meaning(&said.text);
-            (said, meaning)
-        }));
-        repeated_corrections(&sentences, &rules)
+        let vector = |text: &str| self.embeddings.of_query(text, None).vector;
+        let rules = rules.map(|rule| SentenceMeaning::new(&rule.text, vector(&rule.text).map(|(_, vector)| vector)));
+        let with_meaning = |said: PossibleCorrection| {
+            let vector = vector(&said.text);
+            let embedded = vector.as_ref().map(|(space, vector)| (space.model.embedder.identity(), &vector[..]));
+            let chance = CorrectionCandidate::with_chance(&said.text, said.chance).chance(embedded);
+            let meaning = SentenceMeaning::new(&said.text, vector.map(|(_, vector)| vector));
+            (chance >= LIKELY_CORRECTION).then_some((PossibleCorrection { chance, ..said }, meaning))
+        };
+        repeated_corrections(&Vec::from_iter(sentences.into_iter().filter_map(with_meaning)), &Vec::from_iter(rules))
     }
 }

@@ -2,15 +2,16 @@
 //!
 //! Invariant: no call is observed twice, whether a hook or an earlier run saw it first, and no message is stored.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 
-use tacit_access::{Error, PastFolder, Result, request_id};
+use tacit_access::{Error, PastFolder, Place, Result, request_id};
 use tacit_conversation::PossibleCorrection;
 use tacit_curation::capture::files_touched;
 use tacit_intake::{Intake, ToolReport};
 use tacit_knowledge::{Caller, Channel, Command, Observation, Refusal, Role, Switch, Time};
-use tacit_language::{LIKELY_CORRECTION, Message, PrecedingTurn};
+use tacit_language::{Message, PrecedingTurn};
 use tacit_ledger::{Call, Submission};
 use tacit_recall::one_line;
 use tacit_redact::mask;
@@ -46,47 +47,37 @@ pub struct HistoryReport {
     pub corrections: Vec<PossibleCorrection>,
 }
 
+/// What one step comes to.
+enum Prepared {
+    New(Box<Submission>),
+    Known,
+    LeftOut,
+    Rejected,
+    Message(Vec<PossibleCorrection>),
+}
+
 impl History {
-    pub fn report(&self, call: &Call, steps: Vec<PastStep>) -> Result<HistoryReport> {
+    pub fn report(&self, call: &Call, mut steps: Vec<PastStep>) -> Result<HistoryReport> {
         call.caller.must_be_person("learn from past conversations")?;
         self.records.machine().consent.require(Switch::Remember)?;
         // The person asks for it, but what is reported is a tool's output and has no more authority than a hook's.
         let call = &Call { caller: Caller { role: Role::Tool, channel: Channel::Learn, ..call.caller }, ..*call };
-        let (nowhere, mut intakes) = (self.places.place(call, None)?, HashMap::new());
+        let places = &self.places_of(call, &steps)?;
+        // Parsing and masking take most of the time, so each half of the steps has a thread.
+        let later = steps.split_off(steps.len() / 2);
+        let halves = std::thread::scope(|scope| {
+            let later = scope.spawn(|| self.prepare(call, places, later));
+            [self.prepare(call, places, steps), later.join().unwrap_or_else(|panic| resume_unwind(panic))]
+        });
+
         let (mut report, mut submissions) = (HistoryReport::default(), Vec::new());
-        for PastStep { conversation, subagent, folder, at, key, event } in steps {
-            let intake = intakes.entry(folder).or_insert_with_key(|folder| {
-                match self.places.past_folder(call, folder, &nowhere, &[]) {
-                    PastFolder::Found { place, .. } => Some(Intake::new(&self.write_path, call, *place)),
-                    PastFolder::Off | PastFolder::Gone => None,
-                }
-            });
-            match (intake, event) {
-                (None, _) => report.left_out += 1,
-                (Some(intake), PastEvent::Message { text, preceding, refused }) => {
-                    let said = PossibleCorrection {
-                        text: String::new(),
-                        conversation,
-                        root: intake.place.root_or_folder()?.path,
-                        at,
-                        chance: 0.0,
-                        refused: refused.map(|command| one_line(&mask(&command).text, LONGEST_CORRECTION)),
-                    };
-                    report.corrections.extend(self.possible_corrections(&text, preceding, said));
-                }
-                (Some(intake), PastEvent::Call { report: past, mut files }) => {
-                    files.extend(past.raw.iter().flat_map(|raw| files_touched(&past.tool, raw)));
-                    let past = ToolReport { conversation: Some(conversation), subagent, at: Some(at), ..*past };
-                    match intake.report(past, &files).map(|submission| submission.command) {
-                        Ok(Command::Observe(seen)) if self.is_observed(&seen)? => report.known += 1,
-                        Ok(command) => {
-                            submissions.push(Submission { command, request: request_id(call, "past", Some(&key)) })
-                        }
-                        Err(Error::Refused(Refusal::ProjectOff)) => report.left_out += 1,
-                        Err(Error::Refused(_)) => report.rejected += 1,
-                        Err(error) => return Err(error),
-                    }
-                }
+        for prepared in halves.into_iter().flatten() {
+            match prepared? {
+                Prepared::New(submission) => submissions.push(*submission),
+                Prepared::Known => report.known += 1,
+                Prepared::LeftOut => report.left_out += 1,
+                Prepared::Rejected => report.rejected += 1,
+                Prepared::Message(corrections) => report.corrections.extend(corrections),
             }
         }
         for answer in self.writer.submit_all(call, submissions)? {
@@ -95,6 +86,51 @@ impl History {
         // The client asks for a pass when it has finished. This one is for a client that is interrupted.
         self.schedule.notice_backlog();
         Ok(report)
+    }
+
+    /// The places of the steps' folders, without those that are off or gone. Their checkouts become watched.
+    fn places_of(&self, call: &Call, steps: &[PastStep]) -> Result<HashMap<PathBuf, Place>> {
+        let mut places = HashMap::new();
+        for folder in BTreeSet::from_iter(steps.iter().map(|step| &step.folder)) {
+            let nowhere = self.places.place(call, None)?;
+            if let PastFolder::Found { mut place, .. } = self.places.past_folder(call, folder, &nowhere, &[]) {
+                if place.root.is_some() {
+                    self.write_path.watch_place(call, &mut place)?;
+                }
+                places.insert(folder.clone(), *place);
+            }
+        }
+        Ok(places)
+    }
+
+    fn prepare(&self, call: &Call, places: &HashMap<PathBuf, Place>, steps: Vec<PastStep>) -> Vec<Result<Prepared>> {
+        let prepare = |PastStep { conversation, subagent, folder, at, key, event }| {
+            let Some(place) = places.get(&folder) else { return Ok(Prepared::LeftOut) };
+            match event {
+                PastEvent::Message { text, preceding, refused } => {
+                    let root = place.root_or_folder()?.path;
+                    let refused = refused.map(|command| one_line(&mask(&command).text, LONGEST_CORRECTION));
+                    let said = PossibleCorrection { text: String::new(), conversation, root, at, chance: 0.0, refused };
+                    Ok(Prepared::Message(possible_corrections(&text, preceding, said)))
+                }
+                PastEvent::Call { report, mut files } => {
+                    files.extend(report.raw.iter().flat_map(|raw| files_touched(&report.tool, raw)));
+                    let report = ToolReport { conversation: Some(conversation), subagent, at: Some(at), ..*report };
+                    let submission = Intake::new(&self.write_path, call, place.clone()).report(report, &files);
+                    match submission.map(|submission| submission.command) {
+                        Ok(Command::Observe(seen)) if self.is_observed(&seen)? => Ok(Prepared::Known),
+                        Ok(command) => {
+                            let request = request_id(call, "past", Some(&key));
+                            Ok(Prepared::New(Box::new(Submission { command, request })))
+                        }
+                        Err(Error::Refused(Refusal::ProjectOff)) => Ok(Prepared::LeftOut),
+                        Err(Error::Refused(_)) => Ok(Prepared::Rejected),
+                        Err(error) => Err(error),
+                    }
+                }
+            }
+        };
+        steps.into_iter().map(prepare).collect()
     }
 
     fn is_observed(&self, seen: &Observation) -> Result<bool> {
@@ -110,27 +146,16 @@ impl History {
             self.records.own_observation(thread)?.filter(|last| last.envelope.caller.channel == Channel::Hook);
         Ok(by_hook.is_some_and(|last| last.into_observation().is_none_or(|last| last.call.is_none())))
     }
+}
 
-    /// The rules that the message states, and the other sentence that reads most like a correction.
-    fn possible_corrections(
-        &self,
-        text: &str,
-        preceding: PrecedingTurn,
-        said: PossibleCorrection,
-    ) -> Vec<PossibleCorrection> {
-        // A secret can span sentences, so the whole message is masked first.
-        let text = mask(text).text;
-        let message = Message::read(&text);
-        let statements = message.statements();
-        let suspect = message.suspect(preceding, &statements).map(|suspect| {
-            let vector = self.embeddings.of_query(suspect.sentence, None).vector;
-            let vector = vector.as_ref().map(|(space, vector)| (space.model.embedder.identity(), &vector[..]));
-            (suspect.sentence, suspect.chance(vector))
-        });
-        let rules = statements.iter().filter(|statement| statement.is_rule).map(|rule| (rule.text, 1.0));
-        let sentences = rules
-            .chain(suspect)
-            .filter(|(text, chance)| text.len() <= LONGEST_CORRECTION && *chance >= LIKELY_CORRECTION);
-        sentences.map(|(text, chance)| PossibleCorrection { text: text.into(), chance, ..said.clone() }).collect()
-    }
+/// The rules that the message states, and the other sentence whose words read most like a correction.
+fn possible_corrections(text: &str, preceding: PrecedingTurn, said: PossibleCorrection) -> Vec<PossibleCorrection> {
+    // A secret can span sentences, so the whole message is masked first.
+    let text = mask(text).text;
+    let message = Message::read(&text);
+    let statements = message.statements();
+    let suspect = message.suspect(preceding, &statements).map(|suspect| (suspect.sentence, suspect.chance(None)));
+    let rules = statements.iter().filter(|statement| statement.is_rule).map(|rule| (rule.text, 1.0));
+    let sentences = rules.chain(suspect).filter(|(text, _)| text.len() <= LONGEST_CORRECTION);
+    sentences.map(|(text, chance)| PossibleCorrection { text: text.into(), chance, ..said.clone() }).collect()
 }

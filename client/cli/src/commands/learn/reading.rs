@@ -1,22 +1,19 @@
 //! Streams the planned transcripts to the daemon. Each batch is kept as it is sent, so an interruption loses nothing.
 
+use std::sync::mpsc;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use prost::Message;
 use serde_json::{Value, json};
 use tacit_agents::history::History;
-use tacit_api::v1::{PastStep, PossibleCorrection, ReportHistoryRequest};
-use tacit_api::{MOST_ITEMS, MOST_REQUEST_BYTES};
+use tacit_api::MOST_ITEMS;
+use tacit_api::v1::{PossibleCorrection, ReportHistoryRequest, ReportHistoryResponse};
 use tacit_common::error::Result;
 use tacit_common::output::{count, note};
 use tacit_common::session::Session;
 
 use super::Plan;
 
-/// Small batches let the hooks write in between.
-const BATCH_STEPS: usize = MOST_ITEMS / 4;
-const BATCH_BYTES: usize = 1 << 20;
 /// The likeliest are kept. Together they fit in one request.
 const MOST_CORRECTIONS: usize = 10_000;
 
@@ -35,27 +32,25 @@ pub fn read(session: &Session, plan: Plan) -> Result<ReadSummary> {
     );
     let bar = ProgressBar::new(plan.bytes()).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let mut summary = ReadSummary { unreadable_lines: plan.unreadable_lines, ..ReadSummary::default() };
-    let mut history = History::new(plan.transcripts, plan.since);
-    loop {
-        let steps = summary.next_batch(&mut history);
-        if steps.is_empty() {
-            break;
+    // The next batch is read while the daemon works on this one.
+    let ((sender, batches), progress) = (mpsc::sync_channel(1), bar.clone());
+    let reading = std::thread::spawn(move || {
+        let mut history = History::new(plan.transcripts, plan.since);
+        while let Some(steps) = history.next_batch()
+            && sender.send(steps).is_ok()
+        {
+            progress.set_position(history.bytes_read());
         }
-        let answer = session.call(session.patient.history().report_history(ReportHistoryRequest { steps }))?;
-        summary.added += answer.added;
-        summary.known += answer.known;
-        summary.left_out += answer.left_out;
-        summary.unreadable_lines += u64::from(answer.rejected);
-        summary.corrections.extend(answer.corrections);
-        if summary.corrections.len() > MOST_CORRECTIONS {
-            summary.corrections.sort_by(|a, b| b.chance.total_cmp(&a.chance));
-            summary.corrections.truncate(MOST_CORRECTIONS - MOST_ITEMS);
-        }
-        bar.set_position(history.bytes_read());
+        history.counts
+    });
+    for steps in batches {
+        let answer = session.call(session.patient.history().report_history(ReportHistoryRequest { steps }));
+        summary.add(answer.inspect_err(|_| bar.finish_and_clear())?);
     }
+    let counts = reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     bar.finish_and_clear();
-    history.counts.problems.iter().for_each(|problem| note(&format!("cannot read all of {problem}")));
-    summary.unreadable_lines += history.counts.unreadable_lines;
+    counts.problems.iter().for_each(|problem| note(&format!("cannot read all of {problem}")));
+    summary.unreadable_lines += counts.unreadable_lines;
     Ok(summary)
 }
 
@@ -66,21 +61,16 @@ pub fn spinner(message: &'static str) -> ProgressBar {
 }
 
 impl ReadSummary {
-    fn next_batch(&mut self, history: &mut History) -> Vec<PastStep> {
-        let (mut steps, mut bytes) = (Vec::new(), 0);
-        while steps.len() < BATCH_STEPS
-            && bytes < BATCH_BYTES
-            && let Some(step) = history.next()
-        {
-            let length = step.encoded_len();
-            if length > MOST_REQUEST_BYTES - 2 * BATCH_BYTES {
-                self.unreadable_lines += 1;
-                continue;
-            }
-            bytes += length;
-            steps.push(step);
+    fn add(&mut self, answer: ReportHistoryResponse) {
+        self.added += answer.added;
+        self.known += answer.known;
+        self.left_out += answer.left_out;
+        self.unreadable_lines += u64::from(answer.rejected);
+        self.corrections.extend(answer.corrections);
+        if self.corrections.len() > MOST_CORRECTIONS {
+            self.corrections.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+            self.corrections.truncate(MOST_CORRECTIONS - MOST_ITEMS);
         }
-        steps
     }
 
     pub fn json(&self) -> Value {
