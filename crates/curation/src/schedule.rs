@@ -9,6 +9,9 @@ use tacit_knowledge::{Ending, Id, Observation};
 /// Failures that are being watched for their retry. Beyond this, their episodes wait for a quiet moment.
 const MOST_FAILURES: usize = 10_000;
 
+/// Past conversations are taken to have stopped coming after this long without a batch.
+const IMPORT_PAUSE: Duration = Duration::from_secs(2);
+
 #[derive(Default)]
 pub struct Schedule(Mutex<Activity>);
 
@@ -20,6 +23,8 @@ struct Activity {
     /// When a conversation ended, or Git recorded some work.
     ended: Option<Instant>,
     first_and_last: Option<(Instant, Instant)>,
+    /// When the latest batch of past conversations came.
+    imported: Option<Instant>,
 }
 
 impl Schedule {
@@ -45,6 +50,20 @@ impl Schedule {
     /// Treats observations from before the start as if they had just come.
     pub fn notice_backlog(&self) {
         self.0.lock().first_and_last = Some((Instant::now(), Instant::now()));
+    }
+
+    /// A batch of past conversations has come. A pass starts at once, so that it can work while the rest is read.
+    pub fn notice_import(&self) {
+        let (mut activity, now) = (self.0.lock(), Some(Instant::now()));
+        (activity.imported, activity.ended) = (now, now);
+    }
+
+    pub fn is_importing(&self) -> bool {
+        self.0.lock().imported.is_some_and(|last| last.elapsed() < IMPORT_PAUSE)
+    }
+
+    pub fn end_import(&self) {
+        self.0.lock().imported = None;
     }
 
     pub fn begin_pass(&self) {

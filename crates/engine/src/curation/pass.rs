@@ -30,6 +30,7 @@ const MOST_LISTED: usize = 200;
 const FEW: usize = 32;
 /// How often a requested pass checks whether another node's pass has finished.
 const ASK_FOR_TURN: Duration = Duration::from_millis(100);
+const ASK_FOR_IMPORT: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trigger {
@@ -68,6 +69,7 @@ pub struct Pass<'a> {
 impl Curator {
     /// The details are from every project, so only a person gets them.
     pub fn curate(&self, call: &Call, trigger: Trigger) -> Result<(PassReport, Option<Visible<CurationDigest>>)> {
+        self.schedule.end_import();
         let mut report = self.run_pass(trigger)?;
         let (changes, refused) = (std::mem::take(&mut report.changes), std::mem::take(&mut report.refused));
         Ok((
@@ -193,10 +195,16 @@ impl Curator {
 impl Pass<'_> {
     fn read_observations(&mut self) -> Result<()> {
         let curator = self.curator;
-        let (mut through, head) = (curator.records.curation_progress()?.through, curator.records.head()?);
+        let (mut through, mut head) = (curator.records.curation_progress()?.through, curator.records.head()?);
         let mut memory: Option<(RunHistory, Lessons)> = None;
         let mut steps = VecDeque::new();
-        while through < head {
+        loop {
+            if steps.is_empty() {
+                head = self.follow_import(through)?.unwrap_or(head);
+            }
+            if through >= head {
+                break;
+            }
             if curator.shutdown.is_requested() {
                 return Err(LedgerError::Stopping.into());
             }
@@ -247,6 +255,18 @@ impl Pass<'_> {
             self.submit(assessment.proposals, batch, Some(progress), assessment.left_out)?;
         }
         Ok(())
+    }
+
+    /// While past conversations are coming in, waits for a whole step of them or for their end. Returns the new head.
+    fn follow_import(&self, through: u64) -> Result<Option<u64>> {
+        let Curator { schedule, records, shutdown, .. } = self.curator;
+        if self.is_dry || !schedule.is_importing() {
+            return Ok(None);
+        }
+        while schedule.is_importing() && !shutdown.is_requested() && records.head()? < through + STEP as u64 {
+            std::thread::sleep(ASK_FOR_IMPORT);
+        }
+        records.head().map(Some)
     }
 
     /// The commands and edits that came before a position, in the projects that have new ones.

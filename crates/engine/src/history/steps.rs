@@ -10,7 +10,7 @@ use tacit_access::{Error, PastFolder, Place, Result, request_id};
 use tacit_conversation::PossibleCorrection;
 use tacit_curation::capture::files_touched;
 use tacit_intake::{Intake, ToolReport};
-use tacit_knowledge::{Caller, Channel, Command, Observation, Refusal, Role, Switch, Time};
+use tacit_knowledge::{Caller, Channel, Command, Id, Observation, Refusal, Role, Switch, Time};
 use tacit_language::{Message, PrecedingTurn};
 use tacit_ledger::{Call, Submission};
 use tacit_recall::one_line;
@@ -56,6 +56,14 @@ enum Prepared {
     Message(Vec<PossibleCorrection>),
 }
 
+/// Whether the log has calls of a thread. If hooks gave them no ids, the whole thread counts as observed.
+#[derive(Clone, Copy)]
+enum ThreadSeen {
+    Never,
+    WithIds,
+    WithoutIds,
+}
+
 impl History {
     pub fn report(&self, call: &Call, mut steps: Vec<PastStep>) -> Result<HistoryReport> {
         call.caller.must_be_person("learn from past conversations")?;
@@ -83,8 +91,9 @@ impl History {
         for answer in self.writer.submit_all(call, submissions)? {
             *(if answer?.is_retry { &mut report.known } else { &mut report.added }) += 1;
         }
-        // The client asks for a pass when it has finished. This one is for a client that is interrupted.
-        self.schedule.notice_backlog();
+        self.schedule.notice_import();
+        // The scheduler sleeps until a commit.
+        self.writer.notify();
         Ok(report)
     }
 
@@ -104,6 +113,7 @@ impl History {
     }
 
     fn prepare(&self, call: &Call, places: &HashMap<PathBuf, Place>, steps: Vec<PastStep>) -> Vec<Result<Prepared>> {
+        let mut threads = HashMap::new();
         let prepare = |PastStep { conversation, subagent, folder, at, key, event }| {
             let Some(place) = places.get(&folder) else { return Ok(Prepared::LeftOut) };
             match event {
@@ -118,7 +128,7 @@ impl History {
                     let report = ToolReport { conversation: Some(conversation), subagent, at: Some(at), ..*report };
                     let submission = Intake::new(&self.write_path, call, place.clone()).report(report, &files);
                     match submission.map(|submission| submission.command) {
-                        Ok(Command::Observe(seen)) if self.is_observed(&seen)? => Ok(Prepared::Known),
+                        Ok(Command::Observe(seen)) if self.is_observed(&seen, &mut threads)? => Ok(Prepared::Known),
                         Ok(command) => {
                             let request = request_id(call, "past", Some(&key));
                             Ok(Prepared::New(Box::new(Submission { command, request })))
@@ -133,18 +143,25 @@ impl History {
         steps.into_iter().map(prepare).collect()
     }
 
-    fn is_observed(&self, seen: &Observation) -> Result<bool> {
-        if self.records.own_observation(seen.id)?.is_some() {
-            return Ok(true);
-        }
-        // Some agents' hooks name neither the call nor the subagent. A conversation that they saw is left out whole.
-        let thread = match seen.subagent {
-            None => seen.thread(),
-            Some(_) => Observation { subagent: None, ..seen.clone() }.thread(),
+    fn is_observed(&self, seen: &Observation, threads: &mut HashMap<Id, ThreadSeen>) -> Result<bool> {
+        let mut seen_of = |thread: Id| match threads.get(&thread) {
+            Some(known) => Ok(*known),
+            None => self.thread_seen(thread).inspect(|found| threads.extend([(thread, *found)])),
         };
-        let by_hook =
-            self.records.own_observation(thread)?.filter(|last| last.envelope.caller.channel == Channel::Hook);
-        Ok(by_hook.is_some_and(|last| last.into_observation().is_none_or(|last| last.call.is_none())))
+        // Hooks that give no call's id name no subagent either, so its calls went to the conversation's own thread.
+        let main = seen.subagent.as_ref().map(|_| Observation { subagent: None, ..seen.clone() }.thread());
+        Ok(match (seen_of(seen.thread())?, main.map(seen_of).transpose()?) {
+            (ThreadSeen::WithoutIds, _) | (_, Some(ThreadSeen::WithoutIds)) => true,
+            (ThreadSeen::WithIds, _) => self.records.own_observation(seen.id)?.is_some(),
+            (ThreadSeen::Never, _) => false,
+        })
+    }
+
+    fn thread_seen(&self, thread: Id) -> Result<ThreadSeen> {
+        let Some(last) = self.records.own_observation(thread)? else { return Ok(ThreadSeen::Never) };
+        let is_by_hook = last.envelope.caller.channel == Channel::Hook;
+        let lacks_ids = is_by_hook && last.into_observation().is_none_or(|last| last.call.is_none());
+        Ok(if lacks_ids { ThreadSeen::WithoutIds } else { ThreadSeen::WithIds })
     }
 }
 
