@@ -286,6 +286,8 @@ fn only_a_persons_repeated_corrections_are_listed_and_none_becomes_a_rule() {
         let scripted = "Never use tabs in the okapi module.";
         tacit.transcript("claude", &format!("script{day}"), day).say(scripted).with("entrypoint", "sdk-cli").save();
         tacit.transcript("claude", &format!("skill{day}"), day + 2).say(scripted).with("isMeta", true).save();
+        let pasted = "it printed this:\nNever commit the wombat folder.\n⚠ Do not run this as root.";
+        tacit.transcript("claude", &format!("paste{day}"), day + 4).say(pasted).save();
     }
     let found = learn(&tacit, &[])["corrections"].clone();
     assert_eq!((found.as_array().unwrap().len(), &found[0]["conversations"]), (1, &json!(3)), "{found:#}");

@@ -11,12 +11,13 @@ use tacit_language::tokens::subject_words;
 use crate::tallies::Tallies;
 
 /// From this cosine on, two sentences are about the same thing. From the second, they are much the same words.
-const ALIKE: f32 = 0.62;
+const ALIKE: f32 = 0.68;
 const SAME_WORDS: f32 = 0.8;
 /// The least chance of being a correction for the sentence that stands for a group, and for one that repeats it in
 /// other words.
-const LEADING: f32 = 0.6;
-const REWORDED: f32 = 0.5;
+const LIKELY: f32 = 0.6;
+/// The least chance for a sentence that is repeated only in other words.
+const VERY_LIKELY: f32 = 0.8;
 /// From this chance on, a sentence counts as a correction even if it reads like a routine order.
 const CERTAIN: f32 = 0.95;
 /// Conversations that are closer than this are often about one task, whose sentences are alike without repeating.
@@ -104,13 +105,13 @@ pub fn repeated_corrections(
 /// People repeat "please commit" and "you tell me" more than any correction, so those lead no group.
 fn may_lead(sentence: &PossibleCorrection, meaning: &SentenceMeaning) -> bool {
     let is_routine = || matches!(RequestShape::of(&sentence.text), RequestShape::Chore | RequestShape::GoAhead);
-    sentence.chance >= LEADING && (sentence.chance >= CERTAIN || (meaning.words.len() > 1 && !is_routine()))
+    sentence.chance >= LIKELY && (sentence.chance >= CERTAIN || (meaning.words.len() > 1 && !is_routine()))
 }
 
 fn is_repeat(leader: &PossibleCorrection, other: &PossibleCorrection, likeness: f32) -> bool {
     let is_another_occasion = leader.at.max(other.at) > leader.at.min(other.at).after(ANOTHER_OCCASION);
-    leader.conversation != other.conversation
-        && (likeness >= SAME_WORDS || (is_another_occasion && other.chance >= REWORDED))
+    let is_reworded = is_another_occasion && leader.chance >= VERY_LIKELY && other.chance >= LIKELY;
+    leader.conversation != other.conversation && (likeness >= SAME_WORDS || is_reworded)
 }
 
 impl Tallies {

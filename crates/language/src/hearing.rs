@@ -49,6 +49,13 @@ impl<'a> Message<'a> {
         Self { sentences: own_words::read(prompt).sentences }
     }
 
+    /// Leaves out the sentences that may be pasted, that introduce something, or that begin with a program's symbol.
+    pub fn surely_typed(mut self) -> Self {
+        let opens_like_prose = |text: &str| text.starts_with(|c: char| c.is_alphanumeric() || "`\"'“@".contains(c));
+        self.sentences.retain(|own| !own.may_be_pasted && !own.text.ends_with(':') && opens_like_prose(own.text));
+        self
+    }
+
     pub fn sentences(&self) -> impl Iterator<Item = &'a str> {
         self.sentences.iter().map(|sentence| sentence.text)
     }

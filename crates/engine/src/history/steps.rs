@@ -169,7 +169,8 @@ impl History {
 fn possible_corrections(text: &str, preceding: PrecedingTurn, said: PossibleCorrection) -> Vec<PossibleCorrection> {
     // A secret can span sentences, so the whole message is masked first.
     let text = mask(text).text;
-    let message = Message::read(&text);
+    // The same output gets pasted again and again, and would count as a repeat.
+    let message = Message::read(&text).surely_typed();
     let statements = message.statements();
     let suspect = message.suspect(preceding, &statements).map(|suspect| (suspect.sentence, suspect.chance(None)));
     let rules = statements.iter().filter(|statement| statement.is_rule).map(|rule| (rule.text, 1.0));
