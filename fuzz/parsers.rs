@@ -79,7 +79,7 @@ fn record(bytes: &[u8], text: &str) {
     let (id, time) = (Id([1; 16]), Time(0));
     let caller = Caller::new(User::organisation(id), Role::Tool, Channel::Daemon);
     let cursor = Log::new_stream(caller.user.stream());
-    let envelope = Envelope { cursor, id, request: id, caller, time, subjects: Vec::new() };
+    let envelope = Envelope { cursor, id, request: id, action: None, caller, time, subjects: Vec::new() };
     let (sound, _) = wire::event_bytes(&RecordedEvent { envelope: envelope.clone(), body: None });
     let _ = (wire::event_from(cursor, bytes, None), wire::command_from(bytes), export::read_header(text));
 

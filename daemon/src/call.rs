@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tacit_api::{CALLER_HEADER, CHANNEL_HEADER, Reason};
-use tacit_engine::{Call, Engine};
+use tacit_engine::{Call, Engine, new_id};
 use tacit_knowledge::{Caller, Channel, MemberAccess, Refusal, Role, Switch, TokenKind};
 use tonic::{Request, Response, Status};
 
@@ -74,8 +74,9 @@ impl Services {
         let deadline = header("grpc-timeout")
             .and_then(timeout)
             .and_then(|t| Instant::now().checked_add(t.saturating_sub(DEADLINE_MARGIN)));
+        let action = (role == Role::Person).then(new_id);
         if !self.is_remote {
-            return Ok(Call { caller: self.engine.caller(role, channel), deadline });
+            return Ok(Call { caller: self.engine.caller(role, channel), deadline, action });
         }
         let AuthenticatedCall { authenticated, is_read_only, .. } = AuthenticatedCall::of(request)?;
         if role == Role::Person && authenticated.token.bearer == TokenKind::Agent {
@@ -86,7 +87,11 @@ impl Services {
         }
         let bars_assessor = is_read_only || !authenticated.token.scopes.contains(&Switch::Curate);
         let member_access = Some(MemberAccess { is_read_only, bars_assessor, ..authenticated.member_access });
-        Ok(Call { caller: Caller { user: authenticated.member_access.user, role, channel, member_access }, deadline })
+        Ok(Call {
+            caller: Caller { user: authenticated.member_access.user, role, channel, member_access },
+            deadline,
+            action,
+        })
     }
 }
 

@@ -142,7 +142,7 @@ test("forgetting can be undone, from the panel and from a code action", async ()
   await editor.press(editor.row("Facts", "Jobs"), "Forget");
   await shows(editor.toasts, "Forgot “Jobs are dropped in the end”");
   assert.equal(tacit.run("why", id).status, "forgotten");
-  await editor.toasts.getByRole("button", { name: "Undo" }).click();
+  await editor.toasts.filter({ hasText: "Forgot" }).getByRole("button", { name: "Undo" }).click();
   await editor.lists("Facts", ["Jobs are dropped in the end"]);
 
   tacit.write("queue.py", LIMITS.replace("3", "4"));
@@ -150,7 +150,8 @@ test("forgetting can be undone, from the panel and from a code action", async ()
   await editor.goTo(5, 7);
   await editor.act("Tacit: forget");
   await shows(editor.status, "Tacit: 0 learnings");
-  await editor.command("Tacit: Undo the last forget");
+  await editor.command("Tacit: Undo the last change");
+  await editor.toasts.filter({ hasText: "Last, you forgot" }).getByRole("button", { name: "Undo" }).click();
   await editor.lists("Out of date", ["Jobs are dropped in the end"]);
 });
 

@@ -178,3 +178,27 @@ fn stored_text_stays_text() {
         assert!(shown.contains("\\u{1b}]0;owned\\u{7}\\u{202e}"), "{shown}");
     }
 }
+
+#[test]
+fn an_explanation_names_a_paused_note_and_a_rule_out_of_reach() {
+    let tacit = Tacit::by_keyword();
+    tacit.repository(&[("a.txt", "")]);
+    let note = tacit.remember("The okapi queue drains hourly.", &[]);
+    tacit.text(&["edit", &note, "--pause"]);
+    tacit.remember("Always name the okapi indexes.", &["--paths", "db/**"]);
+    tacit.remember("Always sign the tags.", &["--paths", "ci/**"]);
+    let explained = tacit.json(&["recall", "make the okapi queue faster", "--explain"]);
+    assert_eq!(crate::support::field(&explained["explanations"], "omission"), ["out-of-reach", "not-active"]);
+}
+
+#[tokio::test]
+async fn a_search_for_what_is_related_finds_nothing_for_nonsense() {
+    let tacit = Tacit::by_meaning();
+    tacit.remember("Uploads are retried three times.", &[]);
+    tacit.remember("The staging database is reset every night.", &[]);
+    let client = tacit.client(tacit_api::Identity::PERSON).await;
+    for (query, found) in [("xqzv blorp", 0), ("sending a file again after a failure", 1), ("staging", 1)] {
+        let request = tacit_api::v1::SearchRequest { query: query.into(), related_only: true, ..Default::default() };
+        assert_eq!(client.knowledge().search(request).await.unwrap().into_inner().results.len(), found, "{query}");
+    }
+}

@@ -32,6 +32,8 @@ const CHANGES: &[&[&str]] = &[
     &["edit", "--no-cites"],
     &["edit", "--text", "The elm is tall."],
     &["unhelpful"],
+    &["undo"],
+    &["undo"],
     &["forget", "--yes"],
     &["forget", "--undo"],
     &["forget", "--erase", "--yes"],
@@ -53,6 +55,7 @@ enum Step {
 fn step() -> impl Strategy<Value = Step> {
     let others: &[&[&str]] = &[
         &["rebuild"],
+        &["undo"],
         &["search", "oak"],
         &["recall", "oak elm"],
         &["bank", "set", "npm", "--precision", "high"],
@@ -96,6 +99,8 @@ fn attempt(tacit: &Tacit, arguments: &[&str], input: &str) -> Option<Value> {
         "every line",
         "no recent receipt",
         "is a rule",
+        "no such change",
+        "changed since",
     ];
     assert!(output.status.success() || refusals.iter().any(|refusal| said.contains(refusal)), "{arguments:?}: {said}");
     serde_json::from_slice(&output.stdout).ok()

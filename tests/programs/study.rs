@@ -327,3 +327,24 @@ fn a_conflicted_cherry_pick_or_revert_is_waited_out_however_references_are_kept(
         eventually("the outcome is studied", || tacit.texts().concat().contains("crane"));
     }
 }
+
+#[tokio::test]
+async fn one_document_is_left_out_of_a_study_until_it_is_named_again() {
+    let tacit = Tacit::by_keyword();
+    let says = |animal: &str| format!("# App\n\nThe {animal} service is released on Tuesdays from the main branch.\n");
+    tacit.repository(&[("README.md", &says("okapi")), ("web/README.md", &says("wombat"))]);
+    tacit.text(&["study"]);
+    tacit.text(&["study", "--stop", "README.md"]);
+    tacit.write("README.md", says("tapir"));
+    tacit.write("web/README.md", says("quokka"));
+    tacit.text(&["study"]);
+    let knows = |animal| tacit.texts().iter().any(|text| text.contains(animal));
+    assert_eq!(["okapi", "tapir", "quokka"].map(knows), [true, false, true]);
+
+    let (client, request) = (tacit.client(tacit_api::Identity::PERSON).await, tacit_api::v1::ListDocumentsRequest {});
+    let documents = client.sources().list_documents(request).await.unwrap().into_inner().documents;
+    let studied = Vec::from_iter(documents.iter().map(|document| (document.path.as_str(), document.studied)));
+    assert_eq!(studied, [("README.md", false), ("web/README.md", true)]);
+    tacit.text(&["study", "README.md"]);
+    assert!(knows("tapir"));
+}

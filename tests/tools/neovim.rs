@@ -58,7 +58,7 @@ fn saving_a_cited_file_shows_its_learning_going_stale() {
         underlines('2:retries')
         chooses('Undo')
         acts('2G', 'forget')
-        hears('is back')
+        hears('is taken back')
         underlines('2:retries')
         acts('2G', 'confirm')
         underlines('')

@@ -8,7 +8,7 @@ use crate::commands::Arguments;
 
 /// Each heading with its commands, in the order in which they are shown.
 const GROUPS: &[(&str, &str)] = &[
-    ("Every day", "init learn remember brief review publish list search why forget stats ui"),
+    ("Every day", "init learn remember brief review publish list search why forget undo stats ui"),
     ("Keeping it true", "check study confirm edit unhelpful"),
     ("What agents are given", "recall used ask digest"),
     ("Learning from work", "run observe curate capture bank"),

@@ -101,6 +101,11 @@ impl Session {
     }
 }
 
+/// For a write that must be refused if the learning is no longer as it was shown.
+pub fn seen(learning: &tacit_api::v1::Learning) -> tacit_api::v1::Seen {
+    tacit_api::v1::Seen { revision: learning.revision.clone(), sources: String::new() }
+}
+
 pub fn not_running(home: &Home) -> ClientError {
     match home.socket() {
         Err(error) => ClientError::new(error, "remove that folder, or set TACIT_HOME to a shorter path"),

@@ -1,10 +1,10 @@
 //! The commands behind the code actions. Each answers with its learning's id, or with an error that has the next step.
 
-use gen_lsp_types::{ExecuteCommandParams, MessageType, Uri};
+use gen_lsp_types::{ExecuteCommandParams, Uri};
 use lsp_server::{ErrorCode, RequestId};
 use serde::Deserialize;
 use serde_json::json;
-use tacit_api::v1::{ConfirmRequest, ForgetRequest, Freshness, Learning, Outcome, RestoreRequest};
+use tacit_api::v1::{ConfirmRequest, ForgetRequest, Freshness, Learning, Outcome};
 use tacit_common::error::{ClientError, Result};
 use tacit_common::session::request_id;
 use tacit_common::show::text::{not_forgotten, short};
@@ -12,13 +12,11 @@ use tacit_common::uri;
 
 use crate::messages::parse;
 use crate::server::Server;
-use crate::wording;
 
 pub const CONFIRM: &str = "tacit.confirm";
 pub const FORGET: &str = "tacit.forget";
 pub const REMEMBER: &str = "tacit.remember";
-
-const UNDO: &str = "Undo";
+pub const UNDO: &str = "tacit.undo";
 
 #[derive(Deserialize)]
 struct CommandArguments {
@@ -34,8 +32,12 @@ impl Server {
             CONFIRM => self.confirm(request.clone(), parse(argument)?),
             FORGET => self.forget(request.clone(), parse(argument)?),
             REMEMBER => return parse(argument).map(|selection| self.remember(request, selection)),
+            UNDO => {
+                self.undo(Some(request), None);
+                return Ok(());
+            }
             other => {
-                let hint = format!("use {CONFIRM}, {FORGET} or {REMEMBER}");
+                let hint = format!("use {CONFIRM}, {FORGET}, {REMEMBER} or {UNDO}");
                 return Err(ClientError::new(format!("there is no command `{other}`"), hint));
             }
         };
@@ -72,8 +74,8 @@ impl Server {
         if marks.iter().any(|mark| mark.is_edited && mark.id().starts_with(&id)) {
             return Err(unsaved("what it cites"));
         }
-        let folder = folder_of(&path);
-        let confirm = ConfirmRequest { folder, request_id: request_id(), id, ..ConfirmRequest::default() };
+        let (folder, key) = (folder_of(&path), request_id());
+        let confirm = ConfirmRequest { folder, request_id: key.clone(), id, ..ConfirmRequest::default() };
         let work = async move { Ok(client.sources().confirm(confirm).await?.into_inner()) };
         self.write(work, |server, reply| {
             if let Ok(reply) = &reply {
@@ -85,7 +87,7 @@ impl Server {
                     (Outcome::Unchanged, _) => "is not outdated here, so nothing changed",
                     _ => "is confirmed for the code as it is now",
                 };
-                server.editor.say(MessageType::Info, &format!("Tacit: {} {said}.", short(&learning.id)));
+                server.report_write(&format!("Tacit: {} {said}.", short(&learning.id)), reply.outcome(), key);
             }
             server.conclude(request, reply.map(|reply| reply.learning.unwrap_or_default()));
         });
@@ -94,42 +96,19 @@ impl Server {
 
     fn forget(&mut self, request: RequestId, CommandArguments { uri, id }: CommandArguments) -> Result<()> {
         let (client, path) = (self.client()?, uri::path(uri.as_ref()).ok_or_else(not_a_file)?);
-        let forget = ForgetRequest { folder: folder_of(&path), request_id: request_id(), id };
-        let work =
-            async move { Ok(client.knowledge().forget(forget).await?.into_inner().learning.unwrap_or_default()) };
-        self.write(work, |server, forgotten| {
-            let next = forgotten.as_ref().ok().map(|learning| (learning.id.clone(), not_forgotten(learning)));
-            server.conclude(request, forgotten);
-            match next {
-                Some((_, Some(waiting))) => server.editor.say(MessageType::Info, &format!("Tacit: {waiting}")),
-                Some((id, None)) => server.offer_undo(id),
-                None => {}
+        let key = request_id();
+        let forget = ForgetRequest { folder: folder_of(&path), request_id: key.clone(), id, seen: None };
+        let work = async move { Ok(client.knowledge().forget(forget).await?.into_inner()) };
+        self.write(work, |server, reply| {
+            let done = reply.as_ref().ok().map(|reply| (reply.learning.clone().unwrap_or_default(), reply.outcome()));
+            server.conclude(request, reply.map(|reply| reply.learning.unwrap_or_default()));
+            if let Some((learning, outcome)) = done {
+                let forgot =
+                    format!("forgot {id}. `tacit forget {id} --undo` brings it back.", id = short(&learning.id));
+                server.report_write(&format!("Tacit: {}", not_forgotten(&learning).unwrap_or(&forgot)), outcome, key);
             }
         });
         Ok(())
-    }
-
-    fn offer_undo(&mut self, id: String) {
-        let message = format!("Tacit: forgot {id}. `tacit forget {id} --undo` brings it back.", id = short(&id));
-        if !self.editor.shows_choices {
-            return self.editor.say(MessageType::Info, &message);
-        }
-        let params = json!({"type": MessageType::Info, "message": message, "actions": [{"title": UNDO}]});
-        self.ask("window/showMessageRequest", params, |server, choice| {
-            if choice["title"] == UNDO {
-                server.restore(id);
-            }
-        });
-    }
-
-    fn restore(&mut self, id: String) {
-        let (client, said) = (self.client(), format!("Tacit: {} is back.", short(&id)));
-        let restore = RestoreRequest { folder: String::new(), request_id: request_id(), id };
-        let work = async move { Ok(client?.knowledge().restore(restore).await?) };
-        self.write(work, move |server, restored| match restored {
-            Ok(_) => server.editor.say(MessageType::Info, &said),
-            Err(failure) => server.editor.say(MessageType::Error, &wording::failure(&failure)),
-        });
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tacit_common::error::ClientError;
 use tacit_common::uri;
 
-use crate::commands::{CONFIRM, FORGET, REMEMBER};
+use crate::commands::{CONFIRM, FORGET, REMEMBER, UNDO};
 use crate::text::{Encoding, LineBreaks};
 use crate::wording;
 
@@ -59,7 +59,7 @@ impl Editor {
                 "textDocumentSync": {"openClose": true, "change": 2, "save": {"includeText": true}},
                 "hoverProvider": true,
                 "codeActionProvider": true,
-                "executeCommandProvider": {"commands": [CONFIRM, FORGET, REMEMBER]},
+                "executeCommandProvider": {"commands": [CONFIRM, FORGET, REMEMBER, UNDO]},
                 "workspace": {"fileOperations": {"didDelete": any_file, "didRename": any_file}},
             },
         })

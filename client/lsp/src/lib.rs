@@ -15,6 +15,7 @@ mod remember;
 mod saved;
 mod server;
 mod text;
+mod undo;
 mod wording;
 
 use std::io::ErrorKind;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gen_lsp_types::{MessageType, Range, Uri};
+use gen_lsp_types::{Range, Uri};
 use lsp_server::RequestId;
 use serde::Deserialize;
 use tacit_api::v1::{Learning, Lines, LocateRequest, LocateResponse, Outcome, RememberRequest, Statement};
@@ -38,6 +38,8 @@ pub struct Remembered {
     pub learning: Learning,
     pub outcome: Outcome,
     pub masked: u32,
+    /// The `request_id` that it was sent with.
+    key: String,
 }
 
 impl Server {
@@ -86,7 +88,7 @@ impl Server {
         Ok(CitationTarget { citation: holder.citation, root: located.root, file: document.path.clone(), span })
     }
 
-    pub fn announce(&self, Remembered { learning, outcome, masked }: &Remembered) {
+    pub fn announce(&mut self, Remembered { learning, outcome, masked, key }: &Remembered) {
         let (id, kind) = (short(&learning.id), learning.kind().word());
         let cites: Vec<&str> = learning.cites.iter().map(|anchor| anchor.citation.as_str()).collect();
         let done = match outcome {
@@ -96,7 +98,7 @@ impl Server {
         };
         let masked = if *masked > 0 { format!(" Masked {}.", count(masked, "secret")) } else { String::new() };
         let message = format!("Tacit: {done} {id}, a {kind} that cites {}.{masked}", cites.join(", "));
-        self.editor.say(MessageType::Info, &message);
+        self.report_write(&message, *outcome, key.clone());
     }
 }
 
@@ -105,11 +107,13 @@ impl CitationTarget {
         let (folder, citation) = (self.root.clone(), self.citation_now());
         async move {
             let statement = Statement { text, cites: vec![citation?], ..Statement::default() };
-            let request = RememberRequest { folder, request_id: request_id(), statement: Some(statement) };
+            let key = request_id();
+            let request = RememberRequest { folder, request_id: key.clone(), statement: Some(statement) };
             let reply = client?.knowledge().remember(request).await?.into_inner();
             Ok(Remembered {
                 outcome: reply.outcome(),
                 masked: reply.masked,
+                key,
                 learning: reply.learning.unwrap_or_default(),
             })
         }

@@ -1,4 +1,4 @@
-// Adding, editing, confirming and forgetting, and taking a forget back.
+// Adding, editing, confirming and forgetting, and having the daemon take any of them back.
 
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
@@ -6,9 +6,9 @@ import { basename } from "node:path";
 import { ThemeIcon } from "vscode";
 
 import { Outcome } from "../stubs/tacit/v1/knowledge.js";
-import { Freshness, Kind, type Learning, ReachKind, Status } from "../stubs/tacit/v1/learning.js";
+import { Freshness, Kind, type Learning, ReachKind } from "../stubs/tacit/v1/learning.js";
 import type { Link } from "./link.js";
-import { tell } from "./notify.js";
+import { type Action, tell } from "./notify.js";
 import type { Overview } from "./overview.js";
 import type { Target } from "./panel.js";
 import { ask } from "./prompt.js";
@@ -16,7 +16,6 @@ import { count, isOutdated, line, reach, word } from "./words.js";
 
 /** An input box has one line, so this stands for the end of each. */
 const LINE_END = "↵";
-const MOST_UNDOS = 100;
 
 function quoted(learning: Learning | undefined): string {
   return `“${line(learning?.text ?? "", 80)}”`;
@@ -33,8 +32,6 @@ function waiting({ learning, outcome }: { learning?: Learning | undefined; outco
 }
 
 export class Changes {
-  private forgotten: Target[] = [];
-
   constructor(
     private readonly link: Link,
     private readonly overview: Overview,
@@ -66,16 +63,18 @@ export class Changes {
       if (!learning) return;
       const said = outcome === Outcome.OUTCOME_ADDED ? "Remembered" : "Already known";
       const other = learning.kind === Kind.KIND_RULE ? Kind.KIND_FACT : Kind.KIND_RULE;
-      tell(`${said} as a ${word(Kind, learning.kind)}, ${line(reach(learning))}.${secrets(masked)}`, [
-        `Make it a ${word(Kind, other)}`,
-        () => this.link.api.knowledge.edit({ ...writeTo({ id: learning.id, folder }), kind: other }),
-      ]);
+      const change = { ...writeTo({ id: learning.id, folder }), kind: other, seen: { revision: learning.revision } };
+      tell(
+        `${said} as a ${word(Kind, learning.kind)}, ${line(reach(learning))}.${secrets(masked)}`,
+        [`Make it a ${word(Kind, other)}`, () => this.link.api.knowledge.edit(change)],
+        ...this.offerUndo(request, outcome),
+      );
     });
   }
 
   /** A new wording for an outdated learning says what holds now, so it is also anchored to the code as it is now. */
   async edit(target: Target): Promise<void> {
-    const { learning } = await this.link.api.knowledge.why(target);
+    const { learning, sources } = await this.link.api.knowledge.why(target);
     if (!learning) return;
     const hasLines = learning.text.includes("\n");
     const isGone =
@@ -91,55 +90,53 @@ export class Changes {
       value: learning.text.replace(/\r?\n/g, LINE_END),
     };
     ask(question, async (typed) => {
-      const request = { ...writeTo(target), text: hasLines ? typed.replaceAll(LINE_END, "\n") : typed };
-      if (isStale) {
-        const pending = waiting(await this.link.api.sources.confirm(request));
-        if (pending) tell(pending);
-      } else {
-        const reply = await this.link.api.knowledge.edit({
-          ...request,
-          cites: isGone ? { cites: [] } : undefined,
-        });
-        const pending = waiting(reply);
-        if (pending || reply.masked) tell(`${pending ?? "Updated."}${secrets(reply.masked)}`);
-      }
+      const request = {
+        ...writeTo(target),
+        text: hasLines ? typed.replaceAll(LINE_END, "\n") : typed,
+        seen: { revision: learning.revision, sources },
+        stillHolds: isStale,
+        cites: isGone ? { cites: [] } : undefined,
+      };
+      const reply = await this.link.api.knowledge.edit(request);
       this.overview.refresh();
+      const said = reply.outcome === Outcome.OUTCOME_UNCHANGED ? "Nothing changed." : (waiting(reply) ?? "Updated.");
+      tell(`${said}${secrets(reply.masked)}`, ...this.offerUndo(request, reply.outcome));
     });
   }
 
   async confirm(target: Target): Promise<void> {
-    const { learning, outcome } = await this.link.api.sources.confirm(writeTo(target));
+    const request = writeTo(target);
+    const { learning, outcome } = await this.link.api.sources.confirm(request);
     this.overview.refresh();
-    if (outcome !== Outcome.OUTCOME_UNCHANGED) tell(waiting({ learning, outcome }) ?? `Confirmed ${quoted(learning)}`);
+    if (outcome !== Outcome.OUTCOME_UNCHANGED)
+      tell(waiting({ learning, outcome }) ?? `Confirmed ${quoted(learning)}`, ...this.offerUndo(request, outcome));
     else if (learning?.freshness === Freshness.FRESHNESS_STALE)
       tell("It rests on a learning that is out of date. Confirm that one first.");
     else tell("It is not out of date here, so nothing changed.");
   }
 
   async forget(target: Target): Promise<void> {
-    const { learning } = await this.link.api.knowledge.forget(writeTo(target));
+    const request = writeTo(target);
+    const reply = await this.link.api.knowledge.forget(request);
     this.overview.refresh();
-    const isDone = learning?.status === Status.STATUS_FORGOTTEN;
-    const pending = waiting({ learning, outcome: isDone ? Outcome.OUTCOME_UPDATED : Outcome.OUTCOME_PROPOSED });
-    if (pending) {
-      tell(pending);
-      return;
-    }
-    this.forgotten = [...this.forgotten.filter(({ id }) => id !== target.id), target].slice(-MOST_UNDOS);
-    tell(`Forgot ${quoted(learning)}`, ["Undo", () => this.undo(target)]);
+    tell(waiting(reply) ?? `Forgot ${quoted(reply.learning)}`, ...this.offerUndo(request, reply.outcome));
   }
 
-  async undo(target = this.forgotten.at(-1)): Promise<void> {
-    if (!target) {
-      tell("Nothing has been forgotten in this window. The web page lists all that was forgotten.");
-      return;
-    }
-    const { api } = this.link;
-    // Even if it is refused, or the next Undo would never get past it.
-    this.forgotten = this.forgotten.filter(({ id }) => id !== target.id);
-    const { learning } = await api.knowledge.restore(writeTo(target));
+  /** The last change may have been made elsewhere, or long ago, so it is named before it is taken back. */
+  async undoLast(): Promise<void> {
+    const { action, summary, learnings } = await this.link.api.knowledge.undo({ dryRun: true });
+    const which = learnings.length === 1 ? `: ${quoted(learnings[0])}` : "";
+    tell(`Last, you ${line(summary)}${which}`, ["Undo", () => this.undo({ action })]);
+  }
+
+  private offerUndo({ requestId }: { requestId: string }, outcome: Outcome): Action[] {
+    return outcome === Outcome.OUTCOME_UNCHANGED ? [] : [["Undo", () => this.undo({ ofRequest: requestId })]];
+  }
+
+  private async undo(write: { action: string } | { ofRequest: string }): Promise<void> {
+    const { summary, queued } = await this.link.api.knowledge.undo({ ...write, requestId: randomUUID() });
     this.overview.refresh();
-    tell(waiting({ learning }) ?? `Brought back ${quoted(learning)}`);
+    tell(`You ${line(summary)}. That is taken back${queued ? " once the team's server is reached" : ""}.`);
   }
 }
 

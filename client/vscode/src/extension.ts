@@ -30,7 +30,7 @@ export function activate({ subscriptions }: ExtensionContext): void {
     addRule: () => changes.add(Kind.KIND_RULE),
     addFact: () => changes.add(Kind.KIND_FACT),
     rememberSelection: () => language.rememberSelection(),
-    undoForget: () => changes.undo(),
+    undoLast: () => changes.undoLast(),
     refresh: () => overview.refresh(),
     start: () =>
       window.withProgress({ location: ProgressLocation.Window, title: "Starting Tacit" }, () => run("start")),

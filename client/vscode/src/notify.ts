@@ -4,7 +4,7 @@ import { commands, window } from "vscode";
 
 import { NoProgram, NotRunning, explain } from "./failure.js";
 
-type Action = [title: string, act: () => Thenable<unknown>];
+export type Action = [title: string, act: () => Thenable<unknown>];
 
 function offer(choice: Thenable<string | undefined>, actions: Action[]): void {
   void choice.then((chosen) => attempt(() => actions.find(([title]) => title === chosen)?.[1]()));

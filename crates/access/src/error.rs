@@ -38,6 +38,10 @@ pub enum Error {
     NoDocuments(String),
     #[error("no recent receipt has {} among its references", .0.short())]
     NeverGiven(Id),
+    #[error("{} does not cite {citation}", id.short())]
+    NotCited { id: Id, citation: String },
+    #[error("{0} has been changed since it was published in")]
+    PublishedFileChanged(String),
     #[error("the bank {0} has no learnings")]
     EmptyBank(tacit_knowledge::Bank),
     #[error("no review, or more than one, has an id that starts with {0}")]

@@ -14,6 +14,7 @@ mod recognition;
 mod records;
 mod scripts;
 mod searcher;
+mod seen;
 mod target;
 mod writer;
 
@@ -26,6 +27,7 @@ pub use principal::{Principal, TeamStanding};
 pub use recognition::AliasCache;
 pub use records::{Records, citation_of};
 pub use searcher::Searcher;
+pub use seen::Seen;
 pub use tacit_ledger::Error as LedgerError;
 pub use target::absolute;
 pub use writer::{Writer, request_id, subject_of};

@@ -1,6 +1,7 @@
 //! Prepares a command for the team's server.
 
-use tacit_knowledge::{Caller, Citation, Command, Id, Machine, Project, Reach, Refusal, RelayedCommand};
+use tacit_knowledge::{Citation, Command, Id, Machine, Project, Reach, Refusal, RelayedCommand};
+use tacit_ledger::Call;
 
 use crate::writer::Writer;
 
@@ -10,11 +11,12 @@ impl Writer {
     pub fn outbox_entry(
         &self,
         machine: &Machine,
-        caller: &Caller,
+        call: &Call,
         request: Id,
         seen: u64,
         mut command: Command,
     ) -> Result<RelayedCommand, Refusal> {
+        let caller = &call.caller;
         let is_open = |project| {
             machine.teams_project(project).is_some() || self.principal.contributes(machine, Some(project), None)
         };
@@ -39,7 +41,7 @@ impl Writer {
                 let named: Vec<Id> = reaches.chain(said.citations.iter().map(|cited| cited.anchor.project)).collect();
                 said.project = said.project.filter(|project| is_open(*project) || named.contains(project));
             }
-            Command::Edit(_, edit) => edit.inferred.iter_mut().for_each(trim),
+            Command::Edit(_, edit) => edit.inferred.iter_mut().chain([&mut edit.added]).for_each(trim),
             Command::Confirm(_, confirmation) => trim(&mut confirmation.added),
             _ => {}
         }
@@ -53,6 +55,7 @@ impl Writer {
                 own.map(|own| Project { id: *id, name: own.name.clone(), aliases: aliases.cloned().collect() });
             projects.extend(described.filter(|described| !projects.contains(described)));
         }
-        Ok(RelayedCommand { request, role: caller.role, channel: caller.channel, seen, projects, command })
+        let action = call.action.filter(|_| caller.is_person());
+        Ok(RelayedCommand { request, action, role: caller.role, channel: caller.channel, seen, projects, command })
     }
 }

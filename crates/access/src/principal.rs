@@ -34,11 +34,11 @@ impl Principal {
 
     /// The call for work that the daemon does by itself.
     pub fn own_call(&self) -> Call {
-        Call { caller: self.caller(Role::Tool, Channel::Daemon), deadline: None }
+        Call::new(self.caller(Role::Tool, Channel::Daemon))
     }
 
     pub fn assessor_call(&self) -> Call {
-        Call { caller: Caller { role: Role::Assessor, ..self.own_call().caller }, deadline: None }
+        Call::new(Caller { role: Role::Assessor, ..self.own_call().caller })
     }
 
     /// Sets the user's standing in their team. Returns whether that changed what they contribute.

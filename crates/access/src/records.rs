@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tacit_knowledge::erasure_digest;
 use tacit_knowledge::identity::{passage_texts, topic_text};
 use tacit_knowledge::{
-    Anchor, Channel, Citation, Cursor, Digest, Erasure, Event, Id, Learning, LearningEvent, Machine, Observation,
+    Anchor, Channel, Citation, Cursor, Digest, Erasure, Event, Id, Learning, LearningEvent, Machine, Mark, Observation,
     RecordedEvent, Refusal, State, StreamCuration, StreamId, Time,
 };
 use tacit_ledger::{LedgerReader, Views};
@@ -117,11 +117,19 @@ impl Records {
 
     /// Whether a caller has cited or confirmed the learning's anchors. A study or an automatic upgrade does not count.
     pub fn was_confirmed(&self, id: Id) -> Result<bool> {
+        let history = self.history(id)?;
+        let undone = BTreeSet::from_iter(history.iter().filter_map(undone_action));
         let vouches = |event: &RecordedEvent| {
             matches!(event.body, Some(Event::Learning(_, LearningEvent::Cited { .. })))
+                && !undone.contains(&event.envelope.action())
                 && ![Channel::Study, Channel::Daemon].contains(&event.envelope.caller.channel)
         };
-        Ok(self.history(id)?.iter().any(vouches))
+        Ok(history.iter().any(vouches))
+    }
+
+    /// The action that the command with this idempotency key has taken back.
+    pub fn undone_by(&self, request: Id) -> Result<Option<Id>> {
+        Ok(self.log().of_request(request)?.iter().find_map(undone_action))
     }
 
     /// The id of the team's copy of one of the user's own lessons.
@@ -167,6 +175,13 @@ impl Records {
             found.extend(self.log().about(id)?.iter().any(is_here).then_some(id));
         }
         Ok(found)
+    }
+}
+
+fn undone_action(event: &RecordedEvent) -> Option<Id> {
+    match event.body.as_ref()? {
+        Event::Learning(_, LearningEvent::Undone(action)) | Event::Marked(_, Mark::Undone(action)) => Some(*action),
+        _ => None,
     }
 }
 

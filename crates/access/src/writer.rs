@@ -80,8 +80,24 @@ impl Writer {
     fn add_entry(&self, call: &Call, decided: &CommandResult, entries: &mut Vec<RelayedCommand>) -> Result<()> {
         let Some(QueuedCommand { request, seen, command, .. }) = decided.queued.as_deref() else { return Ok(()) };
         self.outbox.has_room(entries.len())?;
-        entries.push(self.outbox_entry(&self.records.machine(), &call.caller, *request, *seen, command.clone())?);
+        entries.push(self.outbox_entry(&self.records.machine(), call, *request, *seen, command.clone())?);
         Ok(())
+    }
+
+    /// Takes an action's commands out of the outbox, and has the team's server take back those that reached it.
+    pub fn undo_on_server(&self, call: &Call, action: Id) -> Result<CommandResult> {
+        let queued =
+            QueuedCommand { request: new_id(), seen: 0, command: Command::Undo(action, Vec::new()), learning: None };
+        let decided =
+            CommandResult { subject: None, outcome: Outcome::Queued, is_retry: false, queued: Some(Arc::new(queued)) };
+        let mut entries = Vec::new();
+        self.add_entry(call, &decided, &mut entries)?;
+        // The undo is queued first. After a crash in between, the server then makes the change and takes it back.
+        self.outbox.post(entries)?;
+        let discarded = self.outbox.discard_entries(|entry| entry.relayed.action_to_undo() == Some(action));
+        self.ledger.notify();
+        let answer = self.outbox.await_server(call, vec![Ok(decided)]).pop();
+        discarded.and(answer.unwrap_or(Err(LedgerError::Stopping.into())))
     }
 
     /// Undoes a forget that is still in the outbox.

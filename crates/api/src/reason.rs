@@ -81,6 +81,9 @@ pub enum Reason {
     NameTaken,
     LastAdmin,
     Overtaken,
+    ChangedSince,
+    SourcesChanged,
+    NothingToUndo,
     NotContributing,
     BadInvitation,
     NotInTeam,
@@ -127,14 +130,16 @@ impl Reason {
             | NotOnServer | LastAdmin | NotContributing | NotInTeam | InTeam | OutboxNotEmpty | NotAServer
             | CannotPublish | BadPublishedFile | CannotShare => Code::FailedPrecondition,
             UnknownId | UnknownProject | UnknownObservation | UnknownReview | EmptyBank | UnknownMember
-            | UnknownToken | UnknownOrganisation | UnknownQueued | UnknownPack | UnknownLine => Code::NotFound,
+            | UnknownToken | UnknownOrganisation | UnknownQueued | UnknownPack | UnknownLine | NothingToUndo => {
+                Code::NotFound
+            }
             ForeignCursor => Code::OutOfRange,
             Deadline => Code::DeadlineExceeded,
             Busy | DiskFull | RateLimited | OverAllowance | OutboxFull => Code::ResourceExhausted,
             DownloadFailed | Stopping | ServerUnreachable | DatabaseUnavailable => Code::Unavailable,
             BadToken => Code::Unauthenticated,
             NameTaken | PackInstalled => Code::AlreadyExists,
-            Overtaken => Code::Aborted,
+            Overtaken | ChangedSince | SourcesChanged => Code::Aborted,
             DamagedLog => Code::DataLoss,
             WriteFailed | DamagedView | Internal => Code::Internal,
         }

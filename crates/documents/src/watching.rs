@@ -16,7 +16,11 @@ const MOST_FOLDERS: usize = 2_000;
 pub fn studies<'a>(machine: &'a Machine, checkout: &'a Checkout) -> impl Iterator<Item = &'a Study> {
     let is_allowed = |study: &&Study| study.is_persons || machine.consent.require(Switch::Remember).is_ok();
     let is_on = machine.privacy(Some(checkout.project)) != Privacy::Off;
-    machine.studies.iter().filter(move |study| is_on && study.project == checkout.project).filter(is_allowed)
+    machine
+        .studies
+        .iter()
+        .filter(move |study| is_on && !study.is_left_out && study.project == checkout.project)
+        .filter(is_allowed)
 }
 
 /// The folder and those under it that are not hidden, the nearest first.

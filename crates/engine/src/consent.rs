@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tacit_access::{Result, Writer};
+use tacit_access::{Records, Result, Writer};
+use tacit_curation::capture::profile_of;
 use tacit_intake::checked_name;
 use tacit_knowledge::{Capture, Command, Switch};
 use tacit_ledger::{Call, Submission};
@@ -12,6 +13,7 @@ use crate::settings::EngineSettings;
 /// Grants and revokes consent, and sets what is captured from each tool.
 pub struct Permissions {
     pub(crate) settings: Arc<EngineSettings>,
+    pub(crate) records: Arc<Records>,
     pub(crate) writer: Arc<Writer>,
 }
 
@@ -39,7 +41,15 @@ impl Permissions {
             .iter()
             .chain(&capture.attributes)
             .try_for_each(|field| checked_name("a field's name", field.clone()).map(drop))?;
-        self.writer.submit(call, Submission::new(Command::SetCapture(capture))).map(drop)
+        // A choice for one tool comes before its profile's, so turning the profile off has to drop it.
+        let is_covered = |own: &&Capture| {
+            let is_of_profile = profile_of(&own.tool).is_some_and(|profile| profile.name == capture.tool);
+            capture.keeps_nothing() && own.tool != capture.tool && !own.keeps_nothing() && is_of_profile
+        };
+        let machine = self.records.machine();
+        let covered = machine.captures.values().filter(is_covered).map(|own| Command::ResetCapture(own.tool.clone()));
+        let commands = [Command::SetCapture(capture.clone())].into_iter().chain(covered);
+        self.writer.submit_each(call, commands.collect())
     }
 
     pub fn reset_capture(&self, call: &Call, tool: &str) -> Result<()> {

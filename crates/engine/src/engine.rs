@@ -30,6 +30,7 @@ use crate::reviews::Reviews;
 use crate::shared::SharedParts;
 use crate::sharing::Sharing;
 use crate::team::TeamSync;
+use crate::undoing::Undoing;
 use crate::unfinished::UnfinishedWorkFinder;
 use crate::usage::Usage;
 use crate::watching::SourceWatch;
@@ -45,6 +46,7 @@ macro_rules! service {
 pub struct Engine {
     pub remembering: Arc<Remembering>,
     pub reviews: Arc<Reviews>,
+    pub undoing: Arc<Undoing>,
     pub recalling: Arc<Recalling>,
     pub browsing: Arc<Browsing>,
     pub usage: Arc<Usage>,
@@ -116,9 +118,9 @@ impl Engine {
         let remembering = service!(Remembering { records, places, writer, write_path, embeddings, schedule });
         let history = service!(History { records, places, writer, write_path, embeddings, schedule, tallies });
         let publishing =
-            service!(Publishing { principal, records, places, writer, write_path, embeddings, remembering; writing });
-        let reviews =
-            service!(Reviews { principal, records, places, writer, write_path, embeddings, remembering, publishing });
+            service!(Publishing { principal, records, places, writer, write_path, embeddings, remembering; history });
+        let reviews = service!(Reviews { principal, records, places, writer, write_path, embeddings, publishing });
+        let undoing = service!(Undoing { records, places, writer, embeddings, outbox, publishing });
         let unfinished = service!(UnfinishedWorkFinder { settings, principal, records, places, tallies });
         let recalling = service!(Recalling { settings, principal, records, places, searcher, receipts, unfinished });
         let browsing = service!(Browsing { settings, records, places, searcher });
@@ -148,7 +150,7 @@ impl Engine {
             service!(SourceWatch { principal, records, places, writer, curator, document_watcher, watcher });
         let projects = service!(Projects { records, places, writer, write_path, outbox, sharing });
         let banks = service!(BankManager { records, writer, write_path });
-        let permissions = service!(Permissions { settings, writer });
+        let permissions = service!(Permissions { settings, records, writer });
         let archive = service!(Archive {
             settings, principal, ledger, records, places, writer, embeddings, follower, recent_messages, shutdown,
             tallies, data; upkeep
@@ -187,7 +189,6 @@ impl Engine {
             outbox,
             publishing,
             recalling,
-            receipts,
             recent_messages,
             reviews,
             schedule,
@@ -196,6 +197,7 @@ impl Engine {
         Arc::new(Self {
             remembering,
             reviews,
+            undoing,
             recalling,
             browsing,
             usage,

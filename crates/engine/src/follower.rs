@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tacit_embedding::Embeddings;
-use tacit_ledger::Follower;
+use tacit_ledger::{Follower, ReceiptKeeper};
 use tacit_sources::WatcherHandle;
 use tacit_store::Changes;
 
@@ -17,6 +17,7 @@ pub struct ViewFollower {
     pub(crate) embeddings: Arc<Embeddings>,
     pub(crate) guard_index: Arc<GuardIndex>,
     pub(crate) lesson_changes: Arc<AtomicU64>,
+    pub(crate) receipts: Arc<ReceiptKeeper>,
     pub(crate) shutdown: Arc<Shutdown>,
     pub(crate) watcher: Arc<WatcherHandle>,
 }
@@ -40,6 +41,10 @@ impl Follower for ViewFollower {
             .load_guards_and_sections()
             .and_then(|()| Ok(self.embeddings.drop_unused_vectors()?))
             .map_err(|error| tacit_ledger::Error::WriteFailed(error.to_string()))
+    }
+
+    fn erased(&self) -> tacit_ledger::Result<()> {
+        self.receipts.erase_words()
     }
 
     fn is_stopping(&self) -> bool {

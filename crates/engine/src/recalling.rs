@@ -8,7 +8,7 @@ use tacit_access::{Place, Places, Principal, Records, Result, Searcher};
 use tacit_classify::{Bound, Version, versions_in};
 use tacit_curation::{FailureMatch, Mistake};
 use tacit_documents::AutoloadedDocuments;
-use tacit_knowledge::{Bank, Learning, Privacy, Receipt, Refusal, Switch};
+use tacit_knowledge::{Bank, Learning, Occasion, Privacy, Receipt, ReceiptWords, Refusal, Switch};
 use tacit_ledger::{Call, ReceiptKeeper, new_id, now};
 use tacit_publishing::{Drafter, Publication};
 use tacit_recall::{
@@ -37,6 +37,8 @@ pub struct RecallQuery {
     pub failed: Option<String>,
     /// A command line that is about to run, or has.
     pub command: Option<Line>,
+    /// What its receipt may keep of the call that it comes with.
+    pub kept_of_call: Option<String>,
     /// The name of the agent that it is for, which may be empty.
     pub agent: String,
     /// Set to have the answer explained. If not empty, it is the id prefix of one more learning to explain.
@@ -92,9 +94,15 @@ impl Recalling {
         let (context, receipt) = self.context(call, &self.places.place(call, folder)?, &question, None)?;
         // An explanation goes to a person, so no agent has used it.
         if !is_trial {
-            self.receipts.keep(call.caller.user.id, receipt.clone());
+            self.keep_receipt(call, receipt.clone(), ReceiptWords { sent: context.text.clone(), call: None });
         }
         Ok((context, receipt))
+    }
+
+    /// A node keeps no words, since an erasure on another node would not reach them.
+    pub(crate) fn keep_receipt(&self, call: &Call, receipt: Receipt, words: ReceiptWords) {
+        let words = (!self.principal.is_on_server).then_some(words);
+        self.receipts.keep(call.caller.user.id, Receipt { words, ..receipt });
     }
 
     /// Like `recall`, but the caller has to store the receipt.
@@ -106,7 +114,7 @@ impl Recalling {
         mut following: Option<ConversationContext>,
     ) -> Result<(Context, Receipt)> {
         // Recall needs the `use` switch even for a person, since it shows what an agent would get.
-        let machine = self.records.machine();
+        let (machine, began) = (self.records.machine(), now());
         machine.consent.require(Switch::Use)?;
         // An explanation says what was out of reach too, as far as its asker may see that.
         let place = &if question.explain.is_some() { place.clone() } else { place.for_agent() };
@@ -185,7 +193,8 @@ impl Recalling {
         };
         let receipt = Receipt {
             is_for_error: failure.is_some(),
-            ..receipt_of(&context, new_id(), now(), place.project(), notices)
+            occasion: Some(Occasion::Recall),
+            ..receipt_of(&context, new_id(), began, place.project(), notices)
         };
         Ok((context, receipt))
     }

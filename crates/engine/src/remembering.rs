@@ -3,21 +3,36 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tacit_access::{Places, Records, Result, Writer, request_id, subject_of};
+use tacit_access::{Places, Records, Result, Seen, Writer, request_id, subject_of};
 use tacit_curation::Schedule;
 use tacit_embedding::Embeddings;
 use tacit_intake::{Amendment, ConfirmMode, StatementInput, ToolReport, WritePath, WriteResult};
 use tacit_knowledge::{
     Command, Confirmation, Id, Kind, Learning, Outcome, Privacy, Refusal, RequestedChange, RestatePolicy, ReviewKind,
-    State, Switch,
+    State, Switch, check_revision,
 };
 use tacit_ledger::{Call, CommandResult, Submission};
 use tacit_recall::CheckedLearning;
+
+#[derive(Default)]
+pub struct ConfirmRequest {
+    pub text: Option<String>,
+    /// These take the place of the anchors that are gone, and of the outdated ones in the same files.
+    pub cites: Vec<String>,
+    pub seen: Seen,
+}
 
 pub enum ConfirmOutcome {
     Written(Box<WriteResult>),
     /// The learning as it still is, and the review that waits for a person.
     Waits(Box<CheckedLearning>, Option<Id>),
+}
+
+/// One change to many learnings.
+pub enum BatchChange {
+    Forget,
+    Restore,
+    Amend(Box<Amendment>),
 }
 
 /// Writes what callers state, change or observe.
@@ -31,7 +46,7 @@ pub struct Remembering {
 }
 
 impl Remembering {
-    /// `request` is the caller's idempotency key, here and in the other writes.
+    /// `request` is the caller's idempotency key, here and in the other writes. It also names the action for an undo.
     pub fn remember(
         &self,
         call: &Call,
@@ -39,6 +54,7 @@ impl Remembering {
         request: Option<&str>,
         statement: StatementInput,
     ) -> Result<WriteResult> {
+        let call = &call.named(request);
         let mut intake = self.write_path.intake(call, folder)?;
         let command = intake.statement(statement, RestatePolicy::Revives)?;
         self.write_path.write_one(call, intake, Submission { command, request: request_id(call, "remember", request) })
@@ -52,6 +68,7 @@ impl Remembering {
         request: Option<&str>,
         statements: Vec<StatementInput>,
     ) -> Result<Vec<Result<(Id, Outcome)>>> {
+        let call = &call.named(request);
         let mut intake = self.write_path.intake(call, folder)?;
         let submissions = statements.into_iter().enumerate().map(|(n, statement)| {
             let mut said = intake.remember(statement, RestatePolicy::IsRefused)?;
@@ -80,20 +97,75 @@ impl Remembering {
         request: Option<&str>,
         id: &str,
         amendment: Amendment,
+        seen: Seen,
     ) -> Result<WriteResult> {
         call.caller.must_be_person("edit a learning")?;
+        let (call, request) = (&call.named(request), request_id(call, "edit", request));
         let mut intake = self.write_path.intake(call, folder)?;
-        let learning = self.places.find(call, id)?;
+        if let Some(earlier) = self.write_path.earlier_result(request, &intake.place)? {
+            return Ok(earlier);
+        }
+        let (learning, vouches) = (self.places.find(call, id)?, amendment.still_holds);
+        self.check_revision(call, learning.id, seen)?;
         let command = Command::Edit(learning.id, intake.edit(&learning, amendment)?);
-        self.write_path.write_one(call, intake, Submission { command, request: request_id(call, "edit", request) })
+        if vouches {
+            self.places.check_sources(&intake.place, &learning, seen)?;
+        }
+        let command = command.if_unchanged(learning.id, seen.revision);
+        self.write_path.write_one(call, intake, Submission { command, request })
     }
 
-    pub fn forget(&self, call: &Call, folder: Option<&Path>, request: Option<&str>, id: &str) -> Result<WriteResult> {
+    /// Refuses a write on an old revision early, since its input may make sense only for that revision.
+    fn check_revision(&self, call: &Call, id: Id, seen: Seen) -> Result<()> {
+        let check = |revision| check_revision(&self.records.views().store.draft(), &call.caller, id, revision);
+        Ok(seen.revision.map_or(Ok(()), check)?)
+    }
+
+    /// Each item is an id, and the revision that the caller saw. One that is refused does not hold up the others.
+    pub fn edit_all(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        request: Option<&str>,
+        items: Vec<(String, Option<u64>)>,
+        change: &BatchChange,
+    ) -> Result<Vec<Result<(Id, Outcome)>>> {
+        call.caller.must_be_person("edit a learning")?;
+        let call = &call.named(request);
+        let mut intake = self.write_path.intake(call, folder)?;
+        // What is wrong with the reach is wrong for every item.
+        if let BatchChange::Amend(amendment) = change {
+            intake.locate(amendment.reach.clone(), &[])?;
+        }
+        let submissions = items.into_iter().map(|(id, revision)| {
+            let learning = self.places.find(call, &id)?;
+            let command = match change {
+                BatchChange::Forget => Command::Forget(learning.id),
+                BatchChange::Restore => Command::Restore(learning.id),
+                BatchChange::Amend(amendment) => {
+                    Command::Edit(learning.id, intake.edit(&learning, *amendment.clone())?)
+                }
+            };
+            let request = request_id(call, &format!("edit {}", learning.id), request);
+            Ok(Submission { command: command.if_unchanged(learning.id, revision), request })
+        });
+        let answers = self.writer.submit_good(call, submissions.collect());
+        self.embeddings.wake();
+        Ok(answers?.into_iter().map(|answer| answer.and_then(|one| Ok((subject_of(&one)?, one.outcome)))).collect())
+    }
+
+    pub fn forget(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        request: Option<&str>,
+        id: &str,
+        seen: Seen,
+    ) -> Result<WriteResult> {
         call.caller.must_be_person("forget a learning")?;
-        let submission = Submission {
-            command: Command::Forget(self.places.find(call, id)?.id),
-            request: request_id(call, "forget", request),
-        };
+        let (call, id) = (&call.named(request), self.places.find(call, id)?.id);
+        let command = Command::Forget(id).if_unchanged(id, seen.revision);
+        let submission = Submission { command, request: request_id(call, "forget", request) };
         self.write_path.write_one(call, self.write_path.intake(call, folder)?, submission)
     }
 
@@ -124,6 +196,7 @@ impl Remembering {
 
     pub fn restore(&self, call: &Call, folder: Option<&Path>, request: Option<&str>, id: &str) -> Result<WriteResult> {
         call.caller.must_be_person("undo a forget")?;
+        let call = &call.named(request);
         let submission = Submission {
             command: Command::Restore(self.places.find(call, id)?.id),
             request: request_id(call, "restore", request),
@@ -163,20 +236,23 @@ impl Remembering {
             .collect())
     }
 
-    /// `cites` take the place of the anchors that are gone, and of the outdated ones in the same files.
     pub fn confirm(
         &self,
         call: &Call,
         folder: Option<&Path>,
         request: Option<&str>,
         id: &str,
-        text: Option<String>,
-        cites: &[String],
+        ConfirmRequest { text, cites, seen }: ConfirmRequest,
     ) -> Result<ConfirmOutcome> {
+        let (call, request) = (&call.named(request), request_id(call, "confirm", request));
         let mut intake = self.write_path.intake(call, folder)?;
         let known = self.places.visible(&intake.place, id)?;
+        if let Some(earlier) = self.write_path.earlier_result(request, &intake.place)? {
+            return Ok(ConfirmOutcome::Written(Box::new(earlier)));
+        }
+        self.check_revision(call, known.id, seen)?;
         let text = text.map(|text| intake.text("the text", &text)).transpose()?.filter(|text| *text != known.text);
-        let cited = intake.resolve(cites)?;
+        let cited = intake.resolve(&cites)?;
         // If the new text needs a person, so do the anchors. Otherwise the old text would count as fresh.
         let leaves_project = intake.place.privacy != Privacy::On && known.origin.project != intake.place.project();
         let needs_person = known.is_stated() || known.kind == Kind::Rule || leaves_project;
@@ -188,10 +264,9 @@ impl Remembering {
         let reworded = Learning { text: text.clone().unwrap_or_else(|| known.text.clone()), ..known };
         let cited = intake.finish(cited)?;
         let confirmation = Confirmation { text, ..intake.anchors_with(&reworded, vouching, cited)? };
-        let submission = Submission {
-            command: Command::Confirm(reworded.id, confirmation),
-            request: request_id(call, "confirm", request),
-        };
+        self.places.check_sources(&intake.place, &reworded, seen)?;
+        let command = Command::Confirm(reworded.id, confirmation).if_unchanged(reworded.id, seen.revision);
+        let submission = Submission { command, request };
         Ok(ConfirmOutcome::Written(Box::new(self.write_path.write_one(call, intake, submission)?)))
     }
 }

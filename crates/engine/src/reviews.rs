@@ -3,17 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tacit_access::{Error, Place, Places, Principal, Records, Result, Writer};
+use tacit_access::{Error, Place, Places, Principal, Records, Result, Seen, Writer, request_id};
 use tacit_embedding::Embeddings;
-use tacit_intake::{Amendment, ConfirmMode, WritePath};
-use tacit_knowledge::{Command, Edit, Id, Learning, Review, ReviewKind, Verdict};
+use tacit_intake::{ConfirmMode, WritePath};
+use tacit_knowledge::{Command, Edit, Guard, Id, Learning, Observation, Review, ReviewKind, Verdict};
 use tacit_ledger::{Call, Submission};
+use tacit_recall::guards::Trial;
 use tacit_recall::{
-    CheckedLearning, OpenReview, activating_review, open_reviews, reviews_of, sort_by_urgency, try_proposed_guards,
+    CheckedLearning, OpenReview, activating_review, open_reviews, reviews_of, sort_by_urgency, try_guards,
+    try_proposed_guards,
 };
 
 use crate::publishing::Publishing;
-use crate::remembering::Remembering;
 
 /// How many of the latest events a proposed guard is tried on.
 const MOST_EVENTS: usize = 5_000;
@@ -26,7 +27,6 @@ pub struct Reviews {
     pub(crate) writer: Arc<Writer>,
     pub(crate) write_path: Arc<WritePath>,
     pub(crate) embeddings: Arc<Embeddings>,
-    pub(crate) remembering: Arc<Remembering>,
     pub(crate) publishing: Arc<Publishing>,
 }
 
@@ -80,35 +80,37 @@ impl Reviews {
         &self,
         call: &Call,
         folder: Option<&Path>,
+        request: Option<&str>,
         prefix: &str,
         verdict: Verdict,
+        seen: Seen,
     ) -> Result<CheckedLearning> {
+        call.caller.must_be_person("review")?;
+        let (call, request) = (&call.named(request), request_id(call, "settle", request));
+        let mut intake = self.write_path.intake(call, folder)?;
+        if let Some(earlier) = self.write_path.earlier_result(request, &intake.place)? {
+            return Ok(earlier.learning);
+        }
         let mut found = self.reviews_without_trials(call, folder)?;
         found.retain(|open| !prefix.is_empty() && open.id.to_string().starts_with(&prefix.to_lowercase()));
         let Ok([OpenReview { review, learning, other, .. }]) = <[OpenReview; 1]>::try_from(found) else {
             return Err(Error::UnknownReview(prefix.into()));
         };
-        let (own, id) = (&learning.learning, learning.learning.id.to_string());
-        let mut intake = self.write_path.intake(call, folder)?;
-        let mut anchor_anew = |learning: &Learning, vouching| {
-            let confirmation = intake.anchors_anew(learning, vouching)?;
-            self.places.after(
-                &self.writer.submit(call, Submission::new(Command::Confirm(learning.id, confirmation)))?,
-                &intake.place,
-            )
-        };
-        match (review.concern, verdict) {
-            (ReviewKind::Outdated, Verdict::Accept) => return anchor_anew(own, ConfirmMode::SameWordsWithoutGone),
-            (ReviewKind::Outdated, Verdict::Keep) => {
-                return Ok(self
-                    .remembering
-                    .edit(call, folder, None, &id, Amendment { cites: Some(Vec::new()), ..Amendment::default() })?
-                    .learning);
+        let own = &learning.learning;
+        let command = match (review.concern, verdict) {
+            (ReviewKind::Outdated, Verdict::Accept) => {
+                let confirmation = intake.anchors_anew(own, ConfirmMode::SameWordsWithoutGone)?;
+                self.places.check_sources(&intake.place, own, seen)?;
+                Command::Confirm(own.id, confirmation)
             }
-            _ => {}
-        }
+            (ReviewKind::Outdated, Verdict::Keep) => {
+                Command::Edit(own.id, Edit { citations: Some(Vec::new()), ..Edit::default() })
+            }
+            _ => Command::Settle(own.id, review, verdict),
+        };
         let other = other.map(|other| other.learning.into_inner());
-        let decided = self.writer.submit(call, Submission::new(Command::Settle(own.id, review, verdict)))?;
+        let decided =
+            self.writer.submit(call, Submission { command: command.if_unchanged(own.id, seen.revision), request })?;
         // One person's verdict must not pause a learning that their team shares.
         let is_apart = |other: &Learning| other.stream != own.stream && !call.caller.shares(other.stream);
         if let Some(other) = other.filter(|other| verdict == Verdict::Accept && is_apart(other)) {
@@ -122,7 +124,37 @@ impl Reviews {
         // New text for an outdated learning describes its sources as they are now, so anchor it again. If that
         // cannot be done from this folder, it stays outdated.
         let is_revised = settled.learning.text != own.text && learning.freshness().is_outdated();
-        Ok(is_revised.then(|| anchor_anew(&settled.learning, ConfirmMode::NewWords).ok()).flatten().unwrap_or(settled))
+        let anchor_anew = || {
+            let confirmation = intake.anchors_anew(&settled.learning, ConfirmMode::NewWords)?;
+            self.places.check_sources(&intake.place, own, seen)?;
+            let decided = self.writer.submit(call, Submission::new(Command::Confirm(own.id, confirmation)))?;
+            self.places.after(&decided, &intake.place)
+        };
+        Ok(is_revised.then(anchor_anew).and_then(Result::ok).unwrap_or(settled))
+    }
+
+    /// What the guards would have stopped lately, in `folder`'s project or `everywhere`.
+    pub fn try_guards(
+        &self,
+        call: &Call,
+        folder: Option<&Path>,
+        guards: Vec<Guard>,
+        everywhere: bool,
+    ) -> Result<Vec<Trial>> {
+        call.caller.must_be_person("try a guard")?;
+        let intake = self.write_path.intake(call, folder)?;
+        intake.guards(guards.clone(), &[])?;
+        let observed = self.latest_calls((!everywhere).then(|| intake.place.project()))?;
+        Ok(try_guards(&guards, &observed, &self.records.machine()))
+    }
+
+    /// The latest observations, oldest first. `only_in` keeps to one project's.
+    fn latest_calls(&self, only_in: Option<Option<Id>>) -> Result<Vec<Observation>> {
+        let machine = self.records.machine();
+        let mut observed = self.records.latest_observations(self.principal.user.stream(), u64::MAX, MOST_EVENTS)?;
+        observed.iter_mut().for_each(|seen| seen.project = seen.project.map(|project| machine.current(project)));
+        observed.retain(|seen| only_in.is_none_or(|project| project == seen.project));
+        Ok(observed)
     }
 
     /// Tries proposed guards on what was observed, so that a person sees their effect before they hold.
@@ -131,11 +163,7 @@ impl Reviews {
         if reviews.iter().all(|open| open.proposed_guards().is_empty()) {
             return Ok(());
         }
-        let machine = self.records.machine();
-        let mut observed = self.records.latest_observations(self.principal.user.stream(), u64::MAX, MOST_EVENTS)?;
-        observed.iter_mut().for_each(|seen| seen.project = seen.project.map(|project| machine.current(project)));
-        observed.retain(|seen| only_in.is_none_or(|project| project == seen.project));
-        try_proposed_guards(reviews, &observed, &machine);
+        try_proposed_guards(reviews, &self.latest_calls(only_in)?, &self.records.machine());
         Ok(())
     }
 

@@ -83,7 +83,7 @@ impl RunningEngine {
         let mut running = Self { engine: Engine::new(shared, user), threads: Vec::new() };
         running.spawn("writer", |engine| engine.shared.ledger.write_until_stopped(&*engine.shared.follower))?;
         running.spawn("receipts", |_| keep_receipts())?;
-        let call = Call { caller: running.engine.caller(Role::Tool, Channel::Daemon), deadline: None };
+        let call = Call::new(running.engine.caller(Role::Tool, Channel::Daemon));
         running.engine.writer.submit(&call, Submission::new(Command::Start(user)))?;
         Ok(running)
     }

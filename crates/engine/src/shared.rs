@@ -61,17 +61,19 @@ impl SharedParts {
         guard_index.load_guards_and_sections()?;
         let [watcher, document_watcher] = watchers.map(Arc::new);
         let (lesson_changes, shutdown) = (Arc::<AtomicU64>::default(), Arc::<Shutdown>::default());
+        let receipts = Arc::new(receipts);
         let follower = Arc::new(ViewFollower {
             document_watcher: document_watcher.clone(),
             embeddings: embeddings.clone(),
             guard_index: guard_index.clone(),
             lesson_changes: lesson_changes.clone(),
+            receipts: receipts.clone(),
             shutdown: shutdown.clone(),
             watcher: watcher.clone(),
         });
         Ok(Self {
             outbox: Arc::new(TeamOutbox::new(&data)),
-            receipts: Arc::new(receipts),
+            receipts,
             data,
             is_on_server,
             settings,

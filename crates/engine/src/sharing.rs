@@ -46,7 +46,7 @@ impl Sharing {
     /// The next commands for a laptop to send. Any that are lost come up again after [`Self::share_anew`].
     pub fn next_shares(&self, limit: usize) -> Result<Vec<RelayedCommand>> {
         let (caller, machine) = (self.principal.assessor_call().caller, self.records.machine());
-        let entry = |command| Ok(self.writer.outbox_entry(&machine, &caller, new_id(), 0, command)?);
+        let entry = |command| Ok(self.writer.outbox_entry(&machine, &Call::new(caller), new_id(), 0, command)?);
         self.unshared(limit)?.into_iter().map(entry).collect()
     }
 

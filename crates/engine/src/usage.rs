@@ -7,7 +7,7 @@ use std::time::Duration;
 use tacit_access::{Error, Places, Records, Result, request_id};
 use tacit_curation::{CurationContext, MistakeCounter};
 use tacit_intake::{WritePath, WriteResult};
-use tacit_knowledge::{Command, MarkedSearch, Receipt, Visible};
+use tacit_knowledge::{Command, Id, MarkedSearch, Receipt, UnhelpfulMark, Visible};
 use tacit_ledger::{Call, ReceiptKeeper, Submission, now};
 use tacit_recall::{CheckedLearning, IncidentCounter, Stats, StatsBuilder};
 
@@ -17,6 +17,16 @@ const RECEIPTS_SEARCHED: usize = 1_000;
 const PAGE: usize = 1_000;
 /// The most lessons, and the most rules, that the statistics list.
 const MOST_COUNTED: usize = 500;
+
+/// Which receipts to list.
+#[derive(Default)]
+pub struct ReceiptQuery {
+    /// The start of their ids.
+    pub prefix: String,
+    pub conversation: Option<Id>,
+    pub with_words: bool,
+    pub limit: usize,
+}
 
 /// Reads receipts and statistics, and marks references as unhelpful.
 pub struct Usage {
@@ -28,23 +38,29 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// The caller's newest receipts whose ids start with `prefix`, and with a folder only those of its project.
-    pub fn receipts(
-        &self,
-        call: &Call,
-        folder: Option<&Path>,
-        prefix: &str,
-        limit: usize,
-    ) -> Result<Vec<Visible<Receipt>>> {
+    /// The caller's newest receipts, and with a folder only those of its project.
+    pub fn receipts(&self, call: &Call, folder: Option<&Path>, query: ReceiptQuery) -> Result<Vec<Visible<Receipt>>> {
+        let ReceiptQuery { prefix, conversation, with_words, limit } = query;
+        if with_words {
+            call.caller.must_be_person("read the words that were sent")?;
+        }
         let (place, user, prefix) =
             (self.places.place_to_read(call, folder)?, call.caller.user.id, prefix.to_lowercase());
-        let viewer = place.viewer();
-        let searched = if folder.is_none() && !viewer.is_agent() { limit } else { RECEIPTS_SEARCHED };
-        let latest = self.receipts.read(move |receipts| receipts.latest(user, &prefix, searched))?.into_iter();
-        let is_wanted = |receipt: &Receipt| {
-            folder.is_none() || receipt.project.map(|id| place.machine.current(id)) == place.project()
-        };
-        Ok(latest.filter(is_wanted).filter_map(|receipt| viewer.receipt(receipt)).take(limit).collect())
+        let (viewer, is_narrowed) = (place.viewer(), folder.is_some() && conversation.is_none());
+        let searched = if is_narrowed || viewer.is_agent() { RECEIPTS_SEARCHED } else { limit };
+        let mut found = self.receipts.run(move |receipts| match conversation {
+            Some(conversation) => receipts.of_conversation(user, conversation, searched),
+            None => receipts.latest(user, &prefix, searched),
+        })?;
+        found.retain(|receipt| !is_narrowed || receipt.project.map(|id| place.machine.current(id)) == place.project());
+        // The words may be a team's, which cannot be read once the lease has ended.
+        if with_words && call.caller.member_access.is_none_or(|member_access| !member_access.is_lapsed) {
+            found = self.receipts.run(move |receipts| {
+                let with_words = |receipt: Receipt| Ok(Receipt { words: receipts.words(receipt.id)?, ..receipt });
+                found.into_iter().take(limit).map(with_words).collect()
+            })?;
+        }
+        Ok(found.into_iter().filter_map(|receipt| viewer.receipt(receipt)).take(limit).collect())
     }
 
     /// Marks a learning as unhelpful in the latest receipt that has it and whose id starts with `receipt`.
@@ -58,16 +74,17 @@ impl Usage {
         receipt: Option<&str>,
     ) -> Result<WriteResult> {
         call.caller.must_be_person("mark a reference")?;
-        let id = self.places.find(call, id)?.id;
+        let (call, id) = (&call.named(request), self.places.find(call, id)?.id);
         let command = match receipt {
             None => Command::Unmark(id),
             Some(prefix) => {
-                let mut receipts = self.receipts(call, None, prefix, RECEIPTS_SEARCHED)?.into_iter();
+                let query = ReceiptQuery { prefix: prefix.into(), limit: RECEIPTS_SEARCHED, ..ReceiptQuery::default() };
+                let mut receipts = self.receipts(call, None, query)?.into_iter();
                 let given = receipts.find(|receipt| receipt.references.contains(&id) || receipt.rules.contains(&id));
                 let given = given.ok_or(Error::NeverGiven(id))?;
                 let found = given.relevance.iter().find(|(own, _)| *own == id);
                 let search = found.map(|&(_, relevance)| MarkedSearch { relevance, request: given.request });
-                Command::MarkUnhelpful(id, search)
+                Command::MarkUnhelpful(id, UnhelpfulMark { search, receipt: Some(given.id) })
             }
         };
         let submission = Submission { command, request: request_id(call, "mark", request) };
@@ -81,7 +98,7 @@ impl Usage {
         let mut stats = StatsBuilder::default();
         let mut after = now().before(period);
         loop {
-            let page = self.receipts.read(move |receipts| receipts.after(user, after, PAGE))?;
+            let page = self.receipts.run(move |receipts| receipts.after(user, after, PAGE))?;
             let Some(last) = page.last() else { break };
             after = last.at;
             for receipt in page.iter().filter(|receipt| !here || receipt.project == place.project()) {

@@ -3,6 +3,7 @@
 use tacit_access::{Error, Result, citation_of};
 use tacit_knowledge::{Citation, Confirmation, Learning, with_earlier_fingerprints};
 
+use crate::editing::as_it_is;
 use crate::intake::Intake;
 
 /// How a confirmation treats the learning's text and its outdated anchors.
@@ -48,8 +49,7 @@ impl Intake<'_> {
                 continue;
             }
             let earlier = citation_of(anchor, &history).map(|(_, citation)| citation.clone());
-            let earlier =
-                earlier.unwrap_or_else(|| Citation { anchor: anchor.clone(), text: String::new(), partial: true });
+            let earlier = earlier.unwrap_or_else(|| as_it_is(anchor));
             let again =
                 match self.write_path.places.source_cache.view(&root, self.place.began).cite_again(&earlier, &now) {
                     Err(_) if mode == ConfirmMode::SameWordsWithoutGone || !cited.is_empty() => continue,

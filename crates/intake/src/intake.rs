@@ -1,4 +1,4 @@
-//! Turns a statement or an amendment into a command, checking and masking its texts.
+//! Turns a statement into a command, checking and masking its texts.
 //!
 //! Invariant: a checkout starts being watched only after the input has been checked, so bad input leaves no event
 //! behind.
@@ -6,8 +6,8 @@
 use tacit_access::{Error, Place, Result};
 use tacit_classify::leans_on_its_date;
 use tacit_knowledge::{
-    Bank, Citation, Command, Edit, Globs, Guard, Id, Kind, Learning, Privacy, Reach, Refusal, Remember, RestatePolicy,
-    Review, Revision, Scope, Supersession, Time, limits,
+    Bank, Citation, Command, Globs, Guard, Id, Kind, Privacy, Reach, Refusal, Remember, RestatePolicy, Review, Scope,
+    Supersession, Time, limits,
 };
 use tacit_ledger::{Call, new_id, now};
 use tacit_redact::mask;
@@ -48,18 +48,6 @@ pub enum ReachChoice {
     /// Patterns from that project's root.
     Paths(Vec<String>),
     Bank,
-}
-
-/// The fields of a learning to change.
-#[derive(Clone, Debug, Default)]
-pub struct Amendment {
-    pub text: Option<String>,
-    pub kind: Option<Kind>,
-    pub reach: Option<ReachChoice>,
-    pub bank: Option<String>,
-    pub cites: Option<Vec<String>>,
-    pub active: Option<bool>,
-    pub guards: Option<Vec<Guard>>,
 }
 
 /// Checks, masks and anchors the input of one request.
@@ -145,22 +133,6 @@ impl<'a> Intake<'a> {
             .map(|harm| tacit_curation::review_of("what it advises", harm))
     }
 
-    pub fn edit(&mut self, learning: &Learning, amendment: Amendment) -> Result<Edit> {
-        let text = amendment.text.map(|text| self.text("the text", &text)).transpose()?;
-        let bank = amendment.bank.map(checked_bank).transpose()?;
-        let (reach, citations) = self.locate(amendment.reach, amendment.cites.as_deref().unwrap_or_default())?;
-        let reworded = text.as_ref().filter(|_| amendment.cites.is_none() && self.may_infer_for(learning));
-        let (kind, new_reach) = (amendment.kind.unwrap_or(learning.kind), reach.as_ref().unwrap_or(&learning.reach));
-        let inferred = reworded.map(|text| self.inferred(text, kind, new_reach)).transpose()?;
-        let at = text.as_ref().filter(|text| **text != learning.text && leans_on_its_date(text)).map(|_| now());
-        let guards = amendment.guards.map(|guards| self.guards(guards, &learning.guards)).transpose()?;
-        if kind == Kind::Fact && guards.iter().flatten().any(|guard| !learning.guards.contains(guard)) {
-            return Err(only_rules_have_guards());
-        }
-        let revision = Revision { text, kind: amendment.kind, reach, bank, at, guards };
-        Ok(Edit { revision, citations: amendment.cites.map(|_| citations), inferred, active: amendment.active })
-    }
-
     /// Resolves a reach and citations against the project. If either needs the project, its checkout becomes watched.
     pub fn locate(&mut self, reach: Option<ReachChoice>, cites: &[String]) -> Result<(Option<Reach>, Vec<Citation>)> {
         let citations = self.resolve(cites)?;
@@ -171,7 +143,10 @@ impl<'a> Intake<'a> {
             Some(ReachChoice::Here) => Some(Reach::Project(self.project()?)),
             Some(ReachChoice::Paths(patterns)) => {
                 let globs = Globs::parse(
-                    patterns.into_iter().map(|p| checked_name("a path pattern", p)).collect::<Result<_>>()?,
+                    Globs::parted(patterns)
+                        .into_iter()
+                        .map(|p| checked_name("a path pattern", p))
+                        .collect::<Result<_>>()?,
                 )?;
                 Some(Reach::Paths(self.project()?, globs))
             }
@@ -206,7 +181,7 @@ impl<'a> Intake<'a> {
     }
 }
 
-fn only_rules_have_guards() -> Error {
+pub(crate) fn only_rules_have_guards() -> Error {
     Refusal::BadGuard("only a rule can have one".into()).into()
 }
 

@@ -28,7 +28,11 @@ pub fn vet_command(command: &mut Command, erasure_key: &[u8; 32]) -> Result<()> 
         }
         Command::Edit(_, edit) => {
             revision(&mut edit.revision)?;
-            edit.citations.iter_mut().chain(&mut edit.inferred).try_for_each(|all| citations(all))
+            edit.citations
+                .iter_mut()
+                .chain(&mut edit.inferred)
+                .chain([&mut edit.added])
+                .try_for_each(|all| citations(all))
         }
         Command::Request(_, RequestedChange::Revise(wanted)) => revision(wanted),
         Command::Confirm(_, confirmation) => {
@@ -45,6 +49,7 @@ pub fn vet_command(command: &mut Command, erasure_key: &[u8; 32]) -> Result<()> 
         // These have no text. The server works out an erasure for itself.
         Command::Forget(_)
         | Command::Restore(_)
+        | Command::Undo(..)
         | Command::Erase(..)
         | Command::Request(_, RequestedChange::Forget) => Ok(()),
         never_relayed!() => Err(Error::BadCommand("it is not one that a laptop sends")),

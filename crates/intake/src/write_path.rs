@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tacit_access::{Error, Place, Places, Principal, Records, Result, Searcher, Writer, subject_of};
 use tacit_embedding::Embeddings;
-use tacit_knowledge::{Checkout, Machine, Outcome, Privacy, Refusal, Switch};
+use tacit_knowledge::{Checkout, Event, Id, Machine, Outcome, Privacy, Refusal, Switch};
 use tacit_ledger::{Call, Submission};
 use tacit_recall::CheckedLearning;
 
@@ -51,6 +51,15 @@ impl WritePath {
             place if place.privacy == Privacy::Off && !call.caller.is_person() => Err(Refusal::ProjectOff.into()),
             place => Ok(Intake::new(self, call, place)),
         }
+    }
+
+    /// The answer to a write that has been made under this idempotency key. A retry must get it before anything is
+    /// checked, since that write has outdated what its caller saw.
+    pub fn earlier_result(&self, request: Option<Id>, place: &Place) -> Result<Option<WriteResult>> {
+        let Some(request) = request else { return Ok(None) };
+        let events = Vec::from_iter(self.records.log().of_request(request)?.into_iter().filter_map(|event| event.body));
+        let Some(Event::Learning(id, _)) = events.first() else { return Ok(None) };
+        Ok(Some(WriteResult { learning: self.places.checked(*id, place)?, outcome: Outcome::of(&events), secrets: 0 }))
     }
 
     /// Submits a command about one learning, and embeds that learning before it returns.

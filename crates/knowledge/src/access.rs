@@ -106,6 +106,11 @@ impl Caller {
         self.member_access.map_or(self.user, |member_access| member_access.user)
     }
 
+    /// Whether `user` is the caller, on this machine or in their team.
+    pub fn is_or_acts_as(&self, user: User) -> bool {
+        [self.user, self.member()].contains(&user)
+    }
+
     /// Whether other people read the stream too.
     pub fn shares(&self, stream: StreamId) -> bool {
         matches!(stream, StreamId::Pack(_))

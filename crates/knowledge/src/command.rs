@@ -14,6 +14,14 @@ pub enum Command {
     Forget(Id),
     /// Undoes a forget.
     Restore(Id),
+    /// Takes back what an action did to these learnings. A team's server finds the learnings for itself.
+    Undo(Id, Vec<Id>),
+    /// Refused unless the learning is still at this [`crate::Learning::revision`].
+    IfUnchanged {
+        learning: Id,
+        revision: u64,
+        command: Box<Command>,
+    },
     Erase(Id, Erasure),
     EraseObservations(Vec<Id>),
     /// Takes effect only if the stream's last expiry stopped exactly at position `after`.
@@ -27,8 +35,7 @@ pub enum Command {
     ImportSettings(Vec<MachineEvent>),
     /// Leaves a change for a person to confirm.
     Request(Id, RequestedChange),
-    /// If the learning came from a search, this also records the relevance that it had.
-    MarkUnhelpful(Id, Option<crate::MarkedSearch>),
+    MarkUnhelpful(Id, crate::UnhelpfulMark),
     Unmark(Id),
     Count(Id, Incident),
     /// Suspends a learning that an earlier release picked up, until a person has reviewed it.
@@ -95,12 +102,28 @@ pub enum Command {
     },
 }
 
+impl Command {
+    /// The command, refused unless the learning is at `revision`, if there is one.
+    pub fn if_unchanged(self, learning: Id, revision: Option<u64>) -> Self {
+        match revision {
+            Some(revision) => Self::IfUnchanged { learning, revision, command: Box::new(self) },
+            None => self,
+        }
+    }
+
+    /// The command without its condition.
+    pub fn unconditional(&self) -> &Self {
+        if let Self::IfUnchanged { command, .. } = self { command } else { self }
+    }
+}
+
 /// A pattern for the commands that a laptop never sends to its team's server. A match on relayed commands ends with it
 /// instead of `_`, so that the compiler asks about a new command.
 #[macro_export]
 macro_rules! never_relayed {
     () => {
         $crate::Command::EraseObservations(..)
+            | $crate::Command::IfUnchanged { .. }
             | $crate::Command::Expire { .. }
             | $crate::Command::Import(..)
             | $crate::Command::ImportSettings(..)
@@ -144,6 +167,7 @@ macro_rules! never_relayed {
 pub struct ImportedCommand {
     pub scope: Scope,
     pub request: Id,
+    pub action: Option<Id>,
     pub role: Role,
     pub channel: Channel,
     pub time: Time,
@@ -157,6 +181,8 @@ pub struct ImportedCommand {
 pub struct RelayedCommand {
     /// The idempotency key.
     pub request: Id,
+    /// As in [`crate::Envelope`].
+    pub action: Option<Id>,
     pub role: Role,
     pub channel: Channel,
     /// As in [`Command::Relayed`].
@@ -167,6 +193,20 @@ pub struct RelayedCommand {
 }
 
 impl RelayedCommand {
+    /// The learning that it changes, if that exists already.
+    pub fn learning(&self) -> Option<Id> {
+        use Command::*;
+        match self.command {
+            Edit(id, _) | Forget(id) | Restore(id) | Confirm(id, _) | Settle(id, ..) | Request(id, _) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Its action, if it is a person's command that can be taken back.
+    pub fn action_to_undo(&self) -> Option<Id> {
+        self.action.filter(|_| self.learning().is_some() || matches!(self.command, Command::Remember(_)))
+    }
+
     /// The id of the learning that a request creates. It is derived, so the laptop and the server agree on it.
     pub fn new_id(member: User, request: Id) -> Id {
         Id::derive(&[b"relayed", &member.id.0, &request.0])
@@ -226,6 +266,9 @@ pub struct Edit {
     pub citations: Option<Vec<Citation>>,
     /// Replaces only the citations that were inferred from the text.
     pub inferred: Option<Vec<Citation>>,
+    /// Citations to add and anchors to drop, besides those above.
+    pub added: Vec<Citation>,
+    pub dropped: Vec<Anchor>,
     /// `true` resumes a paused or superseded learning or accepts a proposed one; `false` pauses it.
     pub active: Option<bool>,
 }

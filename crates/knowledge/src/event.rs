@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Anchor, Bank, BankChoice, Caller, Capture, Checkout, Citation, CurationEvent, Digest, Evidence, Form, Guard, Id,
-    Incident, Kind, Label, Lesson, Mark, MarkedSearch, Membership, Observation, Pack, Privacy, Project, Reach,
-    RejectionReason, Review, RosterEvent, Sighting, Source, SourceChange, Status, StreamId, Study, Supersession,
-    Switch, Time, User,
+    Incident, Kind, Label, Lesson, Mark, Membership, Observation, Pack, Privacy, Project, Reach, RejectionReason,
+    Review, RosterEvent, Sighting, Source, SourceChange, Status, StreamId, Study, Supersession, Switch, Time,
+    UnhelpfulMark, User,
 };
 
 /// How far a reader has come in one stream. Positions count from 1, so 0 is the start.
@@ -48,12 +48,19 @@ pub struct Envelope {
     pub id: Id,
     /// The idempotency key of the command that it came from.
     pub request: Id,
+    /// Shared by all the commands that a person asked for at once, which one undo takes back.
+    pub action: Option<Id>,
     pub caller: Caller,
     pub time: Time,
     pub subjects: Vec<Id>,
 }
 
 impl Envelope {
+    /// A command without an action of its own counts as one.
+    pub fn action(&self) -> Id {
+        self.action.unwrap_or(self.request)
+    }
+
     /// Works without the body, because only observations have two subjects in a user's stream.
     pub fn is_of_observation(&self) -> bool {
         matches!(self.cursor.stream, StreamId::User(_)) && self.subjects.len() == 2
@@ -156,11 +163,25 @@ pub enum LearningEvent {
     },
     Raised(Review),
     Settled(Review),
-    /// As [`Mark::Unhelpful`].
-    MarkedUnhelpful(Option<MarkedSearch>),
+    MarkedUnhelpful(UnhelpfulMark),
     /// Takes back every such mark.
     Unmarked,
+    /// Takes back all that this action did to it.
+    Undone(Id),
     Erased(Erasure),
+}
+
+impl LearningEvent {
+    pub(crate) fn changes_wording_or_status(&self) -> bool {
+        matches!(self, Self::Revised(_) | Self::StatusChanged(_) | Self::SupersededBy(_) | Self::Undone(_))
+    }
+
+    /// Whether a write that was made on the learning as it was before is out of date.
+    pub(crate) fn starts_revision(&self) -> bool {
+        use LearningEvent::*;
+        self.changes_wording_or_status()
+            || matches!(self, Remembered(_) | Cited { .. } | SetAside(_) | Described(_) | Moved { .. })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

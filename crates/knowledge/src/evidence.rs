@@ -42,6 +42,10 @@ impl Evidence {
         if let Basis::Observation { id, .. } = self.basis { Some(id) } else { None }
     }
 
+    fn is_statement_of_person(&self) -> bool {
+        matches!(self.basis, Basis::Statement(by) if by.is_person())
+    }
+
     /// A short key for this conversation and stance, used to count each pair once.
     fn voice(&self) -> Option<u32> {
         let [a, b, c, d, ..] = self.conversation()?.0;
@@ -116,7 +120,17 @@ impl EvidenceTally {
     }
 
     pub fn is_stated(&self) -> bool {
-        self.evidence.iter().any(|evidence| matches!(evidence.basis, Basis::Statement(by) if by.is_person()))
+        self.evidence.iter().any(Evidence::is_statement_of_person)
+    }
+
+    pub(crate) fn statements_of_persons(&self) -> usize {
+        self.evidence.iter().filter(|evidence| evidence.is_statement_of_person()).count()
+    }
+
+    /// Drops the statements that persons made after their first `count`.
+    pub(crate) fn keep_statements_of_persons(&mut self, count: usize) {
+        let mut places = 0..count;
+        self.evidence.retain(|evidence| !evidence.is_statement_of_person() || places.next().is_some());
     }
 
     /// `more` is support that is not an observation: the learnings that a principle is drawn from.

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::{
-    Anchor, AnchorKind, Bank, Caller, Channel, Confidence, Digest, Envelope, EvidenceTally, Guard, Id, Label,
-    LearningEvent, Lesson, Mark, Occurrences, Reach, Remembered, Review, ReviewKind, Revision, Role, Scope, StreamId,
-    Time, UnhelpfulMarks,
+    Anchor, AnchorKind, Bank, Caller, ChangeStack, Channel, Confidence, Digest, EarlierLearning, Envelope,
+    EvidenceTally, Guard, Id, Label, LearningEvent, Lesson, Occurrences, Reach, Remembered, Review, ReviewKind,
+    Revision, Role, Scope, StreamId, Time, UnhelpfulMarks,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString)]
@@ -96,6 +96,11 @@ pub struct Learning {
     pub changed: Option<(u64, Id)>,
     /// The time of that change. An import ignores changes that are older.
     pub changed_at: Time,
+    /// The position of the last event that changed what a person is shown of it and may decide on.
+    pub revision: u64,
+    /// When its text last changed.
+    pub reworded: Option<Time>,
+    pub changes: ChangeStack<EarlierLearning>,
     /// When it was said or found, which a caller may set.
     pub at: Time,
     pub created: Time,
@@ -110,9 +115,11 @@ impl Learning {
             _ => before?,
         };
         learning.updated = envelope.time;
-        if matches!(event, LearningEvent::Revised(_) | LearningEvent::StatusChanged(_) | LearningEvent::SupersededBy(_))
-            && envelope.caller.role != Role::Assessor
-        {
+        learning.note_change(envelope, event);
+        if event.starts_revision() {
+            learning.revision = envelope.cursor.position;
+        }
+        if event.changes_wording_or_status() && envelope.caller.role != Role::Assessor {
             learning.changed = Some((envelope.cursor.position, envelope.caller.user.id));
             learning.changed_at = envelope.time;
         }
@@ -154,8 +161,9 @@ impl Learning {
                 learning.settled.push(review.clone());
                 learning.is_read |= matches!(review.concern, ReviewKind::Risk | ReviewKind::Harm);
             }
-            LearningEvent::MarkedUnhelpful(search) => learning.unhelpful.add(Mark::Unhelpful(*search)),
+            LearningEvent::MarkedUnhelpful(mark) => learning.unhelpful.add(*mark),
             LearningEvent::Unmarked => learning.unhelpful = UnhelpfulMarks::default(),
+            LearningEvent::Undone(action) => learning.undo(*action, envelope.time),
             LearningEvent::Erased(_) => return None,
         }
         Some(learning)
@@ -192,6 +200,9 @@ impl Learning {
             revisions: 0,
             changed: None,
             changed_at: Time::default(),
+            revision: 0,
+            reworded: None,
+            changes: ChangeStack::default(),
             at,
             created: envelope.time,
             updated: envelope.time,
@@ -217,7 +228,7 @@ impl Learning {
             self.add_statement(envelope);
         }
         if let Some(text) = text {
-            self.text = text;
+            (self.text, self.reworded) = (text, Some(envelope.time));
         }
         if let Some(reach) = reach {
             self.reach = reach;
@@ -229,7 +240,7 @@ impl Learning {
         self.at = at.unwrap_or(self.at);
     }
 
-    fn set_status(&mut self, status: Status) {
+    pub(crate) fn set_status(&mut self, status: Status) {
         self.earlier_status = std::mem::replace(&mut self.status, status);
         self.is_set_aside = false;
         if status == Status::Active {

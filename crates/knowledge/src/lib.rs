@@ -6,6 +6,7 @@
 mod access;
 mod anchor;
 mod bank;
+mod changes;
 mod command;
 mod consent;
 mod curation;
@@ -42,6 +43,7 @@ pub use anchor::{
     Anchor, AnchorKind, AnchorPart, AnchorState, Citation, Fingerprint, Freshness, Lines, Source, SourceChange,
 };
 pub use bank::{Application, Bank, BankChoice, Banks, NamedProfile};
+pub use changes::{Change, ChangeStack, EarlierLearning, MARKING, OwnMarks};
 pub use command::{
     Command, Confirmation, Edit, ImportedCommand, PassageToLearn, RelayedCommand, Remember, RestatePolicy,
 };
@@ -50,7 +52,9 @@ pub use curation::{
     AssessorRequest, Batch, CurationEvent, CurationProgress, Episode, LearningDraft, Proposal, RejectedProposal,
     RejectionReason, StreamCuration,
 };
-pub use decide::{Decision, Outcome, State, SubmittedProposal, decide, shared_id, with_earlier_fingerprints};
+pub use decide::{
+    Decision, Outcome, State, SubmittedProposal, check_revision, decide, shared_id, with_earlier_fingerprints,
+};
 pub use event::{
     Cursor, Envelope, Erasure, Event, Expiry, LearningEvent, MachineEvent, RecordedEvent, Remembered, Revision,
 };
@@ -60,14 +64,14 @@ pub use id::{Digest, Id, Time};
 pub use learning::{Form, Kind, Learning, Origin, Status, Supersession, Tier};
 pub use lesson::{Circumstances, DetailFields, Facet, Label, Lesson, LessonDetail};
 pub use machine::{Capture, Machine, Study};
-pub use marks::{Mark, MarkedSearch, RequestSketch, UnhelpfulMarks};
+pub use marks::{Mark, MarkedSearch, RequestSketch, UnhelpfulMark, UnhelpfulMarks};
 pub use observation::{Ending, Observation, ToolClass, minor_version};
 pub use occurrences::{MistakeCounts, Occurrences, Sighting, SightingKind};
 pub use privacy::{Privacy, PrivacySource};
 pub use profile::{Blend, Flexibility, Precision, Profile};
 pub use project::{Checkout, Project, ProjectMatch};
 pub use reach::{Globs, Reach, ReachContext, ReachKind};
-pub use receipt::{Omission, Receipt, Withheld};
+pub use receipt::{Occasion, Omission, Receipt, ReceiptWords, Withheld};
 pub use refusal::Refusal;
 pub use review::{RequestedChange, Review, ReviewKind, Verdict};
 pub use roster::{Member, MemberRole, OrganisationLimits, Policy, Roster, RosterEvent, Token, TokenKind};

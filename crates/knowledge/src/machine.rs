@@ -35,6 +35,8 @@ pub struct Study {
     pub everywhere: bool,
     /// An agent's study goes on only while `remember` is on.
     pub is_persons: bool,
+    /// The path is not studied, and wider studies leave it out.
+    pub is_left_out: bool,
 }
 
 impl Study {
@@ -152,6 +154,14 @@ impl Machine {
     pub fn teams_project(&self, own: Id) -> Option<&Project> {
         let aliases = self.projects.get(&own).map_or(&[][..], |project| &project.aliases);
         self.team_projects.values().find(|teams| teams.id == own || aliases.contains(&Project::team_alias(teams.id)))
+    }
+
+    /// Whether a person has left this document out of the study. A study of the document itself overrides its folder's.
+    pub fn leaves_out(&self, study: &Study, document: &str) -> bool {
+        let studied = Path::new(study.path.as_deref().unwrap_or_default());
+        let left_out = self.studies.iter().filter(|other| other.is_left_out && other.project == study.project);
+        (left_out.filter_map(|other| other.path.as_deref()))
+            .any(|path| Path::new(document).starts_with(path) && Path::new(path).starts_with(studied))
     }
 
     pub fn checkout_at(&self, root: &Path) -> Option<&Checkout> {

@@ -2,18 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Digest;
+use crate::{Digest, Id};
 
-/// The most marked searches that a learning keeps. Beyond this the oldest is dropped.
-const MOST_SEARCHES: usize = 32;
+/// The most marked searches, and receipts, that a learning keeps. Beyond this the oldest is dropped.
+const MOST_KEPT: usize = 32;
 /// The most bits in which the sketches of similar requests differ. This is a cosine of about 0.5.
 const MOST_DIFFERING_BITS: u32 = 42;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
-    /// The search is `None` if the learning was given for an error, with a file or in a briefing.
-    Unhelpful(Option<MarkedSearch>),
-    Undone,
+    Unhelpful(UnhelpfulMark),
+    /// Takes back every mark.
+    Cleared,
+    /// Takes back what this action did to the marks.
+    Undone(Id),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnhelpfulMark {
+    /// `None` if the learning was given for an error, with a file or in a briefing.
+    pub search: Option<MarkedSearch>,
+    /// The receipt that gave the learning. `None` in a mark of 0.1.0.
+    pub receipt: Option<Id>,
 }
 
 /// The search in which a learning was no help.
@@ -39,6 +49,7 @@ pub struct UnhelpfulMarks {
     /// How many of them were not for a search.
     pub unsearched: u32,
     searches: Vec<MarkedSearch>,
+    pub receipts: Vec<Id>,
 }
 
 impl RequestSketch {
@@ -68,12 +79,13 @@ fn bits_where(is_set: impl Fn(usize) -> bool) -> u128 {
 }
 
 impl UnhelpfulMarks {
-    pub fn add(&mut self, mark: Mark) {
-        let Mark::Unhelpful(search) = mark else { return *self = Self::default() };
+    pub fn add(&mut self, UnhelpfulMark { search, receipt }: UnhelpfulMark) {
         self.marks += 1;
         self.unsearched += u32::from(search.is_none());
         self.searches.extend(search);
-        self.searches.drain(..self.searches.len().saturating_sub(MOST_SEARCHES));
+        self.searches.drain(..self.searches.len().saturating_sub(MOST_KEPT));
+        self.receipts.extend(receipt);
+        self.receipts.drain(..self.receipts.len().saturating_sub(MOST_KEPT));
     }
 
     /// The relevance at each mark that was made for a request like this one.

@@ -60,7 +60,10 @@ impl Command {
             }
             Self::Edit(_, edit) => {
                 let cited = edit.citations.iter_mut().chain(&mut edit.inferred).flat_map(|all| in_citations(all));
-                cited.chain(in_revision(&mut edit.revision)).collect()
+                (cited.chain(in_citations(&mut edit.added)))
+                    .chain(edit.dropped.iter_mut().map(|anchor| &mut anchor.project))
+                    .chain(in_revision(&mut edit.revision))
+                    .collect()
             }
             Self::Request(_, RequestedChange::Revise(revision)) => Vec::from_iter(in_revision(revision)),
             Self::Confirm(_, confirmation) => in_citations(&mut confirmation.added)

@@ -24,6 +24,21 @@ impl Globs {
         Ok(Self(patterns))
     }
 
+    /// Parts what a person typed as `db/**, src/**`. A comma that is escaped, or in braces or brackets, stays.
+    pub fn parted(typed: Vec<String>) -> Vec<String> {
+        let part = |line: String| {
+            let (mut depth, mut is_escaped) = (0, false);
+            let parts = line.split(|c| {
+                let is_plain = !std::mem::replace(&mut is_escaped, c == '\\');
+                depth += i32::from(is_plain && "{[".contains(c)) - i32::from(is_plain && "}]".contains(c));
+                is_plain && c == ',' && depth == 0
+            });
+            let parts = Vec::from_iter(parts.map(str::trim).filter(|part| !part.is_empty()).map(String::from));
+            if parts.is_empty() { vec![line] } else { parts }
+        };
+        typed.into_iter().flat_map(part).collect()
+    }
+
     pub fn patterns(&self) -> &[String] {
         &self.0
     }
@@ -121,6 +136,15 @@ mod tests {
         assert!(!matches("src/*.rs", "src/api/users.rs"));
         assert!(!matches("src/api/**", "src/apiary.rs"));
         assert!(!matches("src/api/**", "src"));
+    }
+
+    #[test]
+    fn commas_part_patterns_unless_they_belong_to_one() {
+        let parted = |typed: &str| Globs::parted(vec![typed.into()]);
+        assert_eq!(parted("db/**, src/**,*.{c,h},"), ["db/**", "src/**", "*.{c,h}"]);
+        for one in [r"a\,b", "[,;].csv", "my notes/**", ","] {
+            assert_eq!(parted(one), [one]);
+        }
     }
 
     #[test]

@@ -4,14 +4,20 @@ use strum::{Display, EnumString};
 
 use crate::{Bank, Id, RequestSketch, Time};
 
-/// Invariant: it holds ids and never a prompt's or a learning's text, so erasure has nothing to remove from it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Invariant: it never holds a prompt's text. A learning's text is only in `words`, which an erasure drops.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Receipt {
     pub id: Id,
     pub at: Time,
     pub project: Option<Id>,
     /// The agent's name, and Tacit's id for the conversation, if the request was part of one.
     pub conversation: Option<(String, Id)>,
+    /// For a subagent's receipt, the id of the conversation that it is part of.
+    pub parent: Option<Id>,
+    /// `None` in a receipt of 0.1.0.
+    pub occasion: Option<Occasion>,
+    /// Stored apart, and read only when they are asked for.
+    pub words: Option<ReceiptWords>,
     /// The banks that were searched.
     pub banks: Vec<Bank>,
     pub rules: Vec<Id>,
@@ -35,6 +41,38 @@ pub struct Receipt {
     pub tokens: u32,
     /// Warnings that recall was limited, such as by a deadline.
     pub notices: Vec<String>,
+}
+
+impl Receipt {
+    pub fn is_in_conversation(&self, id: Id) -> bool {
+        self.parent == Some(id) || self.conversation.as_ref().is_some_and(|(_, own)| *own == id)
+    }
+
+    /// Whether a guard caused it, and not a request for knowledge.
+    pub fn is_of_guard(&self) -> bool {
+        matches!(self.occasion, Some(Occasion::StoppedCall | Occasion::HeldTurn))
+    }
+}
+
+/// What caused a receipt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Occasion {
+    Recall,
+    Opening,
+    Message,
+    Call,
+    Failure,
+    StoppedCall,
+    HeldTurn,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReceiptWords {
+    /// The text that the agent was sent.
+    pub sent: String,
+    /// The command or the path of the call, as far as an observation would keep it.
+    pub call: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -74,6 +74,12 @@ pub enum Refusal {
     LastAdmin(String),
     #[error("someone else has changed {} meanwhile", .0.short())]
     Overtaken(Id),
+    #[error("{} has been changed since, {by}", id.short())]
+    ChangedSince { id: Id, by: &'static str },
+    #[error("what {} cites has changed again since it was shown", .0.short())]
+    SourcesChanged(Id),
+    #[error("there is no such change of yours to take back")]
+    NothingToUndo,
     #[error("this principle can be shared only after all the fixes that it was drawn from")]
     Ungrounded,
     #[error("this project does not contribute to the team")]

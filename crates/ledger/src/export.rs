@@ -64,6 +64,7 @@ impl ExportWriter<'_> {
         let command = self.last.get_or_insert_with(|| ImportedCommand {
             scope: envelope.cursor.stream.scope(),
             request: envelope.request,
+            action: envelope.action,
             role: envelope.caller.role,
             channel: envelope.caller.channel,
             time: envelope.time,

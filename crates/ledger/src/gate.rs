@@ -49,7 +49,7 @@ impl Gate<'_> {
         let views = self.views();
         let (mut group, mut answers) = (Group::new(self.log, &views), Vec::new());
         for job in jobs {
-            let decided = job.submissions.iter().map(|submission| group.add(&job.call.caller, submission));
+            let decided = job.submissions.iter().map(|submission| group.add(&job.call, submission));
             answers.push(decided.collect::<Result<_>>()?);
         }
         if !group.events.is_empty() {

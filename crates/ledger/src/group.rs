@@ -10,7 +10,7 @@ use tacit_knowledge::{
 use tacit_log::Log;
 use tacit_store::StoreTransaction;
 
-use crate::{CommandResult, Error, QueuedCommand, Result, Submission, Views, new_id, now};
+use crate::{Call, CommandResult, Error, QueuedCommand, Result, Submission, Views, new_id, now};
 
 /// Decided commands whose events are not in the log yet.
 pub struct Group<'a> {
@@ -21,22 +21,25 @@ pub struct Group<'a> {
     latest: Time,
     /// The time of the current command. An imported command keeps its original time.
     time: Time,
+    /// The action of the current command, if it is a person's.
+    action: Option<Id>,
 }
 
 impl<'a> Group<'a> {
     pub fn new(log: &'a Log, views: &'a Views) -> Self {
-        let (events, answered, latest, time) = Default::default();
-        Self { log, draft: views.store.draft(), events, answered, latest, time }
+        let (events, answered, latest, time, action) = Default::default();
+        Self { log, draft: views.store.draft(), events, answered, latest, time, action }
     }
 
     /// The inner error refuses this command; the outer one fails the whole group.
-    pub fn add(&mut self, caller: &Caller, submission: &Submission) -> Result<Result<CommandResult>> {
+    pub fn add(&mut self, call: &Call, submission: &Submission) -> Result<Result<CommandResult>> {
+        let caller = &call.caller;
         if let Some(earlier) = submission.request.map(|request| self.earlier_answer(request)).transpose()?.flatten() {
             return Ok(Ok(CommandResult { is_retry: true, ..earlier }));
         }
         // Distinct times keep the order of a file's lines.
         self.latest = now().max(Time(self.latest.0 + 1));
-        self.time = self.latest;
+        (self.time, self.action) = (self.latest, call.action.filter(|_| caller.is_person()));
         let request = submission.request.unwrap_or_else(new_id);
         let decision = match decide(&self.draft, caller, self.time, submission.command.clone()).map_err(Error::from) {
             Err(refusal @ Error::Refused(_)) => return Ok(Err(refusal)),
@@ -44,11 +47,12 @@ impl<'a> Group<'a> {
         };
         let mut caller = *caller;
         if let Command::Import(old) = &submission.command {
-            (caller.role, caller.channel, self.time) = (old.role, old.channel, old.time);
+            (caller.role, caller.channel, self.time, self.action) = (old.role, old.channel, old.time, old.action);
         }
         let caller = &caller;
         if caller.follows(decision.stream) {
-            return self.for_server(caller, request, submission.command.clone(), decision).map(Ok);
+            // A revision is a position in this copy. The server goes by how much of the stream the laptop had seen.
+            return self.for_server(caller, request, submission.command.unconditional().clone(), decision).map(Ok);
         }
 
         let decided =
@@ -86,7 +90,8 @@ impl<'a> Group<'a> {
             let (caller, subjects) = (caller.recorded(), event.subjects());
             // The id is derived, so that an import gives the event the same id again.
             let id = Id::derive(&[&request.0, &number.to_le_bytes()]);
-            let envelope = Envelope { cursor, id, request, caller, time: self.time, subjects };
+            let action = self.action.filter(|_| matches!(event, Event::Learning(..) | Event::Marked(..)));
+            let envelope = Envelope { cursor, id, request, action, caller, time: self.time, subjects };
             RecordedEvent { envelope, body: Some(event) }
         };
         Ok((0..).zip(decision.events).map(record).collect())

@@ -90,6 +90,21 @@ impl From<tacit_store::Error> for Error {
 pub struct Call {
     pub caller: Caller,
     pub deadline: Option<Instant>,
+    /// Set for a person's call. One undo takes back all that is written under it.
+    pub action: Option<Id>,
+}
+
+impl Call {
+    /// A call with no deadline, each of whose commands is an action of its own.
+    pub fn new(caller: Caller) -> Self {
+        Self { caller, deadline: None, action: None }
+    }
+
+    /// The same call, with the action that the caller's idempotency key names, if they gave one.
+    pub fn named(&self, key: Option<&str>) -> Self {
+        let action = key.map(|key| Id::derive(&[b"action", &self.caller.user.id.0, key.as_bytes()]));
+        Self { action: action.or(self.action), ..*self }
+    }
 }
 
 /// Is told when the views change. The engine uses it to keep the vectors and the watchers up to date.
@@ -99,6 +114,9 @@ pub trait Follower {
 
     /// Called after the views were rebuilt, which may have erased something from them.
     fn rebuilt(&self) -> Result<()>;
+
+    /// Called before an erasure is finished, to remove the copies of texts that are kept outside the views.
+    fn erased(&self) -> Result<()>;
 
     fn is_stopping(&self) -> bool;
 }

@@ -101,6 +101,7 @@ impl Ledger {
         follower.rebuilt()?;
         self.notify();
         if erasure.is_some() {
+            follower.erased()?;
             fail_point("cleared");
         }
         if let Err(error) = self.lock_backups().replace_outdated(follower) {

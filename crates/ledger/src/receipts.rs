@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
-use tacit_knowledge::{Id, Receipt};
+use tacit_knowledge::{Id, Receipt, Time};
 use tacit_log::Receipts;
 
 use crate::{Error, Result, now};
@@ -24,7 +24,7 @@ const EXPIRE_EVERY: Duration = Duration::from_mins(1);
 enum Task {
     Keep(Id, Box<Receipt>),
     /// Reads go through the queue too, so they see every receipt that was handed out before them.
-    Read(Box<dyn FnOnce(&Receipts) + Send>),
+    Run(Box<dyn FnOnce(&Receipts) + Send>),
     KeepTally(Id, String),
     Tally(Id, Sender<Option<String>>),
     Stop,
@@ -36,6 +36,8 @@ pub struct ReceiptKeeper {
     problem: Arc<Mutex<Option<String>>>,
     /// The ids that have a tally, so that a new conversation waits for no other thread.
     tallied: Mutex<HashSet<Id>>,
+    /// When the words were last erased. A receipt that was made before that may have an erased text.
+    erased_at: Mutex<Time>,
 }
 
 impl ReceiptKeeper {
@@ -51,7 +53,7 @@ impl ReceiptKeeper {
         };
         let (sender, tasks) = bounded(QUEUE);
         let tallied = Mutex::new(receipts.tally_ids().unwrap_or_default());
-        let keeper = Self { tasks: sender, problem: Arc::default(), tallied };
+        let keeper = Self { tasks: sender, problem: Arc::default(), tallied, erased_at: Mutex::default() };
         let problem = keeper.problem.clone();
         let work = move || {
             let mut expired: Option<Instant> = None;
@@ -73,7 +75,7 @@ impl ReceiptKeeper {
                 }
                 match task {
                     Task::Keep(user, receipt) => report(receipts.add(user, &receipt).and_then(|()| expire())),
-                    Task::Read(read) => read(&receipts),
+                    Task::Run(read) => read(&receipts),
                     Task::KeepTally(id, tally) => report(receipts.set_tally(id, now(), &tally)),
                     Task::Tally(id, reply) => drop(reply.send(receipts.tally(id).ok().flatten())),
                     Task::Stop => return,
@@ -84,8 +86,16 @@ impl ReceiptKeeper {
         Ok((keeper, work))
     }
 
-    pub fn keep(&self, user: Id, receipt: Receipt) {
+    pub fn keep(&self, user: Id, mut receipt: Receipt) {
+        let erased_at = self.erased_at.lock();
+        receipt.words.take_if(|_| receipt.at <= *erased_at);
         self.offer(Task::Keep(user, Box::new(receipt)));
+    }
+
+    /// Removes the words of every receipt, since there is no telling which have an erased text.
+    pub fn erase_words(&self) -> Result<()> {
+        *self.erased_at.lock() = now();
+        self.run(Receipts::erase_words)
     }
 
     pub fn keep_tally(&self, id: Id, tally: String) {
@@ -106,13 +116,14 @@ impl ReceiptKeeper {
         }
     }
 
-    pub fn read(
+    /// Runs `query` on the keeper's thread, and waits for it.
+    pub fn run<T: Send + 'static>(
         &self,
-        query: impl FnOnce(&Receipts) -> tacit_log::Result<Vec<Receipt>> + Send + 'static,
-    ) -> Result<Vec<Receipt>> {
+        query: impl FnOnce(&Receipts) -> tacit_log::Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (reply, answer) = bounded(1);
         let read = move |receipts: &Receipts| drop(reply.send(query(receipts)));
-        self.tasks.send(Task::Read(Box::new(read))).map_err(|_| Error::Stopping)?;
+        self.tasks.send(Task::Run(Box::new(read))).map_err(|_| Error::Stopping)?;
         Ok(answer.recv().map_err(|_| Error::Stopping)??)
     }
 

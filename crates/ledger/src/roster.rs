@@ -44,7 +44,8 @@ impl RosterLedger {
             let (request, time) = (new_id(), now());
             let record = |event| {
                 cursor.position += 1;
-                let envelope = Envelope { cursor, id: new_id(), request, caller, time, subjects: Vec::new() };
+                let envelope =
+                    Envelope { cursor, id: new_id(), request, action: None, caller, time, subjects: Vec::new() };
                 RecordedEvent { envelope, body: Some(Event::Roster(event)) }
             };
             let events: Vec<RecordedEvent> = events?.into_iter().map(record).collect();

@@ -118,7 +118,7 @@ impl Ledger {
     pub fn rehearse(&self, call: &Call, submissions: &[Submission]) -> Result<Answers> {
         let views = self.views();
         let mut group = Group::new(&self.log, &views);
-        submissions.iter().map(|submission| group.add(&call.caller, submission)).collect()
+        submissions.iter().map(|submission| group.add(call, submission)).collect()
     }
 
     /// Appends what a team's server has decided, as it is, and brings the views up to it.
@@ -205,7 +205,7 @@ impl Ledger {
     /// Refuses the jobs that a full disk has no room for, and returns the others.
     fn refuse_if_disk_full(&self, mut jobs: Vec<Job>) -> Vec<Job> {
         if self.disk.is_short() {
-            let can_wait = |job: &mut Job| !job.submissions.iter().all(|one| is_vital(&one.command));
+            let can_wait = |job: &mut Job| !job.submissions.iter().all(|one| is_vital(one.command.unconditional()));
             jobs.extract_if(.., can_wait).for_each(|job| drop(job.reply.send(Err(Error::DiskFull))));
         }
         // The reserve is released only when a command needs it. Otherwise whatever is filling the disk would take it.

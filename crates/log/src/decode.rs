@@ -6,7 +6,7 @@ use tacit_knowledge::{
     Fingerprint, Globs, Guard, GuardCondition, GuardFields, Id, Incident, Label, LearningEvent, Lesson, Lines,
     MachineEvent, Mark, MarkedSearch, Membership, Observation, Pack, Project, Reach, Receipt, RejectedProposal,
     Remembered, RequestSketch, RequestedChange, Review, Revision, Sighting, SightingKind, Source, SourceChange, Study,
-    Supersession, Time, User, Withheld,
+    Supersession, Time, UnhelpfulMark, User, Withheld,
 };
 
 use crate::roster;
@@ -18,6 +18,7 @@ pub fn envelope(cursor: Cursor, stored: stored::Envelope) -> Option<Envelope> {
         cursor,
         id: id(stored.id)?,
         request: id(stored.request)?,
+        action: if_set(stored.action, id)?,
         caller: Caller::new(user(stored.user?)?, word(stored.role)?, word(stored.channel)?),
         time: Time(stored.time),
         subjects: each(stored.subjects, id)?,
@@ -30,7 +31,8 @@ pub fn body(stored: stored::Body) -> Option<Event> {
     let machine = |event| Some(Event::Machine(event));
     match stored.event? {
         Stored::Remembered(new) => learning(LearningEvent::Remembered(Box::new(remembered(new)?))),
-        Stored::MarkedUnhelpful(marked) => learning(LearningEvent::MarkedUnhelpful(search(marked))),
+        Stored::MarkedUnhelpful(marked) => learning(LearningEvent::MarkedUnhelpful(mark(marked)?)),
+        Stored::Undone(action) => learning(LearningEvent::Undone(id(action)?)),
         Stored::Unmarked(_) => learning(LearningEvent::Unmarked),
         Stored::Repeated(_) => learning(LearningEvent::Repeated),
         Stored::Quoted(words) => learning(LearningEvent::Quoted(words)),
@@ -90,8 +92,9 @@ pub fn body(stored: stored::Body) -> Option<Event> {
             let contribution = roster::decode_contribution(set.contribution.clone()?)?;
             Some(Membership { user: user(member)?, organisation: set.organisation.clone(), contribution })
         })?)),
-        Stored::MarkedApart(marked) => Some(Event::Marked(about?, Mark::Unhelpful(search(marked)))),
-        Stored::UnmarkedApart(_) => Some(Event::Marked(about?, Mark::Undone)),
+        Stored::MarkedApart(marked) => Some(Event::Marked(about?, Mark::Unhelpful(mark(marked)?))),
+        Stored::UnmarkedApart(_) => Some(Event::Marked(about?, Mark::Cleared)),
+        Stored::UndoneApart(action) => Some(Event::Marked(about?, Mark::Undone(id(action)?))),
         Stored::RosterChanged(changed) => roster::decode(changed).map(Event::Roster),
         Stored::Watched(c) => machine(MachineEvent::Watched(Checkout {
             id: id(c.id)?,
@@ -125,11 +128,15 @@ pub fn receipt(stored: stored::Receipt) -> Option<Receipt> {
         is_for_error: stored.for_error,
         tokens: stored.tokens,
         request: stored.request.map(sketch),
+        occasion: stored.occasion.and_then(word),
+        parent: if_set(stored.parent, id)?,
+        words: None,
     })
 }
 
-fn search(marked: stored::MarkedUnhelpful) -> Option<MarkedSearch> {
-    Some(MarkedSearch { relevance: marked.relevance?, request: marked.request.map(sketch) })
+fn mark(marked: stored::MarkedUnhelpful) -> Option<UnhelpfulMark> {
+    let search = marked.relevance.map(|relevance| MarkedSearch { relevance, request: marked.request.map(sketch) });
+    Some(UnhelpfulMark { search, receipt: if_set(marked.receipt, id)? })
 }
 
 fn sketch(stored::RequestSketch { method, high, low }: stored::RequestSketch) -> RequestSketch {
@@ -324,8 +331,8 @@ pub fn anchor(stored: stored::Anchor) -> Option<Anchor> {
     })
 }
 
-fn study(stored::Study { project, path, everywhere, is_persons }: stored::Study) -> Option<Study> {
-    Some(Study { project: id(project)?, path, everywhere, is_persons })
+fn study(stored::Study { project, path, everywhere, is_persons, left_out }: stored::Study) -> Option<Study> {
+    Some(Study { project: id(project)?, path, everywhere, is_persons, is_left_out: left_out })
 }
 
 pub fn project(stored: stored::Project) -> Option<Project> {

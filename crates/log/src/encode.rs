@@ -2,9 +2,9 @@
 
 use tacit_knowledge::{
     Anchor, AnchorPart, Bank, Citation, CurationEvent, DetailFields, Envelope, Episode, Erasure, Event, Evidence,
-    Expiry, Guard, Id, Incident, LearningEvent, Lesson, MachineEvent, Mark, MarkedSearch, Observation, Pack, Project,
-    Reach, Receipt, RequestSketch, RequestedChange, Review, Revision, Sighting, SightingKind, SourceChange, Study,
-    Supersession, User, Withheld,
+    Expiry, Guard, Id, Incident, LearningEvent, Lesson, MachineEvent, Mark, Observation, Pack, Project, Reach, Receipt,
+    RequestSketch, RequestedChange, Review, Revision, Sighting, SightingKind, SourceChange, Study, Supersession,
+    UnhelpfulMark, User, Withheld,
 };
 
 use crate::roster;
@@ -15,6 +15,7 @@ pub fn envelope(envelope: &Envelope) -> stored::Envelope {
     stored::Envelope {
         id: id(envelope.id),
         request: id(envelope.request),
+        action: envelope.action.map(id),
         user: Some(user(envelope.caller.user)),
         role: envelope.caller.role.to_string(),
         channel: envelope.caller.channel.to_string(),
@@ -30,8 +31,9 @@ pub fn body(event: &Event) -> stored::Body {
         Event::Curation(event) => (Vec::new(), curation_event(event)),
         Event::Machine(event) => (Vec::new(), machine_event(event)),
         Event::SourceChanged(change) => (Vec::new(), Stored::SourceChanged(source_changed(change))),
-        Event::Marked(learning, Mark::Unhelpful(search)) => (id(learning), Stored::MarkedApart(marked(search))),
-        Event::Marked(learning, Mark::Undone) => (id(learning), Stored::UnmarkedApart(stored::Unmarked {})),
+        Event::Marked(learning, Mark::Unhelpful(mark)) => (id(learning), Stored::MarkedApart(marked(mark))),
+        Event::Marked(learning, Mark::Undone(action)) => (id(learning), Stored::UndoneApart(id(action))),
+        Event::Marked(learning, Mark::Cleared) => (id(learning), Stored::UnmarkedApart(stored::Unmarked {})),
         Event::Incident(rule, Incident::Fired(guard)) => (id(rule), Stored::GuardFired(guard.0.to_vec())),
         Event::Incident(rule, Incident::Broken) => (id(rule), Stored::Broken(stored::Broken {})),
         Event::Expired(expiry) => (Vec::new(), Stored::Expired(expired(expiry))),
@@ -67,12 +69,14 @@ pub fn receipt(receipt: &Receipt) -> stored::Receipt {
         for_error: receipt.is_for_error,
         tokens: receipt.tokens,
         request: receipt.request.map(sketch),
+        occasion: receipt.occasion.map(|occasion| occasion.to_string()),
+        parent: receipt.parent.map(id),
     }
 }
 
-fn marked(search: Option<MarkedSearch>) -> stored::MarkedUnhelpful {
+fn marked(UnhelpfulMark { search, receipt }: UnhelpfulMark) -> stored::MarkedUnhelpful {
     let request = search.and_then(|search| search.request).map(sketch);
-    stored::MarkedUnhelpful { relevance: search.map(|search| search.relevance), request }
+    stored::MarkedUnhelpful { relevance: search.map(|search| search.relevance), request, receipt: receipt.map(id) }
 }
 
 fn sketch(RequestSketch { method, bits }: RequestSketch) -> stored::RequestSketch {
@@ -92,7 +96,8 @@ fn learning_event(event: LearningEvent) -> Stored {
             project: new.project.map(id),
             at: new.at.0,
         }),
-        LearningEvent::MarkedUnhelpful(search) => Stored::MarkedUnhelpful(marked(search)),
+        LearningEvent::MarkedUnhelpful(mark) => Stored::MarkedUnhelpful(marked(mark)),
+        LearningEvent::Undone(action) => Stored::Undone(id(action)),
         LearningEvent::Unmarked => Stored::Unmarked(stored::Unmarked {}),
         LearningEvent::Repeated => Stored::Repeated(stored::Repeated {}),
         LearningEvent::Quoted(words) => Stored::Quoted(words),
@@ -390,8 +395,8 @@ pub fn anchor(anchor: Anchor) -> stored::Anchor {
     }
 }
 
-fn study(Study { project, path, everywhere, is_persons }: Study) -> stored::Study {
-    stored::Study { project: id(project), path, everywhere, is_persons }
+fn study(Study { project, path, everywhere, is_persons, is_left_out }: Study) -> stored::Study {
+    stored::Study { project: id(project), path, everywhere, is_persons, left_out: is_left_out }
 }
 
 pub fn project(project: Project) -> stored::Project {

@@ -24,6 +24,8 @@ struct Command {
     scope: String,
     #[serde(with = "crate::export_text")]
     request: Vec<u8>,
+    #[serde(default, with = "crate::export_text", skip_serializing_if = "Option::is_none")]
+    action: Option<Vec<u8>>,
     role: String,
     channel: String,
     #[serde(with = "crate::export_text")]
@@ -40,6 +42,7 @@ pub fn command(command: &ImportedCommand) -> serde_json::Result<String> {
     serde_json::to_string(&Command {
         scope: command.scope.to_string(),
         request: encode::id(command.request),
+        action: command.action.map(encode::id),
         role: command.role.to_string(),
         channel: command.channel.to_string(),
         time: command.time.0,
@@ -69,6 +72,7 @@ pub fn read_command(line: &str) -> ParseResult<ImportedCommand> {
         Some(ImportedCommand {
             scope: decode::word(command.scope)?,
             request: decode::id(command.request)?,
+            action: decode::if_set(command.action, decode::id)?,
             role: decode::word(command.role)?,
             channel: decode::word(command.channel)?,
             time: Time(command.time),

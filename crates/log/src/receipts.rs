@@ -6,7 +6,7 @@ use std::path::Path;
 
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, params};
-use tacit_knowledge::{Id, Receipt, Time};
+use tacit_knowledge::{Id, Receipt, ReceiptWords, Time};
 
 use crate::{Result, database, decode, encode, stored};
 
@@ -28,23 +28,50 @@ const MIGRATIONS: &[&str] = &[
     ) STRICT;
     CREATE INDEX tallies_by_time ON tallies (at);
 ",
+    "
+    CREATE TABLE words (
+        receipt TEXT NOT NULL PRIMARY KEY,
+        at      INTEGER NOT NULL,
+        sent    TEXT NOT NULL,
+        call    TEXT
+    ) STRICT;
+    CREATE INDEX words_by_time ON words (at);
+",
 ];
 
 pub struct Receipts(Connection);
 
 impl Receipts {
     pub fn open(path: &Path) -> Result<Self> {
-        database::open(path, 1, MIGRATIONS, "PRAGMA synchronous = NORMAL").map(Self)
+        database::open(path, 1, MIGRATIONS, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON").map(Self)
     }
 
     pub fn add(&self, user: Id, receipt: &Receipt) -> Result<()> {
         let row = params![receipt.id.to_string(), user.0, receipt.at.0, encode::receipt(receipt).encode_to_vec()];
-        self.0.prepare_cached("INSERT INTO receipts VALUES (?, ?, ?, ?)")?.execute(row)?;
-        Ok(())
+        let transaction = self.0.unchecked_transaction()?;
+        transaction.prepare_cached("INSERT INTO receipts VALUES (?, ?, ?, ?)")?.execute(row)?;
+        if let Some(ReceiptWords { sent, call }) = &receipt.words {
+            let row = params![receipt.id.to_string(), receipt.at.0, sent, call];
+            transaction.prepare_cached("INSERT INTO words VALUES (?, ?, ?, ?)")?.execute(row)?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    pub fn words(&self, receipt: Id) -> Result<Option<ReceiptWords>> {
+        let mut statement = self.0.prepare_cached("SELECT sent, call FROM words WHERE receipt = ?")?;
+        let read = |row: &rusqlite::Row| Ok(ReceiptWords { sent: row.get(0)?, call: row.get(1)? });
+        Ok(statement.query_row([receipt.to_string()], read).optional()?)
+    }
+
+    /// Removes the words of every receipt from the disk.
+    pub fn erase_words(&self) -> Result<()> {
+        self.0.execute("DELETE FROM words", [])?;
+        database::checkpoint(&self.0)
     }
 
     pub fn expire_before(&self, time: Time) -> Result<()> {
         self.0.prepare_cached("DELETE FROM receipts WHERE at < ?")?.execute([time.0])?;
+        self.0.prepare_cached("DELETE FROM words WHERE at < ?")?.execute([time.0])?;
         self.0.prepare_cached("DELETE FROM tallies WHERE at < ?")?.execute([time.0])?;
         Ok(())
     }
@@ -73,6 +100,14 @@ impl Receipts {
     pub fn latest(&self, user: Id, prefix: &str, limit: usize) -> Result<Vec<Receipt>> {
         let conditions = "WHERE user = ?1 AND substr(id, 1, length(?2)) = ?2 ORDER BY at DESC LIMIT ?3";
         self.select(conditions, params![user.0, prefix, limit])
+    }
+
+    /// The newest receipts of one of a user's conversations, its subagents' included.
+    pub fn of_conversation(&self, user: Id, conversation: Id, limit: usize) -> Result<Vec<Receipt>> {
+        let conditions = "WHERE user = ?1 AND instr(receipt, ?2) ORDER BY at DESC LIMIT ?3";
+        let mut found = self.select(conditions, params![user.0, conversation.0, limit])?;
+        found.retain(|receipt| receipt.is_in_conversation(conversation));
+        Ok(found)
     }
 
     fn select(&self, conditions: &str, values: &[&dyn rusqlite::ToSql]) -> Result<Vec<Receipt>> {

@@ -193,7 +193,15 @@ impl Writer {
         let (nobody, id) = (Id([0; 16]), Id(uuid::Uuid::new_v4().into_bytes()));
         let caller = Caller::new(self.user.unwrap_or(User::organisation(nobody)), Role::Tool, Channel::Daemon);
         let time = self.ready.last().map_or(Time::default(), |last| last.envelope.time);
-        let envelope = Envelope { cursor: self.advance(stream), id, request: id, caller, time, subjects: Vec::new() };
+        let envelope = Envelope {
+            cursor: self.advance(stream),
+            id,
+            request: id,
+            action: None,
+            caller,
+            time,
+            subjects: Vec::new(),
+        };
         self.ready.push(RecordedEvent { envelope, body });
     }
 

@@ -12,6 +12,7 @@ const STREAMS: [StreamId; 2] = [StreamId::User(USER), StreamId::Org(USER.org)];
 
 fn at(stream: StreamId, position: u64, event: Event) -> RecordedEvent {
     let envelope = Envelope {
+        action: None,
         cursor: Cursor { stream, epoch: 7, position },
         id: Id::derive(&[&position.to_le_bytes()]),
         request: Id([3; 16]),

@@ -32,12 +32,14 @@ pub fn command_bytes(relayed: RelayedCommand) -> Option<Vec<u8>> {
                 revision: Some(encode::revised(edit.revision)),
                 citations: edit.citations.map(only_added),
                 inferred: edit.inferred.map(only_added),
+                anchored: Some(encode::cited(edit.added, edit.dropped)),
                 active: edit.active,
             };
             (Some(id), Stored::Edit(edit))
         }
         Command::Forget(id) => (Some(id), Stored::Forget(Plain {})),
         Command::Restore(id) => (Some(id), Stored::Restore(Plain {})),
+        Command::Undo(action, _) => (None, Stored::Undo(encode::id(action))),
         Command::Erase(id, _) => (Some(id), Stored::Erase(Plain {})),
         Command::Request(id, change) => {
             let review = Review { change: Some(change), ..Review::new(ReviewKind::Request, None, "") };
@@ -57,6 +59,7 @@ pub fn command_bytes(relayed: RelayedCommand) -> Option<Vec<u8>> {
     };
     let stored = stored::Relayed {
         request: encode::id(relayed.request),
+        action: relayed.action.map(encode::id),
         role: relayed.role.to_string(),
         channel: relayed.channel.to_string(),
         seen: relayed.seen,
@@ -74,13 +77,13 @@ pub fn command_from(bytes: &[u8]) -> Option<RelayedCommand> {
         Stored::Remember(said) => Command::Remember(Box::new(remember_from(said)?)),
         Stored::Edit(edit) => {
             let (citations, inferred) = (if_set(edit.citations, added)?, if_set(edit.inferred, added)?);
-            Command::Edit(
-                id?,
-                Edit { revision: decode::revision(edit.revision?)?, citations, inferred, active: edit.active },
-            )
+            let (revision, anchored) = (decode::revision(edit.revision?)?, edit.anchored.unwrap_or_default());
+            let (dropped, added) = (each(anchored.dropped.clone(), decode::anchor)?, added(anchored)?);
+            Command::Edit(id?, Edit { revision, citations, inferred, added, dropped, active: edit.active })
         }
         Stored::Forget(_) => Command::Forget(id?),
         Stored::Restore(_) => Command::Restore(id?),
+        Stored::Undo(action) => Command::Undo(decode::id(action)?, Vec::new()),
         Stored::Erase(_) => Command::Erase(id?, Default::default()),
         Stored::RequestChange(review) => Command::Request(id?, decode::review(review)?.change?),
         Stored::Confirm(relayed::Confirm { text, cited }) => {
@@ -94,6 +97,7 @@ pub fn command_from(bytes: &[u8]) -> Option<RelayedCommand> {
     };
     Some(RelayedCommand {
         request: decode::id(stored.request)?,
+        action: if_set(stored.action, decode::id)?,
         role: word(stored.role)?,
         channel: word(stored.channel)?,
         seen: stored.seen,

@@ -17,9 +17,11 @@ mod publication;
 mod record;
 mod target;
 mod text_file;
+mod written_files;
 
 pub use checking::check;
 pub use draft::{Draft, Drafter, is_of_project, is_worth_offering, objection};
 pub use plan::{LineChange, LineOutcome, Plan};
 pub use publication::{Fault, Publication, PublishedLine};
 pub use record::{Entry, RECORD};
+pub use written_files::WrittenFiles;

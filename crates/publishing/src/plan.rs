@@ -12,6 +12,7 @@ use crate::publication::Publication;
 use crate::record::{Entry, MOST_ENTRIES, RECORD, Record};
 use crate::target::{self, is_untracked_on_purpose};
 use crate::text_file::TextFile;
+use crate::written_files::WrittenFiles;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -263,9 +264,10 @@ impl<'a> Plan<'a> {
     }
 
     /// Neither file is replaced until both are on the disk. A line goes first, since an entry without one is a deletion.
-    pub fn write(&self) -> Result<()> {
+    pub fn write(&self) -> Result<WrittenFiles> {
         let staged = self.changed_files().map(TextFile::stage).collect::<Result<Vec<_>>>()?;
-        staged.into_iter().try_for_each(|file| file.commit())
+        staged.into_iter().try_for_each(|file| file.commit())?;
+        Ok(WrittenFiles { root: self.view.root.path.clone(), files: self.changed_files().cloned().collect() })
     }
 
     /// After a write: says which of the project's agents will not load the new lines.

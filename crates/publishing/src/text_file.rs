@@ -12,13 +12,14 @@ use tempfile::NamedTempFile;
 
 const MOST_BYTES: u64 = 16 << 20;
 
+#[derive(Clone)]
 pub struct TextFile {
     /// From the checkout's root, behind any links.
     pub path: String,
     pub text: String,
     whole_path: PathBuf,
     /// `None` if there is no such file yet.
-    before: Option<String>,
+    pub before: Option<String>,
     encoding: &'static Encoding,
     byte_order_mark: Vec<u8>,
     /// Its lines end in a carriage return alone. `text` has line feeds in their place.

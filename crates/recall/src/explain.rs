@@ -1,6 +1,10 @@
 //! Records why each learning was given or left out, and explains that on request.
 
-use tacit_knowledge::{Id, Kind, Learning, Omission, Reach, Withheld};
+use std::cmp::Reverse;
+
+use tacit_knowledge::{Id, Kind, Learning, Omission, Reach, Status, Withheld};
+use tacit_language::tokens::subject_words;
+use tacit_store::LearningSummary;
 
 use crate::context::{Criteria, reaches};
 use crate::pool::Pool;
@@ -11,6 +15,8 @@ use crate::{Candidate, CheckedLearning, Context, Result, Search};
 const NEAREST: usize = 5;
 /// The most omitted learnings that an explanation or a receipt lists.
 const MOST_OMITTED: usize = 16;
+/// How many of the newest paused and proposed learnings are compared with the request.
+const MOST_NOT_IN_USE: usize = 2_000;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Explain {
@@ -95,7 +101,9 @@ impl Search<'_> {
         let ids = (context.references.iter().map(|checked| checked.learning.id))
             .chain(asked)
             .chain(omitted.map(|record| record.id))
-            .chain(nearest.iter().map(|candidate| candidate.signal.id));
+            .chain(nearest.iter().map(|candidate| candidate.signal.id))
+            .chain(self.related_rules_left_out(context)?)
+            .chain(self.related_but_not_in_use()?);
 
         let mut explanations: Vec<Explanation> = Vec::new();
         for id in ids {
@@ -116,6 +124,26 @@ impl Search<'_> {
             explanations.push(Explanation { checked: self.check(learning)?, considered });
         }
         Ok(explanations)
+    }
+
+    fn related_rules_left_out(&self, context: &Context) -> Result<Vec<Id>> {
+        let is_given = |id| context.rules.iter().any(|rule| rule.learning.id == id);
+        let rules = self.ranking(None, |partition| partition.kind == Kind::Rule)?;
+        let nearest = rules.best(NEAREST, |signal| !is_given(signal.id));
+        Ok(nearest.iter().filter(|rule| self.is_related(rule)).map(|rule| rule.signal.id).collect())
+    }
+
+    /// What is paused or proposed is in no index, so it is matched by its words alone.
+    fn related_but_not_in_use(&self) -> Result<Vec<Id>> {
+        let (words, mut found) = (subject_words(self.query), Vec::new());
+        let waits = |summary: &LearningSummary| matches!(summary.status, Status::Paused | Status::Proposed);
+        for learning in self.readable(self.store.in_order(None, true, waits)).take(MOST_NOT_IN_USE) {
+            let learning = learning?;
+            found.push((Reverse(subject_words(&learning.text).intersection(&words).count()), learning.id));
+        }
+        found.retain(|(Reverse(shared), _)| *shared > 0);
+        found.sort_unstable();
+        Ok(found.into_iter().take(NEAREST).map(|(_, id)| id).collect())
     }
 
     fn why_not_considered(&self, learning: &Learning, candidate: Option<Candidate>, criteria: &Criteria) -> Omission {

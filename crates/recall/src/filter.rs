@@ -2,7 +2,7 @@
 
 use tacit_index::Partition;
 use tacit_knowledge::{
-    Bank, Channel, Freshness, Id, Kind, Label, Learning, Machine, ReachKind, Role, Scope, Status, Tier, Viewer,
+    Bank, Channel, Form, Freshness, Id, Kind, Label, Learning, Machine, ReachKind, Role, Scope, Status, Tier, Viewer,
 };
 use tacit_store::LearningSummary;
 
@@ -11,6 +11,9 @@ use tacit_store::LearningSummary;
 pub struct Filter {
     pub statuses: Vec<Status>,
     pub kind: Option<Kind>,
+    pub form: Option<Form>,
+    /// The path of the document that they were studied from.
+    pub document: Option<String>,
     pub outdated: bool,
     pub freshness: Option<Freshness>,
     pub scope: Option<Scope>,
@@ -23,6 +26,8 @@ pub struct Filter {
     pub project: Option<String>,
     /// Only those whose reach is not limited to another project.
     pub here: bool,
+    /// Only a search goes by this. It leaves out what shares neither a word nor its meaning with the query.
+    pub related_only: bool,
     /// Only a list goes by these two.
     pub ids: Option<Vec<Id>>,
     pub label: Option<Label>,
@@ -76,6 +81,8 @@ impl BoundFilter<'_> {
     pub fn passes(&self, learning: &Learning) -> bool {
         let (filter, caller) = (self.filter, learning.origin.caller);
         self.passes_outline(&LearningSummary::of(learning))
+            && filter.form.is_none_or(|form| form == learning.form)
+            && filter.document.as_ref().is_none_or(|path| learning.passage().is_some_and(|own| own.path == *path))
             && filter.scope.is_none_or(|scope| scope == learning.scope())
             && filter.reach.is_none_or(|wanted| wanted == learning.reach.kind())
             && filter.role.is_none_or(|role| role == caller.role)

@@ -55,7 +55,9 @@ pub use ranking::{Candidate, ScoreParts};
 pub use receipt::receipt_of;
 pub use relevance::Calibration;
 pub use render::{one_line, tokens_in};
-pub use reviews::{OpenReview, activating_review, open_reviews, reviews_of, sort_by_urgency, try_proposed_guards};
+pub use reviews::{
+    OpenReview, activating_review, open_reviews, reviews_of, sort_by_urgency, try_guards, try_proposed_guards,
+};
 pub use search::{QueryEmbedding, Search};
 pub use statistics::{LearningUse, Stats, StatsBuilder};
 pub use unfinished::unfinished_lines;

@@ -18,7 +18,6 @@ pub fn receipt_of(context: &Context, id: Id, at: Time, project: Option<Id>, mut 
         at,
         project,
         banks: context.banks.clone(),
-        conversation: None,
         rules: ids(&context.rules, |held| held.learning.kind == Kind::Rule),
         references: ids(&[&context.briefing[..], &context.references].concat(), |held| {
             held.learning.kind == Kind::Fact && !held.freshness().is_outdated()
@@ -30,8 +29,8 @@ pub fn receipt_of(context: &Context, id: Id, at: Time, project: Option<Id>, mut 
         withheld: context.withheld(),
         relevance: context.relevance(),
         request: context.request,
-        is_for_error: false,
         tokens: tokens_in(&context.text),
         notices,
+        ..Receipt::default()
     }
 }

@@ -2,8 +2,8 @@
 
 use tacit_index::Index;
 use tacit_knowledge::{
-    Caller, GuardCondition, Id, Kind, Learning, Machine, Observation, RequestedChange, Review, ReviewKind, Revision,
-    Status,
+    Caller, Guard, GuardCondition, Id, Kind, Learning, Machine, Observation, RequestedChange, Review, ReviewKind,
+    Revision, Status,
 };
 use tacit_store::Store;
 
@@ -37,16 +37,27 @@ impl OpenReview {
 
 /// Tries each review's proposed guards on the observations in its reach. They are oldest first.
 pub fn try_proposed_guards(reviews: &mut [OpenReview], observed: &[Observation], machine: &Machine) {
-    let calls = Vec::from_iter(observed.iter().filter_map(|seen| {
-        let checkout = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
-        Some((seen, ToolCall::of_observation(seen, checkout.map(|checkout| checkout.root.as_path()))?))
-    }));
+    let calls = calls_of(observed, machine);
     for open in reviews {
         let project = open.learning.learning.reach.project();
         let in_reach = calls.iter().filter(|(seen, _)| project.is_none() || project == seen.project);
         let tried = |condition| trial(condition, in_reach.clone().map(|(seen, call)| (*seen, call)));
         open.trials = open.proposed_guards().iter().filter_map(tried).collect();
     }
+}
+
+/// Tries guards on observations, which are oldest first.
+pub fn try_guards(guards: &[Guard], observed: &[Observation], machine: &Machine) -> Vec<Trial> {
+    let calls = calls_of(observed, machine);
+    guards.iter().filter_map(|guard| trial(&guard.condition, calls.iter().map(|(seen, call)| (*seen, call)))).collect()
+}
+
+fn calls_of<'a>(observed: &'a [Observation], machine: &Machine) -> Vec<(&'a Observation, ToolCall)> {
+    let with_call = |seen: &'a Observation| {
+        let checkout = machine.checkouts.iter().find(|checkout| Some(checkout.id) == seen.checkout);
+        Some((seen, ToolCall::of_observation(seen, checkout.map(|checkout| checkout.root.as_path()))?))
+    };
+    observed.iter().filter_map(with_call).collect()
 }
 
 /// The review that would activate a rule, or its new guards.

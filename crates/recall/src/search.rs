@@ -12,7 +12,9 @@ use tacit_store::Store;
 
 use crate::answers::READ_FOR_SEARCH;
 use crate::ranking::Ranking;
-use crate::{Calibration, CheckedLearning, ClaimCache, RankingModels, RequestEnvironment, Result, SectionIndex};
+use crate::{
+    Calibration, Candidate, CheckedLearning, ClaimCache, RankingModels, RequestEnvironment, Result, SectionIndex,
+};
 
 /// Extra matches to fetch beyond the limit, since some will be filtered out.
 const SPARE: usize = 1_000;
@@ -48,7 +50,7 @@ pub struct Search<'a> {
 impl Search<'_> {
     /// The best matches however weak, from every project, rules and outdated learnings included.
     pub fn best(&self, limit: usize) -> Result<Vec<CheckedLearning>> {
-        self.best_among(None, limit, |_| true, |_| Ok(true))
+        self.best_among(None, limit, |_| true, |_, _| Ok(true))
     }
 
     /// Like [`Self::best`], with `bank`'s profile, among the partitions and learnings that the filters accept.
@@ -57,7 +59,7 @@ impl Search<'_> {
         bank: Option<&Bank>,
         limit: usize,
         within: impl Fn(&Partition) -> bool,
-        keep: impl Fn(&Learning) -> Result<bool>,
+        keep: impl Fn(&Learning, &Candidate) -> Result<bool>,
     ) -> Result<Vec<CheckedLearning>> {
         let ranking = self.ranking(bank, within)?;
         let matches = ranking.best(limit + SPARE, |signal| {
@@ -72,7 +74,7 @@ impl Search<'_> {
             }
             if let Some(learning) = self.learning(candidate.signal.id)?
                 && self.environment.shows(&learning)
-                && keep(&learning)?
+                && keep(&learning, &candidate)?
             {
                 found.push((candidate, learning));
             }
@@ -80,6 +82,11 @@ impl Search<'_> {
         let read = if is_reranked { found.len().min(READ_FOR_SEARCH) } else { 0 };
         self.order_by_answer(&mut found[..read]);
         found.into_iter().take(limit).map(|(_, learning)| self.check(learning)).collect()
+    }
+
+    /// Whether a match shares a word with the query, or is near it in meaning.
+    pub fn is_related(&self, candidate: &Candidate) -> bool {
+        candidate.signal.bm25 > 0.0 || candidate.signal.cosine.is_some_and(|cosine| cosine >= self.calibration().enough)
     }
 
     /// Scores what the caller may read in the partitions that `within` accepts, by `bank`'s profile or the general one.

@@ -60,6 +60,10 @@ struct Count {
 impl StatsBuilder {
     pub fn add(&mut self, receipt: &Receipt) {
         let Self { stats, counts } = self;
+        stats.tokens += u64::from(receipt.tokens);
+        if receipt.is_of_guard() {
+            return;
+        }
         let held: BTreeSet<&Id> = receipt.held.iter().collect();
         let sent = |ids: &[Id]| -> Vec<Id> { ids.iter().filter(|id| !held.contains(id)).copied().collect() };
         let references = sent(&receipt.references);
@@ -70,7 +74,6 @@ impl StatsBuilder {
         stats.references += references.len() as u64;
         stats.outdated += sent(&receipt.outdated).len() as u64;
         stats.withheld += receipt.withheld.len() as u64;
-        stats.tokens += u64::from(receipt.tokens);
         stats.errors_answered += u64::from(receipt.is_for_error && !receipt.references.is_empty());
         for id in references {
             let count = counts.entry(id).or_insert(Count { first: receipt.at, given: 0, for_errors: false });

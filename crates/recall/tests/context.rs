@@ -55,7 +55,7 @@ impl Memory {
         self.events += 1;
         let cursor = Cursor { stream, epoch: 1, position: self.events };
         let (caller, time) = (Caller::new(USER, role, Channel::Cli), Time(self.events as i64));
-        let envelope = Envelope { cursor, id, request: id, caller, time, subjects: vec![id] };
+        let envelope = Envelope { cursor, id, request: id, action: None, caller, time, subjects: vec![id] };
         let mut draft = self.store.draft();
         draft.apply(&envelope, Some(&Event::Learning(id, event))).unwrap();
         let changes = draft.commit().unwrap();

@@ -42,7 +42,7 @@ fn guards(role: Role, condition: GuardCondition) -> GuardSet {
     let (id, user) = (Id([3; 16]), User { org: Id([1; 16]), id: Id([2; 16]) });
     let (cursor, caller) =
         (Cursor { stream: user.stream(), epoch: 1, position: 1 }, Caller::new(user, role, Channel::Cli));
-    let envelope = Envelope { cursor, id, request: id, caller, time: Time(0), subjects: vec![id] };
+    let envelope = Envelope { cursor, id, request: id, action: None, caller, time: Time(0), subjects: vec![id] };
     let (kind, form, status, reach, bank) =
         (Kind::Rule, Form::Note, Status::Active, Reach::Everywhere, Bank::general());
     let new =

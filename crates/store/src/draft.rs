@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacit_knowledge::{
     Cursor, Digest, Envelope, Erasure, Event, Expiry, Id, Incidents, Kind, Learning, LearningEvent, Machine,
-    Observation, Source, SourceChange, State, StreamCuration, StreamId, UnhelpfulMarks,
+    Observation, OwnMarks, Source, SourceChange, State, StreamCuration, StreamId,
 };
 
 use crate::{Counts, Error, Result, Store, keys};
@@ -68,8 +68,10 @@ impl<'a> StoreTransaction<'a> {
             }
             Some(Event::SourceChanged(change)) => self.put(keys::last_change(&change.source), change)?,
             Some(Event::Marked(id, mark)) => {
-                let mut marks: UnhelpfulMarks = self.get(&keys::marks(stream, *id))?.unwrap_or_default();
-                marks.add(*mark);
+                let mut marks = self.own_marks(stream, *id)?;
+                self.writes.extend(keys::changes(*id, &marks.changes).map(|key| (key, None)));
+                marks.apply(envelope, *mark);
+                self.writes.extend(keys::changes(*id, &marks.changes).map(|key| (key, Some(Vec::new()))));
                 self.put(keys::marks(stream, *id), &marks)?;
             }
             Some(Event::Incident(rule, incident)) => {
@@ -210,6 +212,10 @@ impl State for StoreTransaction<'_> {
 
     fn with_topic(&self, stream: StreamId, topic: Digest) -> Result<Option<Learning>> {
         self.get(&keys::topic(stream, topic))?.map_or(Ok(None), |id| self.learning(id))
+    }
+
+    fn own_marks(&self, stream: StreamId, learning: Id) -> Result<OwnMarks> {
+        Ok(self.get(&keys::marks(stream, learning))?.unwrap_or_default())
     }
 
     fn is_disputed(&self, observation: Id) -> Result<bool> {

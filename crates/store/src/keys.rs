@@ -1,12 +1,12 @@
 //! The view's layout. Everything is in one tree, since a batch is atomic only within one.
 
 use tacit_knowledge::identity::passage_texts;
-use tacit_knowledge::{Digest, Id, Kind, Label, Learning, Source, Status, StreamId, Time, twin_digest};
+use tacit_knowledge::{ChangeStack, Digest, Id, Kind, Label, Learning, Source, Status, StreamId, Time, twin_digest};
 
 use crate::{LearningSummary, Result};
 
 /// Raise this when a key or a stored type changes. A view with another number is rebuilt.
-pub const LAYOUT: u32 = 14;
+pub const LAYOUT: u32 = 15;
 
 pub const LAYOUT_KEY: &[u8] = b"v";
 /// The sum of every other entry's [`checksum`].
@@ -119,6 +119,24 @@ pub fn marks(stream: StreamId, learning: Id) -> Vec<u8> {
     [format!("z{stream}\0").as_bytes(), &learning.0].concat()
 }
 
+/// The changes that a user has made as a person, by time.
+pub fn changes_by(user: Id) -> Vec<u8> {
+    [b"C", &user.0[..]].concat()
+}
+
+pub fn changes<T>(learning: Id, changes: &ChangeStack<T>) -> impl Iterator<Item = Vec<u8>> {
+    changes.of_persons().map(move |change| {
+        [&changes_by(change.by.user.id)[..], &change.at.0.to_be_bytes(), &change.action.0, &learning.0].concat()
+    })
+}
+
+/// The time, the action and the learning in a key under [`changes_by`].
+pub fn change_in(key: &[u8]) -> Option<(Time, Id, Id)> {
+    let (rest, learning) = key.split_last_chunk()?;
+    let (rest, action) = rest.split_last_chunk()?;
+    Some((Time(i64::from_be_bytes(*rest.last_chunk()?)), Id(*action), Id(*learning)))
+}
+
 pub fn incidents(stream: StreamId, rule: Id) -> Vec<u8> {
     [b"I", &marks(stream, rule)[1..]].concat()
 }
@@ -141,6 +159,7 @@ pub fn entries(learning: &Learning) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
         (order(learning.created, id), postcard::to_stdvec(&LearningSummary::of(learning))?),
         (under(&twins(stream, twin_digest(&learning.text))), Vec::new()),
     ];
+    entries.extend(changes(id, &learning.changes).map(|key| (key, Vec::new())));
     if learning.passage().is_some() && matches!(learning.status, Status::Forgotten | Status::Paused) {
         entries
             .extend(passage_texts(&learning.text).map(|text| (under(&twins(stream, twin_digest(&text))), Vec::new())));

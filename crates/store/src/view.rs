@@ -8,7 +8,9 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tacit_knowledge::{Cursor, Id, Label, Learning, Machine, StreamCuration, StreamId, Time, UnhelpfulMarks, User};
+use tacit_knowledge::{
+    Cursor, Id, Label, Learning, Machine, OwnMarks, StreamCuration, StreamId, Time, UnhelpfulMarks, User,
+};
 
 use crate::{Error, LearningSummary, Result, StoreTransaction, keys};
 
@@ -190,8 +192,20 @@ impl Store {
     /// The marks that count against a learning for this user.
     pub fn marks(&self, user: User, learning: &Learning) -> Result<UnhelpfulMarks> {
         let is_own = learning.stream == user.stream();
-        let apart = if is_own { None } else { self.get(&keys::marks(user.stream(), learning.id))? };
-        Ok(apart.unwrap_or_else(|| learning.unhelpful.clone()))
+        let apart: Option<OwnMarks> = if is_own { None } else { self.get(&keys::marks(user.stream(), learning.id))? };
+        Ok(apart.map_or_else(|| learning.unhelpful.clone(), |apart| apart.marks))
+    }
+
+    /// The changes that a user has made as a person and not taken back, newest first: when, the action, and the learning.
+    pub fn changes_by(&self, user: User) -> impl Iterator<Item = Result<(Time, Id, Id)>> + use<> {
+        let keys = self.tree.scan_prefix(keys::changes_by(user.id)).keys().rev();
+        keys.filter_map(|key| key.map(|key| keys::change_in(&key)).map_err(Error::from).transpose())
+    }
+
+    /// The learnings in which an action of the user's has not been taken back.
+    pub fn changed_in(&self, user: User, action: Id) -> Result<BTreeSet<Id>> {
+        let of_action = |(_, own, learning)| (own == action).then_some(learning);
+        self.changes_by(user).filter_map(|change| change.map(of_action).transpose()).collect()
     }
 
     pub fn incidents(&self, user: User, rule: Id) -> Result<tacit_knowledge::Incidents> {

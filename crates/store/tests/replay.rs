@@ -70,7 +70,8 @@ fn submit(draft: &mut StoreTransaction, log: &mut Vec<RecordedEvent>, command: C
         }
         let cursor = Cursor { stream: STREAM, epoch: 1, position: log.len() as u64 + 1 };
         let id = Id::derive(&[&cursor.position.to_le_bytes()]);
-        let envelope = Envelope { cursor, id, request: id, caller: PERSON, time, subjects: event.subjects() };
+        let envelope =
+            Envelope { cursor, id, request: id, action: None, caller: PERSON, time, subjects: event.subjects() };
         draft.apply(&envelope, Some(&event)).unwrap();
         log.push(RecordedEvent { envelope, body: Some(event) });
     }
@@ -147,6 +148,7 @@ fn command(number: u8, (action, choice): (u8, u8)) -> Command {
         4 => Command::Edit(earlier, Edit { active: Some(false), ..Edit::default() }),
         5 => Command::Forget(earlier),
         6 => Command::Restore(earlier),
+        7 => Command::Undo(id(choice % 8), vec![earlier]),
         _ => Command::Erase(earlier, Erasure::default()),
     }
 }
@@ -156,7 +158,7 @@ proptest! {
 
     #[test]
     fn a_reopened_view_equals_a_replay(
-        groups in prop::collection::vec(prop::collection::vec((0..8u8, any::<u8>()), 1..10), 1..5),
+        groups in prop::collection::vec(prop::collection::vec((0..9u8, any::<u8>()), 1..10), 1..5),
     ) {
         let folder = tempfile::tempdir().unwrap();
         let (path, mut log, mut numbers) = (folder.path().join("view"), Vec::new(), 1..=u8::MAX);

@@ -35,7 +35,8 @@ fn unrestricted(recorded: &RecordedEvent, machine: &Machine, about: Option<Id>) 
         }
         Some(Event::Learning(_, event)) => of_learning(event, machine),
         Some(Event::Marked(_, Mark::Unhelpful(at))) => of_learning(&LearningEvent::MarkedUnhelpful(*at), machine),
-        Some(Event::Marked(_, Mark::Undone)) => of_learning(&LearningEvent::Unmarked, machine),
+        Some(Event::Marked(_, Mark::Cleared)) => of_learning(&LearningEvent::Unmarked, machine),
+        Some(Event::Marked(_, Mark::Undone(action))) => of_learning(&LearningEvent::Undone(*action), machine),
         Some(Event::Incident(_, Incident::Fired(_))) => (EventType::GuardFired, "its guard stopped an agent".into()),
         Some(Event::Incident(_, Incident::Broken)) => (EventType::Broken, "broken, and said again".into()),
         Some(Event::Curation(event)) => of_curation(event),
@@ -139,6 +140,7 @@ fn of_learning(event: &LearningEvent, machine: &Machine) -> (EventType, String) 
         }
         LearningEvent::MarkedUnhelpful(_) => (EventType::Marked, "marked unhelpful".into()),
         LearningEvent::Unmarked => (EventType::Marked, "no longer marked unhelpful".into()),
+        LearningEvent::Undone(_) => (EventType::Undone, "its last change was taken back".into()),
         LearningEvent::Erased(_) => (EventType::Erased, "erased for good".into()),
     }
 }
@@ -190,6 +192,9 @@ fn of_machine(event: &MachineEvent) -> (EventType, String) {
             (EventType::CaptureSet, format!("dropped the choice of what is kept of {tool}"))
         }
         MachineEvent::BankSet(bank, _) => (EventType::BankSet, format!("changed the settings of the bank {bank}")),
+        MachineEvent::StudyStarted(study) if study.is_left_out => {
+            (EventType::StudySet, format!("leaving {} out of every study", studied(study)))
+        }
         MachineEvent::StudyStarted(study) => (EventType::StudySet, format!("studying {}", studied(study))),
         MachineEvent::StudyStopped(study) => (EventType::StudySet, format!("no longer studying {}", studied(study))),
         MachineEvent::MembershipSet(Some(joined)) => {

@@ -62,6 +62,9 @@ impl From<Refusal> for Failure {
             Refusal::HasJoined(_) => Reason::NameTaken,
             Refusal::LastAdmin(_) => Reason::LastAdmin,
             Refusal::Overtaken(_) => Reason::Overtaken,
+            Refusal::ChangedSince { .. } => Reason::ChangedSince,
+            Refusal::SourcesChanged(_) => Reason::SourcesChanged,
+            Refusal::NothingToUndo => Reason::NothingToUndo,
             Refusal::NotContributing => Reason::NotContributing,
         };
         Self::new(reason, refusal)
@@ -112,7 +115,8 @@ impl From<Error> for Failure {
             Error::ForeignCursor(_) => Reason::ForeignCursor,
             Error::NoCheckouts => Reason::NotOnServer,
             Error::OutboxFull(_) => Reason::OutboxFull,
-            Error::BadCommand(_) => Reason::BadField,
+            Error::PublishedFileChanged(_) => Reason::ChangedSince,
+            Error::BadCommand(_) | Error::NotCited { .. } => Reason::BadField,
             Error::TurnedDown { ref reason, .. } => reason.parse().unwrap_or(Reason::NewerData),
             Error::RiskyPack(_) => Reason::BadPack,
             Error::UnknownPack(_) => Reason::UnknownPack,

@@ -2,7 +2,7 @@
 
 use tacit_api::v1;
 use tacit_engine::{CheckedLearning, Trial};
-use tacit_knowledge::{Guard, GuardCondition, GuardFields};
+use tacit_knowledge::{Globs, Guard, GuardCondition, GuardFields};
 
 use super::Failure;
 
@@ -11,14 +11,14 @@ pub fn from_request(guards: Vec<v1::Guard>) -> Result<Vec<Guard>, Failure> {
         let fields = GuardFields {
             never: guard.never,
             on_branch: guard.on_branch,
-            never_edit: guard.never_edit,
+            never_edit: Globs::parted(guard.never_edit),
             never_write: guard.never_write,
-            in_files: guard.in_files,
+            in_files: Globs::parted(guard.in_files),
             before: guard.before,
             require: guard.require,
-            require_change: guard.require_change,
+            require_change: Globs::parted(guard.require_change),
             remind_at: guard.remind_at,
-            remind_at_files: guard.remind_at_files,
+            remind_at_files: Globs::parted(guard.remind_at_files),
             before_finishing: guard.before_finishing,
         };
         Ok(Guard { condition: GuardCondition::from_fields(fields)?, is_paused: guard.paused, script_folder: None })

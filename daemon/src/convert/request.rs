@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use prost_types::Timestamp;
 use tacit_api::{EnumWord, MOST_ITEMS, Reason, v1};
-use tacit_engine::{Amendment, Filter, Paging, RawCall, ReachChoice, StatementInput, ToolReport};
+use tacit_engine::{
+    Amendment, BatchChange, Filter, Paging, RawCall, ReachChoice, Seen, StatementInput, ToolReport, UndoChoice,
+};
 use tacit_knowledge::{Bank, Capture, Cursor, Ending, Id, Label, ReachKind, Status, StreamId, Time, limits};
 
 use super::Failure;
@@ -91,14 +93,58 @@ pub fn statement(statement: v1::Statement) -> Result<StatementInput> {
 
 pub fn amendment(request: &v1::EditRequest) -> Result<Amendment> {
     let request = request.clone();
+    limits::count("citations", request.drop_cites.len(), limits::CITATIONS)?;
     Ok(Amendment {
         text: request.text,
         kind: choice::<v1::Kind, _>(request.kind, "kind")?,
         reach: reach(request.reach)?,
         bank: request.bank,
         cites: request.cites.map(|citations| citations.cites),
+        add_cites: request.add_cites,
+        drop_cites: request.drop_cites,
+        still_holds: request.still_holds,
         active: request.active,
         guards: request.guards.map(|list| super::guard::from_request(list.guards)).transpose()?,
+    })
+}
+
+pub fn seen(seen: Option<v1::Seen>) -> Result<Seen> {
+    let seen = seen.unwrap_or_default();
+    let sources = if_set(&seen.sources).map(|sources| id(sources, "version of the sources")).transpose()?;
+    Ok(Seen { revision: revision(&seen.revision)?, sources })
+}
+
+fn revision(revision: &str) -> Result<Option<u64>> {
+    if_set(revision).map(str::parse).transpose().map_err(|_| bad("the revision did not come from a learning"))
+}
+
+/// Parses a whole id. `what` names it in an error.
+pub fn id(text: &str, what: &str) -> Result<Id> {
+    Id::parse(text).ok_or_else(|| bad(format!("the {what} did not come from an earlier answer")))
+}
+
+pub fn batch_item(item: v1::edit_batch_request::Item) -> Result<(String, Option<u64>)> {
+    Ok((item.id, revision(&item.revision)?))
+}
+
+pub fn batch_change(change: Option<v1::edit_batch_request::Change>) -> Result<BatchChange> {
+    use v1::edit_batch_request::Change;
+    let amendment = match change.ok_or_else(|| bad("one of `forget`, `active` and `reach` is required"))? {
+        Change::Forget(true) => return Ok(BatchChange::Forget),
+        Change::Forget(false) => return Ok(BatchChange::Restore),
+        Change::Active(active) => Amendment { active: Some(active), ..Amendment::default() },
+        Change::Reach(wanted) => Amendment { reach: reach(Some(wanted))?, ..Amendment::default() },
+    };
+    Ok(BatchChange::Amend(Box::new(amendment)))
+}
+
+pub fn undo_choice(write: Option<&v1::undo_request::Write>) -> Result<UndoChoice<'_>> {
+    use v1::undo_request::Write;
+    Ok(match write {
+        None => UndoChoice::Last,
+        Some(Write::OfRequest(key)) => UndoChoice::OfRequest(key),
+        Some(Write::Id(prefix)) => UndoChoice::OfLearning(prefix),
+        Some(Write::Action(action)) => UndoChoice::Action(id(action, "action")?),
     })
 }
 
@@ -139,6 +185,9 @@ pub fn filter(request: &v1::ListLearningsRequest) -> Result<Filter> {
     Ok(Filter {
         statuses: if statuses.is_empty() && ids.is_none() { vec![Status::Active] } else { statuses },
         kind: choice::<v1::Kind, _>(request.kind, "kind")?,
+        form: choice::<v1::Form, _>(request.form, "form")?,
+        document: request.document.clone(),
+        related_only: false,
         outdated: request.outdated,
         freshness: choice::<v1::Freshness, _>(request.freshness, "freshness")?,
         scope: choice::<v1::Scope, _>(request.scope, "scope")?,
@@ -155,9 +204,19 @@ pub fn filter(request: &v1::ListLearningsRequest) -> Result<Filter> {
 }
 
 pub fn search_filter(request: &v1::SearchRequest) -> Result<Filter> {
-    let &v1::SearchRequest { kind, tier, outdated, freshness, .. } = request;
-    let (bank, project) = (request.bank.clone(), request.project.clone());
-    filter(&v1::ListLearningsRequest { kind, tier, outdated, freshness, bank, project, ..Default::default() })
+    let v1::SearchRequest { kind, tier, outdated, freshness, form, bank, project, document, .. } = request.clone();
+    let list = v1::ListLearningsRequest {
+        kind,
+        tier,
+        outdated,
+        freshness,
+        form,
+        bank,
+        project,
+        document,
+        ..Default::default()
+    };
+    Ok(Filter { related_only: request.related_only, ..filter(&list)? })
 }
 
 pub fn paging(request: &v1::ListLearningsRequest) -> Result<Paging> {

@@ -56,6 +56,7 @@ fn queued(OutboxEntry { at, relayed, refusal }: OutboxEntry) -> v1::QueuedComman
         Command::Request(id, RequestedChange::Forget) => with("ask to forget", id, None),
         Command::Forget(id) => with("forget", id, None),
         Command::Restore(id) => with("bring back", id, None),
+        Command::Undo(..) => "take back a change".into(),
         Command::Erase(id, _) => with("erase", id, None),
         Command::Settle(id, _, verdict) => with(&format!("{verdict} the review of"), id, None),
         Command::Attest(id, _) => with("report an outcome of", id, None),

@@ -28,6 +28,10 @@ pub fn receipt(receipt: &Receipt, machine: &Machine) -> v1::Receipt {
         held: strings(&receipt.held),
         withheld: receipt.withheld.iter().map(withheld).collect(),
         tokens: receipt.tokens,
+        occasion: receipt.occasion.map_or(0, word::<v1::Occasion>),
+        parent: receipt.parent.map(|id| id.to_string()),
+        sent: receipt.words.as_ref().map(|words| words.sent.clone()),
+        call: receipt.words.as_ref().and_then(|words| words.call.clone()),
     }
 }
 

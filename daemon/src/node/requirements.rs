@@ -55,9 +55,9 @@ pub fn of(path: &str) -> Option<(TokenRequirement, CallKind)> {
         | ("CurationService", "ListCaptures")
         | ("PackService", "ListPacks") => (Scoped(&[]), ReadsOrRemoves),
 
-        ("KnowledgeService", "Edit") | ("BankService", "MoveBank") => (Person, Adds),
-        ("KnowledgeService", "Forget" | "Restore" | "Erase")
-        | ("CurationService", "GetDigest" | "ListReviews" | "SettleReview" | "GetGraph")
+        ("KnowledgeService", "Edit" | "EditBatch") | ("BankService", "MoveBank") => (Person, Adds),
+        ("KnowledgeService", "Forget" | "Restore" | "Erase" | "Undo")
+        | ("CurationService", "GetDigest" | "ListReviews" | "SettleReview" | "TryGuards" | "GetGraph")
         | ("UsageService", "MarkUnhelpful" | "GetStats")
         | ("BankService", "ListBanks")
         | ("PackService", "BuildPack")

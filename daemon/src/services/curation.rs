@@ -6,7 +6,7 @@ use tonic::Request;
 
 use super::{Reply, Services};
 use crate::convert::request::{self, folder, required};
-use crate::convert::{curation, event, response};
+use crate::convert::{curation, event, guard, response};
 
 #[tonic::async_trait]
 impl CurationService for Services {
@@ -51,8 +51,18 @@ impl CurationService for Services {
     async fn settle_review(&self, request: Request<SettleReviewRequest>) -> Reply<SettleReviewResponse> {
         self.answer(request, |engine, call, asked| {
             let verdict = required::<Verdict, _>(asked.verdict, "verdict")?;
-            let settled = engine.reviews.settle(call, folder(&asked.folder), &asked.id, verdict)?;
+            let (request_id, seen) = (request::if_set(&asked.request_id), request::seen(asked.seen)?);
+            let settled = engine.reviews.settle(call, folder(&asked.folder), request_id, &asked.id, verdict, seen)?;
             Ok(SettleReviewResponse { learning: Some(response::learning(&settled, &engine.machine())) })
+        })
+        .await
+    }
+
+    async fn try_guards(&self, request: Request<TryGuardsRequest>) -> Reply<TryGuardsResponse> {
+        self.answer(request, |engine, call, asked| {
+            let guards = guard::from_request(asked.guards)?;
+            let trials = engine.reviews.try_guards(call, folder(&asked.folder), guards, asked.everywhere)?;
+            Ok(TryGuardsResponse { trials: trials.iter().map(guard::trial).collect() })
         })
         .await
     }

@@ -1,6 +1,6 @@
 use tacit_api::v1::knowledge_service_server::KnowledgeService;
 use tacit_api::v1::{self, *};
-use tacit_engine::RecallQuery;
+use tacit_engine::{RecallQuery, ReceiptQuery};
 use tonic::Request;
 
 use super::{Reply, Services};
@@ -40,8 +40,9 @@ impl KnowledgeService for Services {
     async fn edit(&self, request: Request<EditRequest>) -> Reply<EditResponse> {
         self.answer(request, |engine, call, asked| {
             let amendment = request::amendment(&asked)?;
-            let request_id = if_set(&asked.request_id);
-            let written = engine.remembering.edit(call, folder(&asked.folder), request_id, &asked.id, amendment)?;
+            let (request_id, seen) = (if_set(&asked.request_id), request::seen(asked.seen)?);
+            let written =
+                engine.remembering.edit(call, folder(&asked.folder), request_id, &asked.id, amendment, seen)?;
             Ok(EditResponse {
                 learning: Some(response::learning(&written.learning, &engine.machine())),
                 outcome: response::word::<v1::Outcome>(written.outcome),
@@ -51,11 +52,40 @@ impl KnowledgeService for Services {
         .await
     }
 
+    async fn edit_batch(&self, request: Request<EditBatchRequest>) -> Reply<EditBatchResponse> {
+        self.answer_long_running(request, |engine, call, asked| {
+            let (items, places) = request::batch(asked.items, request::batch_item)?;
+            let (request_id, change) = (if_set(&asked.request_id), request::batch_change(asked.change)?);
+            let answers = engine.remembering.edit_all(call, folder(&asked.folder), request_id, items, &change)?;
+            Ok(EditBatchResponse { results: response::batch(places, answers) })
+        })
+        .await
+    }
+
+    async fn undo(&self, request: Request<UndoRequest>) -> Reply<UndoResponse> {
+        self.answer_long_running(request, |engine, call, asked| {
+            let (request_id, choice) = (if_set(&asked.request_id), request::undo_choice(asked.write.as_ref())?);
+            let undone = engine.undoing.undo(call, folder(&asked.folder), request_id, choice, asked.dry_run)?;
+            Ok(UndoResponse {
+                action: undone.action.to_string(),
+                summary: undone.summary,
+                time: undone.made.and_then(|(at, _)| response::time(at)),
+                channel: undone.made.map(|(_, channel)| channel.to_string()).unwrap_or_default(),
+                learnings: response::learnings(&undone.learnings, &engine.machine()),
+                queued: undone.is_queued,
+            })
+        })
+        .await
+    }
+
     async fn forget(&self, request: Request<ForgetRequest>) -> Reply<ForgetResponse> {
         self.answer(request, |engine, call, asked| {
-            let written =
-                engine.remembering.forget(call, folder(&asked.folder), if_set(&asked.request_id), &asked.id)?;
-            Ok(ForgetResponse { learning: Some(response::learning(&written.learning, &engine.machine())) })
+            let (request_id, seen) = (if_set(&asked.request_id), request::seen(asked.seen)?);
+            let written = engine.remembering.forget(call, folder(&asked.folder), request_id, &asked.id, seen)?;
+            Ok(ForgetResponse {
+                learning: Some(response::learning(&written.learning, &engine.machine())),
+                outcome: response::word::<v1::Outcome>(written.outcome),
+            })
         })
         .await
     }
@@ -117,6 +147,7 @@ impl KnowledgeService for Services {
                     .iter()
                     .map(|edge| Edge { id: edge.learning.to_string(), through: edge.through.clone() })
                     .collect(),
+                sources: why.sources.map(|version| version.to_string()).unwrap_or_default(),
                 evidence: response::evidence(&why, &machine),
                 history: why.history.iter().map(|recorded| event::event(recorded, &machine, about)).collect(),
             })
@@ -139,6 +170,7 @@ impl KnowledgeService for Services {
             let budget = (asked.budget > 0).then_some(asked.budget as usize);
             let question = RecallQuery {
                 command: None,
+                kept_of_call: None,
                 query: asked.query,
                 bank: asked.bank,
                 files: asked.files,
@@ -169,7 +201,10 @@ impl KnowledgeService for Services {
     async fn list_receipts(&self, request: Request<ListReceiptsRequest>) -> Reply<ListReceiptsResponse> {
         self.answer(request, |engine, call, asked| {
             let folder = asked.folder.as_deref().and_then(folder);
-            let receipts = engine.usage.receipts(call, folder, &asked.id, size(asked.limit, 10))?;
+            let conversation = asked.conversation.map(|id| request::id(&id, "conversation")).transpose()?;
+            let (prefix, with_words, limit) = (asked.id, asked.words, size(asked.limit, 10));
+            let receipts =
+                engine.usage.receipts(call, folder, ReceiptQuery { prefix, conversation, with_words, limit })?;
             let machine = engine.machine();
             Ok(ListReceiptsResponse {
                 receipts: receipts.iter().map(|receipt| usage::receipt(receipt, &machine)).collect(),

@@ -4,20 +4,21 @@ use tacit_engine::ConfirmOutcome;
 use tonic::Request;
 
 use super::{Reply, Services};
-use crate::convert::request::{folder, if_set};
+use crate::convert::request::{folder, if_set, seen};
 use crate::convert::{response, source};
 
 #[tonic::async_trait]
 impl SourceService for Services {
     async fn confirm(&self, request: Request<ConfirmRequest>) -> Reply<ConfirmResponse> {
         self.answer(request, |engine, call, asked| {
+            let request =
+                tacit_engine::ConfirmRequest { text: asked.text, cites: asked.cites, seen: seen(asked.seen)? };
             let (learning, outcome, review) = match engine.remembering.confirm(
                 call,
                 folder(&asked.folder),
                 if_set(&asked.request_id),
                 &asked.id,
-                asked.text,
-                &asked.cites,
+                request,
             )? {
                 ConfirmOutcome::Written(written) => {
                     (written.learning, response::word::<v1::Outcome>(written.outcome), None)
@@ -41,6 +42,20 @@ impl SourceService for Services {
         .await
     }
 
+    async fn list_documents(&self, request: Request<ListDocumentsRequest>) -> Reply<ListDocumentsResponse> {
+        self.answer(request, |engine, call, _| {
+            let machine = engine.machine();
+            let documents = engine.documents.list(call)?.into_iter().map(|document| KnownDocument {
+                project: response::project(Some(document.project), &machine),
+                path: document.path,
+                learnings: document.learnings as u32,
+                studied: document.is_studied,
+            });
+            Ok(ListDocumentsResponse { documents: documents.collect() })
+        })
+        .await
+    }
+
     async fn check(&self, request: Request<CheckRequest>) -> Reply<CheckResponse> {
         self.answer_long_running(request, |engine, call, asked| {
             let report = engine.documents.check(call, folder(&asked.folder), &asked.paths, asked.since.as_deref())?;
@@ -51,7 +66,7 @@ impl SourceService for Services {
 
     async fn publish(&self, request: Request<PublishRequest>) -> Reply<PublishResponse> {
         self.answer_long_running(request, |engine, call, asked| {
-            let here = asked.folder.clone();
+            let (here, call) = (asked.folder.clone(), &call.named(if_set(&asked.request_id)));
             let report = engine.publishing.publish(call, folder(&here), &source::publish_request(asked)?)?;
             Ok(source::published(report, &engine.machine()))
         })

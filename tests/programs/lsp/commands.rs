@@ -26,7 +26,7 @@ fn an_outdated_learning_is_confirmed_or_forgotten_from_its_actions() {
     assert_eq!(field(&json!(actions), "command"), ["tacit.confirm", "tacit.forget", "tacit.remember"]);
     assert_eq!(
         editor.greeting["capabilities"]["executeCommandProvider"]["commands"],
-        json!(field(&json!(actions), "command"))
+        json!(["tacit.confirm", "tacit.forget", "tacit.remember", "tacit.undo"])
     );
     let arguments: Vec<&Value> = actions.iter().map(|action| &action["arguments"]).collect();
     assert_eq!(json!(arguments), json!([[chosen], [chosen], [{"uri": uri, "range": cursor}]]));
@@ -44,6 +44,9 @@ fn an_outdated_learning_is_confirmed_or_forgotten_from_its_actions() {
     editor.hears("is confirmed");
     editor.marks("limits.py", &[]);
     assert_eq!(tacit.freshness(&id), "fresh");
+
+    assert_eq!(editor.execute("tacit.undo", json!(null)), Ok(json!({"ids": [id]})));
+    editor.marks("limits.py", &name_on(2));
 }
 
 #[test]

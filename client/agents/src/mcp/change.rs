@@ -104,7 +104,7 @@ pub async fn forget(link: &Connection, person: Person, input: inputs::Forget) ->
     match person.confirms(format!("Tacit: forget {}?\n{}", short(&id), quoted(&learning.text))).await {
         Answer::Yes => {
             let undo = format!("Forgotten. The user can undo that with `tacit forget {} --undo`.", short(&id));
-            let request = ForgetRequest { folder, request_id: request_id(), id };
+            let request = ForgetRequest { folder, request_id: request_id(), id, seen: None };
             let forgotten = link.as_person().knowledge().forget(request).await?.into_inner().learning;
             Ok(said(text::not_forgotten(&forgotten.unwrap_or_default()).map_or(undo, String::from)))
         }
@@ -119,7 +119,7 @@ pub async fn forget(link: &Connection, person: Person, input: inputs::Forget) ->
 pub async fn confirm(link: &Connection, inputs::Confirm { id, text, cites }: inputs::Confirm) -> Result<String> {
     let cites = cites.unwrap_or_default();
     let later = if cites.is_empty() { "" } else { " Once they have, confirm it again with the same `cites`." };
-    let request = ConfirmRequest { folder: link.folder.clone(), request_id: request_id(), id, text, cites };
+    let request = ConfirmRequest { folder: link.folder.clone(), request_id: request_id(), id, text, cites, seen: None };
     let reply = link.client.sources().confirm(request).await?.into_inner();
     Ok(match reply.review {
         Some(review) => format!(

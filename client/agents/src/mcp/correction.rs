@@ -27,7 +27,12 @@ pub async fn keep(link: &Connection, person: Person, input: KeepCorrection) -> R
         Answer::Absent => return Ok(said(format!("{LEFT_OPEN}\n{}", entry(&rule)))),
         Answer::Awaited(asking) => return Ok(asking.into()),
     };
-    let request = SettleReviewRequest { folder: link.folder.clone(), id: review.id, verdict: verdict.into() };
+    let request = SettleReviewRequest {
+        folder: link.folder.clone(),
+        id: review.id,
+        verdict: verdict.into(),
+        ..Default::default()
+    };
     let rule = link.as_person().curation().settle_review(request).await?.into_inner().learning.unwrap_or_default();
     Ok(said(match verdict {
         Verdict::Accept => format!("The user approved it, and it holds from now on.\n{}", entry(&rule)),

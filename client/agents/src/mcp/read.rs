@@ -92,8 +92,12 @@ fn with_evidence(why: WhyResponse) -> String {
 }
 
 pub async fn used(link: &Connection, inputs::ShowUsed { receipt }: inputs::ShowUsed) -> Result<String> {
-    let request =
-        ListReceiptsRequest { id: receipt.unwrap_or_default(), limit: SEARCHED, folder: Some(link.folder.clone()) };
+    let request = ListReceiptsRequest {
+        id: receipt.unwrap_or_default(),
+        limit: SEARCHED,
+        folder: Some(link.folder.clone()),
+        ..Default::default()
+    };
     let mut receipts = link.client.knowledge().list_receipts(request).await?.into_inner().receipts;
     // MCP does not say which conversation is asking. It is the one that was last heard from here.
     let latest = receipts.first().and_then(|receipt| receipt.conversation.clone());

@@ -4,6 +4,7 @@
 
 mod archive;
 mod bank;
+mod batch;
 mod bulk;
 mod capture;
 mod check;
@@ -33,6 +34,7 @@ mod stats;
 mod study;
 mod team;
 mod ui;
+mod undo;
 mod uninstall;
 mod usage;
 mod write;
@@ -139,7 +141,7 @@ pub enum Command {
     #[command(after_help = examples!("tacit search \"retry policy\"", "tacit search E0502 --limit 3"))]
     Search(read::Search),
     /// List learnings, with their freshness here
-    #[command(after_help = examples!("tacit list --rules --here", "tacit list --stale", "tacit list --status forgotten"))]
+    #[command(after_help = examples!("tacit list --rules --here", "tacit list --stale", "tacit list --document README.md", "tacit list --status forgotten"))]
     List(read::List),
     /// Show a learning with its evidence, its history, and the change that outdated it
     #[command(after_help = examples!("tacit why 3f9k"))]
@@ -148,7 +150,7 @@ pub enum Command {
     #[command(after_help = examples!("tacit confirm 3f9k", "tacit confirm 3f9k --text \"Uploads are retried five times.\""))]
     Confirm(write::ConfirmArgs),
     /// Learn from instruction files, READMEs, decision records or notes, and keep up with them
-    #[command(after_help = examples!("tacit study", "tacit study docs/", "tacit study ~/notes --everywhere"))]
+    #[command(after_help = examples!("tacit study", "tacit study docs/", "tacit study ~/notes --everywhere", "tacit study --stop docs/old-notes.md"))]
     Study(study::Study),
     /// List the claims in instruction files, and the learnings, that no longer match the code. Needs no set-up
     #[command(after_help = examples!("tacit check", "tacit check --since origin/main --format github", "tacit check README.md"))]
@@ -168,19 +170,24 @@ pub enum Command {
     #[command(after_help = examples!(
         "tacit edit 3f9k --text \"Uploads are retried five times.\" --cite src/limits.py:10-12",
         "tacit edit 3f9k --rule --paths \"db/**\"",
-        "tacit edit 3f9k --pause",
+        "tacit edit 3f9k 7c2d --pause",
+        "tacit edit $(tacit list --ids --form fix --project shop) --here",
     ))]
     Edit(write::Edit),
-    /// Stop serving a learning, undo that, or erase it from the disk
+    /// Stop serving learnings, bring them back, or erase one from the disk
     #[command(after_help = examples!(
         "tacit forget 3f9k",
+        "tacit forget --document docs/old-notes.md",
         "tacit forget 3f9k --undo",
         "tacit forget 3f9k --erase --yes",
         "tacit forget --erase --project ~/src/shop",
     ))]
     Forget(write::Forget),
+    /// Take back your last change to learnings, wherever you made it. Run it again for the one before
+    #[command(after_help = examples!("tacit undo", "tacit undo --dry-run", "tacit undo 3f9k"))]
+    Undo(undo::UndoArgs),
     /// Show the receipt of the last recall, or of an earlier one
-    #[command(after_help = examples!("tacit used", "tacit used --limit 5"))]
+    #[command(after_help = examples!("tacit used", "tacit used --limit 5", "tacit used --conversation"))]
     Used(usage::UsedArgs),
     /// Mark a reference as unhelpful, so that it needs a better match to be given again
     #[command(after_help = examples!("tacit unhelpful 3f9k", "tacit unhelpful 3f9k --undo"))]
@@ -367,6 +374,7 @@ pub fn run(command: Command, options: GlobalOptions) -> Result<Report> {
         Command::Share(args) => share::run(&session()?, args),
         Command::Edit(edit) => write::edit(&session()?, edit),
         Command::Forget(forget) => write::forget(&session()?, forget),
+        Command::Undo(args) => undo::run(&session()?, args),
         Command::Used(args) => usage::used(&session()?, args),
         Command::Unhelpful(args) => usage::unhelpful(&session()?, args),
         Command::Stats(args) => stats::run(&session()?, args),

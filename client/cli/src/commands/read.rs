@@ -4,8 +4,8 @@ use clap::Args;
 use serde_json::json;
 use tacit_api::MOST_ITEMS;
 use tacit_api::v1::{
-    AskRequest, Caller, Kind, Learning, ListLearningsRequest, ReachKind, RecallRequest, Scope, SearchRequest, Status,
-    Tier,
+    AskRequest, Caller, Form, Kind, Learning, ListLearningsRequest, ReachKind, RecallRequest, Scope, SearchRequest,
+    Status, Tier,
 };
 use tacit_common::error::{Result, cannot};
 use tacit_common::output::{DIM, Report, STRONG, aside, inert, note, paint};
@@ -99,6 +99,15 @@ pub struct List {
     /// Only those that came from this project, or are limited to it
     #[arg(long, value_name = "NAME")]
     pub project: Option<String>,
+    /// Only those of this form
+    #[arg(long, value_parser = one_of::<Form>(&["note", "fix", "workflow", "principle"]))]
+    pub form: Option<Form>,
+    /// Only those that were studied from this file. With --project, its path is from that project's root
+    #[arg(long, value_name = "PATH")]
+    pub document: Option<String>,
+    /// Print only their ids, for `tacit edit`, `forget` or `publish`
+    #[arg(long)]
+    pub ids: bool,
 }
 
 pub fn recall(session: &Session, recall: Recall) -> Result<Report> {
@@ -198,6 +207,10 @@ pub fn search(session: &Session, Search { query, bank, limit }: Search) -> Resul
 }
 
 pub fn list(session: &Session, list: List) -> Result<Report> {
+    let (project, document) = match (list.project, list.document) {
+        (None, Some(path)) => Some(super::batch::document_here(session, &path)?).unzip(),
+        given => given,
+    };
     let request = ListLearningsRequest {
         statuses: list.status.into_iter().map(Into::into).collect(),
         kind: list.rules.then_some(Kind::Rule).or(list.facts.then_some(Kind::Fact)).unwrap_or_default().into(),
@@ -208,14 +221,18 @@ pub fn list(session: &Session, list: List) -> Result<Report> {
         bank: list.bank,
         caller: list.origin.unwrap_or_default().into(),
         channel: list.channel,
-        project: list.project,
+        project,
+        document,
+        form: list.form.unwrap_or_default().into(),
         here: list.here,
         ..ListLearningsRequest::default()
     };
     let if_none =
         if request == ListLearningsRequest::default() { "Nothing yet. Try: tacit remember \"…\"" } else { "None." };
     let learnings = all_learnings(session, request)?;
-    Ok(Report::new(json!({"learnings": json::each(&learnings, json::learning)}), entries(&learnings, if_none)))
+    let ids = || learnings.iter().map(|learning| format!("{}\n", learning.id)).collect();
+    let shown = if list.ids { ids() } else { entries(&learnings, if_none) };
+    Ok(Report::new(json!({"learnings": json::each(&learnings, json::learning)}), shown))
 }
 
 pub fn all_learnings(session: &Session, filter: ListLearningsRequest) -> Result<Vec<Learning>> {

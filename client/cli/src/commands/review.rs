@@ -4,10 +4,10 @@ use clap::Args;
 use dialoguer::Select;
 use serde_json::{Value, json};
 use tacit_api::EnumWord;
-use tacit_api::v1::{Learning, ListReviewsRequest, Outcome, Review, SettleReviewRequest, Verdict};
+use tacit_api::v1::{Learning, ListReviewsRequest, Outcome, Review, Seen, SettleReviewRequest, Verdict};
 use tacit_common::error::{ClientError, Result};
 use tacit_common::output::{DIM, Report, STRONG, aside, count, inert, paint};
-use tacit_common::session::{GlobalOptions, Session};
+use tacit_common::session::{GlobalOptions, Session, request_id, seen};
 use tacit_common::show::{guards, json, text};
 
 use crate::ask;
@@ -24,7 +24,7 @@ pub struct ReviewArgs {
 
 pub fn run(session: &Session, ReviewArgs { id, verdict }: ReviewArgs, options: GlobalOptions) -> Result<Report> {
     if let Some((id, verdict)) = id.zip(verdict) {
-        let learning = settle(session, id, verdict)?;
+        let learning = settle(session, id, verdict, None)?;
         let said = text::waiting(&learning, Outcome::Updated).unwrap_or("Your verdict is recorded.");
         return Ok(super::write::learning_report(said, &learning));
     }
@@ -40,7 +40,7 @@ pub fn run(session: &Session, ReviewArgs { id, verdict }: ReviewArgs, options: G
             let picked = Select::new().items(labels).default(choices.len()).interact_opt();
             let picked = picked.map_err(|error| ClientError::new(error, "settle it with `tacit review ID VERDICT`"))?;
             match picked.map(|at| choices.get(at)) {
-                Some(Some((verdict, _))) => aside(text::entry(&settle(session, review.id, *verdict)?).trim_end()),
+                Some(Some((verdict, _))) => aside(text::entry(&answer(session, &review, *verdict)?).trim_end()),
                 Some(None) => skipped.push(review.id),
                 None => break,
             }
@@ -63,8 +63,14 @@ pub fn run(session: &Session, ReviewArgs { id, verdict }: ReviewArgs, options: G
     Ok(Report::new(json!({"reviews": json::each(&reviews, as_json)}), shown))
 }
 
-pub fn settle(session: &Session, id: String, verdict: Verdict) -> Result<Learning> {
-    let request = SettleReviewRequest { folder: session.folder.clone(), id, verdict: verdict.into() };
+/// Settles a review that the person was shown. It is refused if its learning has changed since.
+pub fn answer(session: &Session, review: &Review, verdict: Verdict) -> Result<Learning> {
+    settle(session, review.id.clone(), verdict, review.learning.as_ref().map(seen))
+}
+
+fn settle(session: &Session, id: String, verdict: Verdict, seen: Option<Seen>) -> Result<Learning> {
+    let (folder, request_id) = (session.folder.clone(), request_id());
+    let request = SettleReviewRequest { folder, request_id, id, verdict: verdict.into(), seen };
     Ok(session.call(session.client.curation().settle_review(request))?.learning.unwrap_or_default())
 }
 

@@ -28,7 +28,7 @@ pub struct Study {
     /// Only list the documents
     #[arg(long, conflicts_with = "accept_rules")]
     pub dry_run: bool,
-    /// Stop studying them again when they change. What was learned stays
+    /// Stop studying them, even as part of a wider study, until you name them again. What was learned stays
     #[arg(long, conflicts_with_all = ["everywhere", "accept_rules", "dry_run"])]
     pub stop: bool,
 }
@@ -37,7 +37,8 @@ pub struct Study {
 pub fn run(session: &Session, study: Study, may_ask: bool) -> Result<Report> {
     let documents = call(session, &study)?;
     if study.stop {
-        return Ok(Report::new(json!({"documents": []}), "They will not be studied again. What was learned stays."));
+        let said = "They will not be studied again. What was learned stays; `tacit forget --document PATH` forgets it.";
+        return Ok(Report::new(json!({"documents": []}), said));
     }
     if study.dry_run {
         let paths: String = documents.iter().map(|document| inert(&document.path) + "\n").collect();
@@ -56,7 +57,7 @@ pub fn run(session: &Session, study: Study, may_ask: bool) -> Result<Report> {
     };
     let rules = accepted.len();
     let trials: Vec<String> = accepted.iter().flat_map(|review| &review.trials).map(guards::trial).collect();
-    accepted.into_iter().try_for_each(|review| review::settle(session, review.id, Verdict::Accept).map(drop))?;
+    accepted.iter().try_for_each(|review| review::answer(session, review, Verdict::Accept).map(drop))?;
     said.extend((rules > 0).then(|| format!("Made {}.\n", count(rules, "rule"))));
     said.extend(trials.iter().map(|trial| inert(trial) + "\n"));
     said.extend((!offered.is_empty()).then(|| {

@@ -5,18 +5,19 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use tacit_api::EnumWord;
+use tacit_api::v1::edit_batch_request::Change;
 use tacit_api::v1::edit_request::{Citations, Guards};
 use tacit_api::v1::{
     ConfirmRequest, EditRequest, ForgetRequest, Guard, Kind, Learning, Outcome, Reach, ReachKind, RememberRequest,
-    RestoreRequest, Scope, Statement, Supersession,
+    RestoreRequest, Scope, Statement, Status, Supersession,
 };
 use tacit_common::error::{ClientError, Result, cannot};
 use tacit_common::output::{DIM, Report, aside, count, inert, note, paint};
-use tacit_common::session::{Session, request_id};
+use tacit_common::session::{Session, request_id, seen};
 use tacit_common::show::{guards, json, text};
 
-use super::erase;
 use super::guard_flags::GuardFlags;
+use super::{batch, erase};
 use crate::ask;
 use crate::commands::one_of;
 
@@ -80,8 +81,9 @@ pub struct Remember {
 
 #[derive(Args)]
 pub struct Edit {
-    /// The learning's id, or any unique start of it
-    pub id: String,
+    /// The learning's id, or any unique start of it. Several can be paused, resumed or given a reach together
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<String>,
     /// Its new text
     #[arg(long)]
     pub text: Option<String>,
@@ -90,6 +92,12 @@ pub struct Edit {
     /// Replace its citations, which makes a stale learning fresh (repeatable)
     #[arg(long, value_name = "CITATION")]
     pub cite: Vec<String>,
+    /// Add a citation, and leave the others as they are (repeatable)
+    #[arg(long, value_name = "CITATION", conflicts_with_all = ["cite", "no_cites"])]
+    pub add_cite: Vec<String>,
+    /// Remove one citation (repeatable)
+    #[arg(long, value_name = "CITATION", conflicts_with_all = ["cite", "no_cites"])]
+    pub drop_cite: Vec<String>,
     /// Remove its citations
     #[arg(long, conflicts_with = "cite")]
     pub no_cites: bool,
@@ -120,11 +128,16 @@ pub struct Edit {
     pub guards: Box<GuardFlags>,
 }
 
+const FORGETS_MANY: [&str; 3] = ["document", "project", "everything"];
+
 #[derive(Args)]
 pub struct Forget {
-    /// The learning's id, or any unique start of it
-    #[arg(required_unless_present_any = ["project", "everything"], conflicts_with_all = ["project", "everything"])]
-    pub id: Option<String>,
+    /// The learnings' ids, or any unique start of each
+    #[arg(value_name = "ID", required_unless_present_any = FORGETS_MANY, conflicts_with_all = FORGETS_MANY)]
+    pub ids: Vec<String>,
+    /// Forget all that was studied from this file
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["project", "everything", "erase"])]
+    pub document: Option<String>,
     /// Erase all your learnings and observations of a project
     #[arg(long, value_name = "DIR|NAME", requires = "erase", conflicts_with = "everything")]
     pub project: Option<String>,
@@ -175,6 +188,9 @@ pub fn remember(session: &Session, remember: &Remember) -> Result<Report> {
     let said = match outcome {
         Outcome::Added => format!("Remembered as {meaning}."),
         Outcome::Repeated => format!("Already known as a {}, which now has more evidence.", learning.kind().word()),
+        Outcome::Unchanged if remember.kind.fact && learning.kind() == Kind::Rule => {
+            format!("That is a rule already, so nothing changed. To make it a fact: tacit edit {id} --fact")
+        }
         Outcome::Unchanged => "Already known, so nothing changed.".into(),
         _ => "Updated.".into(),
     };
@@ -195,8 +211,10 @@ pub fn remember(session: &Session, remember: &Remember) -> Result<Report> {
 }
 
 pub fn edit(session: &Session, edit: Edit) -> Result<Report> {
+    let learnings = batch::named(session, &edit.ids)?;
+    let shown = learnings.first().cloned().unwrap_or_default();
     let mut request = EditRequest {
-        guards: edited_guards(session, &edit)?,
+        guards: edited_guards(&shown, &edit)?,
         text: edit.text,
         kind: kind(&edit.kind).into(),
         reach: if edit.in_bank {
@@ -206,29 +224,56 @@ pub fn edit(session: &Session, edit: Edit) -> Result<Report> {
         },
         bank: edit.bank,
         cites: (edit.no_cites || !edit.cite.is_empty()).then_some(Citations { cites: edit.cite }),
+        add_cites: edit.add_cite,
+        drop_cites: edit.drop_cite,
         active: (edit.pause || edit.resume).then_some(edit.resume),
         ..EditRequest::default()
     };
-    if request == EditRequest::default() {
-        request.text = Some(text_from_editor(session, &edit.id)?);
+    if learnings.len() > 1 {
+        return edit_many(session, &learnings, request);
     }
-    let request = EditRequest { folder: session.folder.clone(), request_id: request_id(), id: edit.id, ..request };
-    let reply = session.call(session.client.knowledge().edit(request))?;
+    // The editor's text and the list of guards are made from the learning as it was read.
+    let is_from_shown = request == EditRequest::default() || request.guards.is_some();
+    if request == EditRequest::default() {
+        request.text = Some(text_from_editor(&shown.text)?);
+    }
+    let (folder, seen) = (session.folder.clone(), is_from_shown.then(|| seen(&shown)));
+    let request = EditRequest { folder, request_id: request_id(), id: shown.id, seen, ..request };
+    let typed = request.text.clone().filter(|_| is_from_shown && request.guards.is_none());
+    let reply = session.call(session.client.knowledge().edit(request));
+    let reply =
+        reply.inspect_err(|_| typed.iter().for_each(|text| note(&format!("you had written: {}", inert(text)))))?;
     let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
     let said = if outcome == Outcome::Unchanged { "Nothing changed." } else { "Updated." };
     Ok(written(&learning, outcome, reply.masked, said, None))
 }
 
+fn edit_many(session: &Session, learnings: &[Learning], request: EditRequest) -> Result<Report> {
+    let has_more = EditRequest { active: None, reach: None, ..request.clone() } != EditRequest::default();
+    match (request.active, request.reach) {
+        (Some(active), None) if !has_more => {
+            batch::change(session, learnings, Change::Active(active), if active { "Resumed" } else { "Paused" })
+        }
+        (None, Some(reach)) if !has_more => {
+            batch::change(session, learnings, Change::Reach(reach), "Changed the reach of")
+        }
+        _ => Err(ClientError::new(
+            "several learnings take one change: --pause, --resume or a reach",
+            "edit them one at a time for anything else",
+        )),
+    }
+}
+
 /// All of the rule's guards as the flags leave them, or `None` if no flag is about guards.
-fn edited_guards(session: &Session, edit: &Edit) -> Result<Option<Guards>> {
+fn edited_guards(rule: &Learning, edit: &Edit) -> Result<Option<Guards>> {
     let (added, named) =
         (edit.guards.guards(), [&edit.pause_guard[..], &edit.resume_guard, &edit.remove_guard].concat());
     if added.is_empty() && named.is_empty() {
         return Ok(None);
     }
-    let own = session.why(&edit.id)?.learning.unwrap_or_default().guards;
+    let own = rule.guards.clone();
     if let Some(number) = named.iter().find(|number| !(1..=own.len()).contains(number)) {
-        let hint = format!("`tacit why {}` shows its guards", edit.id);
+        let hint = format!("`tacit why {}` shows its guards", text::short(&rule.id));
         return Err(ClientError::new(format!("it has no guard {number}"), hint));
     }
     let kept = own.into_iter().zip(1..).filter(|(_, number)| !edit.remove_guard.contains(number));
@@ -252,7 +297,8 @@ pub struct ConfirmArgs {
 }
 
 pub fn confirm(session: &Session, ConfirmArgs { id, text, cites }: ConfirmArgs) -> Result<Report> {
-    let request = ConfirmRequest { folder: session.folder.clone(), request_id: request_id(), id, text, cites };
+    let request =
+        ConfirmRequest { folder: session.folder.clone(), request_id: request_id(), id, text, cites, seen: None };
     let reply = session.call(session.client.sources().confirm(request))?;
     let (outcome, learning) = (reply.outcome(), reply.learning.unwrap_or_default());
     let said =
@@ -260,14 +306,13 @@ pub fn confirm(session: &Session, ConfirmArgs { id, text, cites }: ConfirmArgs) 
     Ok(written(&learning, outcome, 0, said, None))
 }
 
-fn text_from_editor(session: &Session, id: &str) -> Result<String> {
-    let earlier = session.why(id)?.learning.unwrap_or_default().text;
+fn text_from_editor(earlier: &str) -> Result<String> {
     let hint = "say what to change, as in `--text \"…\"`; `tacit edit --help` lists the flags";
     if !ask::has_terminal() {
         return Err(ClientError::new("no change was given, and there is no terminal for an editor", hint));
     }
-    let edited = dialoguer::Editor::default().edit(&earlier).map_err(cannot("run your editor", hint))?;
-    Ok(edited.unwrap_or(earlier))
+    let edited = dialoguer::Editor::default().edit(earlier).map_err(cannot("run your editor", hint))?;
+    Ok(edited.unwrap_or_else(|| earlier.into()))
 }
 
 fn written(learning: &Learning, outcome: Outcome, masked: u32, said: &str, footer: Option<String>) -> Report {
@@ -292,7 +337,11 @@ pub fn learning_report(said: &str, learning: &Learning) -> Report {
 
 pub fn forget(session: &Session, forget: Forget) -> Result<Report> {
     let (folder, request_id) = (session.folder.clone(), request_id());
-    let Some(id) = forget.id else { return erase::all(session, forget.project, forget.yes) };
+    let id = match (&forget.ids[..], &forget.document) {
+        ([], None) => return erase::all(session, forget.project, forget.yes),
+        ([id], _) => id.clone(),
+        _ => return forget_many(session, &forget),
+    };
     if forget.undo {
         let restored = session.call(session.client.knowledge().restore(RestoreRequest { folder, request_id, id }))?;
         let learning = restored.learning.unwrap_or_default();
@@ -310,12 +359,28 @@ pub fn forget(session: &Session, forget: Forget) -> Result<Report> {
     if forget.erase {
         return erase::one(session, shown.id);
     }
-    let forgotten =
-        session.call(session.client.knowledge().forget(ForgetRequest { folder, request_id, id: shown.id }))?;
+    let request = ForgetRequest { folder, request_id, seen: Some(seen(&shown)), id: shown.id };
+    let forgotten = session.call(session.client.knowledge().forget(request))?;
     let learning = forgotten.learning.unwrap_or_default();
     let undo = format!("Forgotten. To undo: tacit forget {id} --undo");
     let said = text::not_forgotten(&learning).unwrap_or(&undo);
     Ok(learning_report(said, &learning))
+}
+
+fn forget_many(session: &Session, forget: &Forget) -> Result<Report> {
+    if forget.erase {
+        return Err(ClientError::new("only one learning can be erased at a time", "name one, or a whole --project"));
+    }
+    let learnings = match &forget.document {
+        Some(path) if forget.undo => batch::studied_from(session, path, &[Status::Forgotten])?,
+        Some(path) => batch::studied_from(session, path, &[Status::Active, Status::Paused, Status::Proposed])?,
+        None => batch::named(session, &forget.ids)?,
+    };
+    if forget.undo {
+        return batch::change(session, &learnings, Change::Forget(false), "Brought back");
+    }
+    batch::confirm_forgetting(&learnings, forget.yes)?;
+    batch::change(session, &learnings, Change::Forget(true), "Forgot")
 }
 
 #[derive(Args)]

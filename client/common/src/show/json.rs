@@ -130,6 +130,10 @@ pub fn receipt(receipt: &Receipt) -> Value {
         "held": receipt.held,
         "withheld": each(&receipt.withheld, |w| json!({"id": w.id, "why": w.why().word(), "in_favour_of": w.in_favour_of})),
         "tokens": receipt.tokens,
+        "occasion": (receipt.occasion != 0).then(|| receipt.occasion().word()),
+        "parent": receipt.parent,
+        "sent": receipt.sent,
+        "call": receipt.call,
     })
 }
 

@@ -6,6 +6,6 @@ pub mod guards;
 pub mod json;
 pub mod text;
 
-fn timestamp(time: Option<prost_types::Timestamp>) -> Option<jiff::Timestamp> {
+pub fn timestamp(time: Option<prost_types::Timestamp>) -> Option<jiff::Timestamp> {
     time.and_then(|time| jiff::Timestamp::new(time.seconds, time.nanos).ok())
 }

@@ -11,9 +11,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tacit_access::{Error, Place, Places, Records, Result, Searcher};
-use tacit_knowledge::{Bank, Learning, Observation, Visible, VisibleEvent};
+use tacit_knowledge::{Bank, Id, Learning, Observation, Visible, VisibleEvent};
 use tacit_ledger::Call;
-use tacit_recall::{BoundFilter, CauseGraph, CheckedLearning, Edge, Filter, LearningPage, Paging, Query, list};
+use tacit_recall::{
+    BoundFilter, Candidate, CauseGraph, CheckedLearning, Edge, Filter, LearningPage, Paging, Query, list,
+};
 
 use crate::settings::EngineSettings;
 
@@ -24,6 +26,8 @@ pub struct Provenance {
     /// The observations that it lists as evidence, as far as the caller may see them here.
     pub observations: Vec<Visible<Observation>>,
     pub cited: Vec<AnchorEvidence>,
+    /// For a person: the version of the code that `cited` shows.
+    pub sources: Option<Id>,
     pub edges: Vec<Edge>,
 }
 
@@ -43,6 +47,8 @@ impl Browsing {
         let seen =
             self.records.observations(learning.weight.evidence.iter().filter_map(|evidence| evidence.observation()))?;
         let (edges, _) = self.searcher.searching(call, &place, &Query::of(""), |search| search.edges(&learning))?;
+        // This comes before the diffs, so that it is never newer than what the person is shown.
+        let sources = (!viewer.is_agent()).then(|| self.places.sources_version(&place, &learning)).transpose()?;
         let checked =
             CheckedLearning::new(learning.clone(), &self.records.views().store, &self.places.environment(&place))?;
         let mut cited = self.cited(&checked, &history, &place);
@@ -55,6 +61,7 @@ impl Browsing {
             history: history.into_iter().map(|event| viewer.event(event, Some(&learning))).collect(),
             learning: checked,
             cited,
+            sources,
             edges,
         })
     }
@@ -80,8 +87,10 @@ impl Browsing {
                 CheckedLearning::new(learning.clone(), search.store, search.environment)
                     .map(|now| sieve.passes_freshness(now.freshness()))
             };
-            let keep = |learning: &Learning| {
-                Ok(sieve.passes(learning) && (!sieve.asks_for_freshness() || is_as_fresh(learning)?))
+            let keep = |learning: &Learning, candidate: &Candidate| {
+                Ok((!filter.related_only || search.is_related(candidate))
+                    && sieve.passes(learning)
+                    && (!sieve.asks_for_freshness() || is_as_fresh(learning)?))
             };
             search.best_among(filter.bank.as_ref(), limit, |partition| sieve.passes_partition(partition), keep)
         })

@@ -3,15 +3,19 @@
 use tacit_access::Result;
 use tacit_conversation::notes::Note;
 use tacit_conversation::{HookStep, MOST_OPENED, MOST_RECENT, notes, put_first};
+use tacit_curation::capture::{RawCall, keep};
 use tacit_documents::is_document;
-use tacit_knowledge::{Digest, Kind, Receipt, Switch};
+use tacit_knowledge::{Digest, Kind, Occasion, Receipt, ReceiptWords, Switch, limits};
 use tacit_recall::{Context, DeliveryState, Query};
+use tacit_redact::mask;
 
 use crate::conversation::{Exchange, ROOM_TO_ASK};
 use crate::recalling::{ConversationContext, RecallQuery};
 
 /// One conversation in this many gets no briefing lines that are on trial, to see if they are still needed.
 const TRIAL_EVERY: u8 = 4;
+/// How much of a call's command a receipt keeps.
+pub(super) const LONGEST_CALL: usize = 1_000;
 
 #[derive(Default)]
 pub struct Delivery {
@@ -50,7 +54,7 @@ impl Exchange<'_> {
             Some(self.conversation.budget.unwrap_or(usize::MAX).min(self.service.settings.budget).saturating_sub(room));
         let counts_bytes = self.conversation.budget.is_some();
 
-        let (context, mut receipt) = self.with_tally(|tally| -> Result<_> {
+        let (context, receipt) = self.with_tally(|tally| -> Result<_> {
             let summary = Some(&self.conversation.summary).filter(|name| !name.is_empty()).map(Digest::of);
             if summary.is_some() && std::mem::replace(&mut tally.summary, summary) != summary {
                 tally.lose_history();
@@ -95,8 +99,16 @@ impl Exchange<'_> {
             }
             Ok((context, receipt))
         })?;
-        receipt.conversation = Some((self.conversation.agent.clone(), self.id));
+        let occasion = match step {
+            HookStep::Start => Occasion::Opening,
+            HookStep::Turn => Occasion::Message,
+            HookStep::ToolCall if receipt.is_for_error => Occasion::Failure,
+            HookStep::ToolCall => Occasion::Call,
+        };
+        let mut receipt = self.in_conversation(receipt, occasion);
+        let mut words = ReceiptWords { sent: context.text.clone(), call: question.kept_of_call };
         if self.is_late() {
+            words.sent.clear();
             (receipt.rules, receipt.references, receipt.outdated, receipt.held, receipt.tokens) = Default::default();
             receipt.briefing.clear();
             receipt.notices.push("the answer was too late for the agent, so nothing was given".into());
@@ -105,8 +117,25 @@ impl Exchange<'_> {
         // Most tool calls are given nothing. Keep no receipt for those, or they would bury the useful ones.
         let says_something = !context.text.is_empty() || (receipt.is_for_error && !receipt.withheld.is_empty());
         let receipt = (step == HookStep::Turn || says_something).then_some(receipt);
-        receipt.iter().for_each(|receipt| self.service.receipts.keep(self.call.caller.user.id, receipt.clone()));
+        if let Some(receipt) = &receipt {
+            self.service.recalling.keep_receipt(self.call, receipt.clone(), words);
+        }
         let notes = receipt.iter().flat_map(|receipt| notes::of_context(&context, receipt, step)).collect();
         Ok(Delivery { context, receipt, notes })
+    }
+
+    pub(super) fn in_conversation(&self, receipt: Receipt, occasion: Occasion) -> Receipt {
+        Receipt {
+            conversation: Some((self.conversation.agent.clone(), self.id)),
+            parent: (self.id != self.main_id).then_some(self.main_id),
+            occasion: Some(occasion),
+            ..receipt
+        }
+    }
+
+    /// The command or the path of a call for its receipt, if an observation here would keep that.
+    pub(super) fn kept_of_call(&self, tool: &str, raw: &RawCall) -> Option<String> {
+        let input = self.may(Switch::Remember).then(|| keep(tool, raw, &self.place.machine, |_| None).input)??;
+        Some(limits::start_of(&mask(&input).text, LONGEST_CALL))
     }
 }

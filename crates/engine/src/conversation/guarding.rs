@@ -11,10 +11,10 @@ use tacit_conversation::notes::{Note, NoteKind};
 use tacit_conversation::{BrokenRule, HookStep, IN_A_NOTE, Offer, describe_call, how_to_pause, rules_of};
 use tacit_curation::capture::{RawCall, command_line};
 use tacit_knowledge::identity::next_incident_key;
-use tacit_knowledge::{Command, Ending, Id, Incident, Switch};
-use tacit_ledger::{Call, Submission, new_id};
+use tacit_knowledge::{Command, Ending, Id, Incident, Occasion, Receipt, ReceiptWords, Switch};
+use tacit_ledger::{Call, Submission, new_id, now};
 use tacit_recall::guards::Breach;
-use tacit_recall::one_line;
+use tacit_recall::{one_line, tokens_in};
 
 use super::calls::tool_call;
 use crate::conversation::surroundings::AgentEnvironment;
@@ -57,7 +57,11 @@ impl Conversations {
             && self.guard_index.has_section_on(project, &line)
         {
             let delivery = exchange.deliver(
-                Some(RecallQuery { command: Some(line), ..RecallQuery::default() }),
+                Some(RecallQuery {
+                    command: Some(line),
+                    kept_of_call: exchange.kept_of_call(tool, raw),
+                    ..RecallQuery::default()
+                }),
                 &[],
                 HookStep::ToolCall,
             )?;
@@ -84,6 +88,13 @@ impl Conversations {
         let (subject, words) = (describe_call(first), one_line(&rule.text, IN_A_NOTE));
         if insists && can_ask && !exchange.with_main_tally(|tally| tally.stops.is_unattended) {
             let reason = format!("Tacit: the agent insists on {subject}, against your rule.\n{}", rules_of(&broken));
+            // The reason quotes the call, which may not be kept.
+            exchange.keep_guard_receipt(
+                Occasion::StoppedCall,
+                &broken,
+                rules_of(&broken),
+                exchange.kept_of_call(tool, raw),
+            );
             return GuardAnswer { action: Some(GuardAction::Ask), reason, notes, ..GuardAnswer::default() };
         }
         let next = if insists {
@@ -104,6 +115,7 @@ impl Conversations {
             }
         };
         let reason = format!("Tacit stopped this call for a rule that the user has set.\n{}{next}", rules_of(&broken));
+        exchange.keep_guard_receipt(Occasion::StoppedCall, &broken, reason.clone(), exchange.kept_of_call(tool, raw));
         GuardAnswer { action: Some(GuardAction::Stop), reason, notes, ..GuardAnswer::default() }
     }
 
@@ -125,6 +137,7 @@ impl Conversations {
                 answer.action = Some(GuardAction::Stop);
                 answer.reason =
                     format!("Tacit: a rule of the user's applies before you finish.\n{}", rules_of(&broken));
+                exchange.keep_guard_receipt(Occasion::HeldTurn, &broken, answer.reason.clone(), None);
             }
         }
         if !exchange.is_late() {
@@ -172,6 +185,15 @@ impl Exchange<'_> {
             }
         }
         (broken, notes)
+    }
+
+    fn keep_guard_receipt(&self, occasion: Occasion, broken: &[BrokenRule], sent: String, call: Option<String>) {
+        let mut rules = Vec::from_iter(broken.iter().map(|(_, rule)| rule.id));
+        rules.dedup();
+        let (project, tokens) = (self.place.project(), tokens_in(&sent));
+        let receipt = Receipt { id: new_id(), at: now(), project, rules, tokens, ..Receipt::default() };
+        let receipt = self.in_conversation(receipt, occasion);
+        self.service.recalling.keep_receipt(self.call, receipt, ReceiptWords { sent, call });
     }
 
     fn count_firing(&self, broken: &[BrokenRule]) {

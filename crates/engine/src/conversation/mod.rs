@@ -30,7 +30,7 @@ use tacit_embedding::Embeddings;
 use tacit_intake::{WritePath, checked_name};
 use tacit_knowledge::{Id, Kind, Privacy, Switch, Time, limits};
 use tacit_language::{Message, PrecedingTurn};
-use tacit_ledger::{Call, ReceiptKeeper, now};
+use tacit_ledger::{Call, now};
 use tacit_recall::CheckedLearning;
 
 use crate::background::JobCount;
@@ -89,7 +89,6 @@ pub struct Conversations {
     pub(crate) outbox: Arc<TeamOutbox>,
     pub(crate) publishing: Arc<Publishing>,
     pub(crate) recalling: Arc<Recalling>,
-    pub(crate) receipts: Arc<ReceiptKeeper>,
     pub(crate) recent_messages: Arc<RecentMessages>,
     pub(crate) reviews: Arc<Reviews>,
     pub(crate) schedule: Arc<Schedule>,

@@ -53,7 +53,14 @@ impl Exchange<'_> {
         let (conversation, folder) = (self.id, self.place.folder.clone());
         let write = self.service.write_in_background(self.call, move |service, call| {
             let verdict = if is_yes { Verdict::Accept } else { Verdict::Reject };
-            let note = match service.reviews.settle(call, folder.as_deref(), &review.to_string(), verdict) {
+            let note = match service.reviews.settle(
+                call,
+                folder.as_deref(),
+                None,
+                &review.to_string(),
+                verdict,
+                Default::default(),
+            ) {
                 Ok(rule) if is_yes => notes::kept(&rule.learning, None, &service.records.machine()),
                 Ok(_) => NoteKind::Kept.saying("Tacit has dropped that".into()),
                 Err(error) => NoteKind::Problem.saying(format!("Tacit could not do that: {error} · see: tacit review")),

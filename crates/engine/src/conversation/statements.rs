@@ -62,7 +62,7 @@ impl Exchange<'_> {
 
     /// For a prompt that a script may have written. Its rules wait for a person, and nothing else of it is kept.
     pub(super) fn propose_rules(&mut self, prompt: &str, request: Option<&str>) -> PickedUp {
-        let call = Call { caller: Caller { role: Role::Agent, ..self.call.caller }, deadline: None };
+        let call = Call::new(Caller { role: Role::Agent, ..self.call.caller });
         let mut picked = PickedUp::default();
         for (n, said) in Message::read(prompt).statements().iter().enumerate().filter(|(_, said)| said.is_rule) {
             // A script may not choose the rule's reach.

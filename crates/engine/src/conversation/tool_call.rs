@@ -5,11 +5,11 @@ use tacit_conversation::{HookStep, put_first};
 use tacit_curation::capture::{command_line, files_touched, skill_loaded};
 use tacit_curation::{ErrorLine, bank_of};
 use tacit_intake::{Intake, ToolReport};
-use tacit_knowledge::{Command, Ending, Id, Observation, Outcome, Switch, ToolClass};
+use tacit_knowledge::{Command, Ending, Id, Observation, Outcome, Switch, ToolClass, limits};
 use tacit_ledger::{Call, Submission};
 use tacit_shell::{Action, Line};
 
-use crate::conversation::delivery::Delivery;
+use crate::conversation::delivery::{Delivery, LONGEST_CALL};
 use crate::conversation::{Conversation, Conversations, Exchange};
 use crate::recalling::RecallQuery;
 use crate::unfinished::head_of;
@@ -85,7 +85,10 @@ impl Conversations {
             .or(output)
             .filter(|error| seen.ending == Ending::Failed && ErrorLine::of(error).is_some());
         let failed = error.is_some().then(|| seen.input.clone().unwrap_or_default());
-        let question = RecallQuery { query: error.unwrap_or_default(), failed, command, ..RecallQuery::default() };
+        let kept = seen.input.as_ref().filter(|_| exchange.may(Switch::Remember));
+        let kept_of_call = kept.map(|input| limits::start_of(input, LONGEST_CALL));
+        let question =
+            RecallQuery { query: error.unwrap_or_default(), failed, command, kept_of_call, ..RecallQuery::default() };
         let mut delivery = exchange.deliver(Some(question), &files, HookStep::ToolCall)?;
         if exchange.may(Switch::Use) {
             for place in self.places.places_citing(call, &exchange.place, &paths)? {

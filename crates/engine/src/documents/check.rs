@@ -46,8 +46,11 @@ impl Documents {
             .iter()
             .map(|path| Ok(place.path_from_root(path).ok_or_else(|| outside(path))?))
             .collect::<Result<Vec<_>>>()?;
-        let studies =
-            place.machine.studies.iter().filter(|study| paths.is_empty() && Some(study.project) == place.project());
+        let studies = place
+            .machine
+            .studies
+            .iter()
+            .filter(|study| paths.is_empty() && !study.is_left_out && Some(study.project) == place.project());
         let studied = Vec::from_iter(studies.map(|study| study.path.as_deref()));
         let mut documents = documents_to_check(&root, checker.files(), &named, &studied)
             .map_err(|at| Error::NoDocuments(paths[at].clone()))?;

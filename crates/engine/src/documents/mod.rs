@@ -1,11 +1,12 @@
 //! Studies documents, and checks them against the code.
 
 mod check;
-
+mod list;
 mod reading;
 mod study;
 pub mod watching;
 
+pub use self::list::KnownDocument;
 pub use self::study::{StudiedDocument, StudyRequest};
 
 use std::collections::{BTreeSet, HashMap};

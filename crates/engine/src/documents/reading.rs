@@ -41,8 +41,7 @@ impl Documents {
         documents: &[Document],
         read: &mut StudiedContents,
     ) -> Result<Vec<StudiedDocument>> {
-        let call =
-            Call { caller: Caller { channel: Channel::Study, ..self.principal.own_call().caller }, deadline: None };
+        let call = Call::new(Caller { channel: Channel::Study, ..self.principal.own_call().caller });
         let (root, checkout) =
             (place.root_or_folder()?, place.checkout.as_ref().map_or(study.project, |checkout| checkout.id));
         let (view, intake) =
@@ -56,7 +55,9 @@ impl Documents {
         let publication = Publication::read(view).ok();
         let is_published = |line: &str| publication.as_ref().is_none_or(|all| all.line(line).is_some());
         let mut reports = Vec::new();
-        for document in documents.iter().filter(|document| !place.hides(&document.path)) {
+        let machine = self.records.machine();
+        let is_left_out = |document: &Document| machine.leaves_out(study, &document.path);
+        for document in documents.iter().filter(|document| !place.hides(&document.path) && !is_left_out(document)) {
             if self.shutdown.is_requested() {
                 return Err(LedgerError::Stopping.into());
             }
@@ -87,7 +88,9 @@ impl Documents {
             .filter(|source| source.project == study.project)
             .filter_map(|source| Document::at(&source.path));
         for gone in studied.filter(|document| {
-            document.is_chosen_by(selection(study.path.as_deref())) && !root.path.join(&document.path).exists()
+            document.is_chosen_by(selection(study.path.as_deref()))
+                && !is_left_out(document)
+                && !root.path.join(&document.path).exists()
         }) {
             read.remove(&(checkout, gone.path.clone()));
             let retired = reader.retire(reader.known(&gone.path)?.iter())?;

@@ -50,9 +50,13 @@ impl Documents {
         for (mut place, path) in chosen {
             if request.dry_run {
                 let found = documents_of(&place.root_or_folder()?, path.as_deref())?.into_iter();
+                let project = place.project().unwrap_or_default();
+                let study = Study { project, path, everywhere: false, is_persons: true, is_left_out: false };
+                let is_left_out =
+                    |own: &str| study.path.as_deref() != Some(own) && place.machine.leaves_out(&study, own);
                 documents.extend(
                     found
-                        .filter(|document| !place.hides(&document.path))
+                        .filter(|document| !place.hides(&document.path) && !is_left_out(&document.path))
                         .map(|document| StudiedDocument { path: document.path, ..StudiedDocument::default() }),
                 );
                 continue;
@@ -62,15 +66,18 @@ impl Documents {
             }
             let found = documents_of(&place.root_or_folder()?, path.as_deref())?;
             let project = self.write_path.watch_place(call, &mut place)?.project;
-            let study = Study { project, path, everywhere: request.everywhere, is_persons: call.caller.is_person() };
-            self.writer.submit(
-                call,
-                Submission::new(if request.stop {
-                    Command::StopStudy(study.clone())
-                } else {
-                    Command::StartStudy(study.clone())
-                }),
-            )?;
+            let (everywhere, is_persons) = (request.everywhere, call.caller.is_person());
+            let study = Study { project, path, everywhere, is_persons, is_left_out: false };
+            let is_wider =
+                |other: &Study| other.project == project && !other.is_left_out && !other.is_of_the_same(&study);
+            let command = match request.stop {
+                false => Command::StartStudy(study.clone()),
+                true if study.path.is_some() && place.machine.studies.iter().any(is_wider) => {
+                    Command::StartStudy(Study { is_left_out: true, ..study.clone() })
+                }
+                true => Command::StopStudy(study.clone()),
+            };
+            self.writer.submit(call, Submission::new(command))?;
             if !request.stop {
                 let mut read = self.studied.lock();
                 // Drop these documents from the cache, so that the report counts every passage.

@@ -1,6 +1,7 @@
 //! Writes learnings into the caller's repository, and takes up what others have published there.
 
 mod taking_up;
+mod undoing;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,7 +21,8 @@ use tacit_publishing::{Draft, Drafter, LineChange, LineOutcome, Plan, is_of_proj
 use tacit_recall::CheckedLearning;
 use tacit_sources::CitationError;
 
-use crate::remembering::Remembering;
+use self::undoing::PublishHistory;
+use crate::remembering::{ConfirmRequest, Remembering};
 
 const MOST_IDS: usize = 1_000;
 const MOST_CANDIDATES: usize = 200;
@@ -60,8 +62,8 @@ pub struct Publishing {
     pub(crate) write_path: Arc<WritePath>,
     pub(crate) embeddings: Arc<Embeddings>,
     pub(crate) remembering: Arc<Remembering>,
-    /// Held from reading a repository's files to writing them.
-    pub(crate) writing: Mutex<()>,
+    /// Also locked from reading a repository's files to writing them.
+    pub(crate) history: Mutex<PublishHistory>,
 }
 
 /// One request to publish.
@@ -97,7 +99,7 @@ impl Publishing {
         let file =
             request.file.as_ref().map(|path| place.path_from_root(path).ok_or_else(|| outside(path))).transpose()?;
 
-        let (_writing, view) = (self.writing.lock(), self.places.source_cache.view(&root, place.began));
+        let (mut history, view) = (self.history.lock(), self.places.source_cache.view(&root, place.began));
         self.principal.with_trimmer(&place.machine, |trimmer| {
             let drafter = &Drafter { view, project: place.project(), trimmer };
             let plan = Plan::new(view, file.as_deref(), self.principal.user.id)?;
@@ -113,7 +115,7 @@ impl Publishing {
                     let kept = self.writer.submit(call, Submission::new(Command::Remember(Box::new(said))))?;
                     kept.subject.into_iter().for_each(|id| self.embeddings.embed_now(id));
                 }
-                plan.write()?;
+                history.add(call, plan.write()?);
                 let unread = plan.unread_notices(self.places.source_cache.view(&root, Instant::now()));
                 plan.notices.extend(unread);
                 self.confirm_sources(call, place, drafter, &mut plan, &request.cites)?;
@@ -149,8 +151,9 @@ impl Publishing {
                 own.is_active() && own.stream == call.caller.user.stream() && drafter.words(own) == change.words
             };
             let Some(source) = self.source_of(place, &change.id)?.filter(is_due) else { continue };
+            let request = ConfirmRequest { cites: cites.into(), ..ConfirmRequest::default() };
             if let Err(error) =
-                self.remembering.confirm(call, place.folder.as_deref(), None, &source.id.to_string(), None, cites)
+                self.remembering.confirm(call, place.folder.as_deref(), None, &source.id.to_string(), request)
             {
                 plan.notices.push(format!("the learning {} is still out of date: {error}", change.id));
             }

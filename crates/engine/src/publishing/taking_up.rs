@@ -114,8 +114,7 @@ impl<'a> Taker<'a> {
         view: CheckoutView<'a>,
         publication: &'a Publication,
     ) -> Self {
-        let call =
-            Call { caller: Caller { channel: Channel::Study, ..service.principal.own_call().caller }, deadline: None };
+        let call = Call::new(Caller { channel: Channel::Study, ..service.principal.own_call().caller });
         let mut place = place.clone();
         place.folder = Some(view.root.path.clone());
         Self { service, call, place, project, view, publication }

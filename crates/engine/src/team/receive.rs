@@ -14,13 +14,14 @@ impl TeamSync {
     /// One answer for each command, in order. If the whole fails, sending them all again is safe.
     pub fn receive(&self, call: &Call, entries: Vec<RelayedCommand>) -> Result<Vec<Received>> {
         let mut answers = Vec::new();
-        // An erasure has to know every wording, so what comes before it is committed first.
+        // An erasure has to know every wording, and an undo every learning, so what comes before is committed first.
         let goes_with = |one: &RelayedCommand, next: &RelayedCommand| {
-            (one.role, one.channel) == (next.role, next.channel) && !matches!(next.command, Command::Erase(..))
+            (one.role, one.channel, one.action) == (next.role, next.channel, next.action)
+                && !matches!(next.command, Command::Erase(..) | Command::Undo(..))
         };
         for entries in entries.chunk_by(goes_with) {
-            let call =
-                Call { caller: Caller { role: entries[0].role, channel: entries[0].channel, ..call.caller }, ..*call };
+            let RelayedCommand { role, channel, action, .. } = entries[0];
+            let call = Call { caller: Caller { role, channel, ..call.caller }, action, ..*call };
             let mut submissions = Vec::new();
             for entry in entries {
                 submissions.push(match self.admitted(&call, entry.clone()) {
@@ -53,6 +54,10 @@ impl TeamSync {
             Command::Erase(id, erasure) => {
                 *erasure =
                     readable(*id)?.map(|learning| self.records.erasure_of(&learning)).transpose()?.unwrap_or_default();
+                false
+            }
+            Command::Undo(action, learnings) => {
+                *learnings = Vec::from_iter(self.records.views().store.changed_in(self.principal.user, *action)?);
                 false
             }
             Command::Edit(id, _) | Command::Confirm(id, _) | Command::Request(id, _) => {

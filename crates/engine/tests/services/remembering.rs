@@ -40,7 +40,7 @@ fn a_request_that_is_sent_twice_is_written_once() {
 fn a_forgotten_learning_can_be_restored() {
     let home = TestHome::new();
     let id = id_of(&home.remember(fact(FACT)));
-    home.engine().remembering.forget(&home.person(), home.folder(), None, &id).unwrap();
+    home.engine().remembering.forget(&home.person(), home.folder(), None, &id, Default::default()).unwrap();
     assert!(home.active().is_empty());
 
     home.engine().remembering.restore(&home.person(), home.folder(), None, &id).unwrap();
@@ -51,7 +51,7 @@ fn a_forgotten_learning_can_be_restored() {
 fn an_agent_may_not_forget() {
     let home = TestHome::consenting();
     let id = id_of(&home.remember(fact(FACT)));
-    let forgotten = home.engine().remembering.forget(&home.agent(), home.folder(), None, &id);
+    let forgotten = home.engine().remembering.forget(&home.agent(), home.folder(), None, &id, Default::default());
     assert!(matches!(refusal(forgotten), Refusal::NeedsPerson { .. }));
     assert_eq!(texts(&home.active()), [FACT]);
 }

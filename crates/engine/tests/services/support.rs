@@ -61,7 +61,7 @@ impl TestHome {
     }
 
     pub fn call(&self, role: Role, channel: Channel) -> Call {
-        Call { caller: self.engine().caller(role, channel), deadline: None }
+        Call::new(self.engine().caller(role, channel))
     }
 
     /// The folder in which requests are made.

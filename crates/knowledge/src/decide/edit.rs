@@ -9,11 +9,12 @@ pub fn decide(learning: &Learning, edit: Edit) -> Result<Decision, Refusal> {
         return Err(Refusal::NotInUse { id: learning.id, status: learning.status });
     }
     let mut events = Vec::from_iter(revised(learning, edit.revision));
-    if let Some(citations) = edit.citations {
-        events.extend(cited(&learning.anchors, citations, |_| true)?);
-    } else if let Some(inferred) = edit.inferred {
-        events.extend(cited(&learning.anchors, inferred, |anchor| anchor.kind.is_inferred())?);
-    }
+    let (replaces_all, replaces_inferred) = (edit.citations.is_some(), edit.inferred.is_some());
+    let is_replaced = |anchor: &Anchor| {
+        replaces_all || (replaces_inferred && anchor.kind.is_inferred()) || edit.dropped.contains(anchor)
+    };
+    let citations = edit.citations.or(edit.inferred).into_iter().flatten().chain(edit.added);
+    events.extend(cited(&learning.anchors, citations.collect(), is_replaced)?);
     match edit.active {
         Some(true) if !learning.is_active() => {
             // Activating an agent's proposal counts as stating it.

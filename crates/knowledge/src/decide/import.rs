@@ -43,7 +43,7 @@ pub fn command<S: State>(state: &S, caller: &Caller, imported: ImportedCommand) 
 
 fn replaces(change: &LearningEvent) -> bool {
     use LearningEvent::*;
-    matches!(change, Revised(_) | Cited { .. } | StatusChanged(_) | SupersededBy(_))
+    matches!(change, Revised(_) | Cited { .. } | StatusChanged(_) | SupersededBy(_) | Undone(_))
 }
 
 fn topic_of(learning: Id, events: &[Event]) -> Option<Digest> {

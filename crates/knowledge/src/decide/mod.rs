@@ -12,14 +12,16 @@ mod review;
 mod share;
 mod study;
 mod team;
+mod undo;
 
 use crate::{
-    Caller, Command, Digest, Erasure, Event, Id, Kind, Learning, LearningEvent, Machine, MachineEvent, Mark, Privacy,
-    Refusal, ReviewKind, Source, SourceChange, Status, StreamId, Switch, Time,
+    Caller, Command, Digest, Erasure, Event, Id, Kind, Learning, LearningEvent, Machine, MachineEvent, Mark, OwnMarks,
+    Privacy, Refusal, ReviewKind, Source, SourceChange, Status, StreamId, Switch, Time, UnhelpfulMark,
 };
 pub use anchors::with_earlier_fingerprints;
 pub use gate::SubmittedProposal;
 pub use share::shared_id;
+pub use undo::check_revision;
 
 /// The state that a decision reads. It includes the effects of earlier commands in the same group.
 pub trait State {
@@ -31,6 +33,8 @@ pub trait State {
     /// The learnings whose text has this [`crate::twin_digest`].
     fn twins(&self, stream: StreamId, digest: Digest) -> Result<Vec<Learning>, Self::Error>;
     fn with_topic(&self, stream: StreamId, topic: Digest) -> Result<Option<Learning>, Self::Error>;
+    /// The marks that the user of this stream has put on a shared learning.
+    fn own_marks(&self, stream: StreamId, learning: Id) -> Result<OwnMarks, Self::Error>;
     /// Whether a later observation showed that this apparent success had failed.
     fn is_disputed(&self, observation: Id) -> Result<bool, Self::Error>;
     /// The position at which a text with this [`crate::erasure_digest`] was erased from the stream.
@@ -98,6 +102,11 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
         Command::Relayed { seen, command } => {
             return team::relayed(state, caller, seen, *command, |command| decide(state, caller, now, command));
         }
+        Command::IfUnchanged { learning, revision, command } => {
+            check_revision(state, caller, learning, revision)?;
+            return decide(state, caller, now, *command);
+        }
+        Command::Undo(action, learnings) => undo::undo(state, caller, action, learnings),
         Command::Share(shared) => share::share(state, caller, now, *shared),
         Command::Attest(id, witnesses) => share::attest(state, caller, id, witnesses),
         Command::NameProject(project) => share::name_project(state, caller, project),
@@ -136,8 +145,8 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
         Command::Import(imported) => import::command(state, caller, *imported),
         Command::ImportSettings(events) => Ok(import::settings(state.machine(), caller, events)?),
         Command::Request(id, change) => review::request(state, caller, id, change),
-        Command::MarkUnhelpful(id, search) => mark(state, caller, id, Mark::Unhelpful(search)),
-        Command::Unmark(id) => mark(state, caller, id, Mark::Undone),
+        Command::MarkUnhelpful(id, unhelpful) => mark(state, caller, id, Some(unhelpful)),
+        Command::Unmark(id) => mark(state, caller, id, None),
         Command::Count(id, incident) => {
             state.machine().consent.require(Switch::Remember)?;
             let rule = readable(state, caller, id)?;
@@ -211,19 +220,19 @@ pub fn decide<S: State>(state: &S, caller: &Caller, now: Time, command: Command)
     team::approved(state, caller, decision?)
 }
 
-/// Marks a learning. A mark on a shared learning goes in the caller's own stream, so it affects nobody else.
-fn mark<S: State>(state: &S, caller: &Caller, id: Id, mark: Mark) -> Result<Decision, S::Error> {
+/// Marks a learning, or without a mark clears its marks. Those on a shared learning go in the caller's own stream, so
+/// they affect nobody else.
+fn mark<S: State>(state: &S, caller: &Caller, id: Id, mark: Option<UnhelpfulMark>) -> Result<Decision, S::Error> {
     caller.must_be_person("mark a reference")?;
     let learning = readable(state, caller, id)?;
     match mark {
-        Mark::Unhelpful(_) if learning.kind == Kind::Rule => Err(Refusal::NotAReference(id).into()),
+        Some(_) if learning.kind == Kind::Rule => Err(Refusal::NotAReference(id).into()),
         _ if caller.shares(learning.stream) || caller.follows(learning.stream) => {
-            Ok(Decision::new(caller.user.stream(), Some(id), vec![Event::Marked(id, mark)]))
+            let event = Event::Marked(id, mark.map_or(Mark::Cleared, Mark::Unhelpful));
+            Ok(Decision::new(caller.user.stream(), Some(id), vec![event]))
         }
-        Mark::Unhelpful(search) => Ok(Decision::about(&learning, [LearningEvent::MarkedUnhelpful(search)])),
-        Mark::Undone => {
-            Ok(Decision::about(&learning, (learning.unhelpful.marks > 0).then_some(LearningEvent::Unmarked)))
-        }
+        Some(mark) => Ok(Decision::about(&learning, [LearningEvent::MarkedUnhelpful(mark)])),
+        None => Ok(Decision::about(&learning, (learning.unhelpful.marks > 0).then_some(LearningEvent::Unmarked))),
     }
 }
 

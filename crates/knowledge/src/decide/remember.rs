@@ -185,6 +185,10 @@ fn said_again(known: &Learning, caller: &Caller, mut said: Remember) -> Result<V
         return Err(Refusal::NotInUse { id: known.id, status: known.status });
     }
     let keyed = said.key.is_some();
+    // Only an edit makes a fact of a rule. Whoever says its words as a fact may not know that the rule exists.
+    if !keyed && known.is_active() && (known.kind, said.kind) == (Kind::Rule, Some(Kind::Fact)) {
+        return Ok(Vec::new());
+    }
     let is_said_anew = |at: &Time| revives && at.0.saturating_sub(known.at.0) >= REDATE_AFTER_MICROSECONDS;
     // Inferred citations are dropped if the learning has an explicit one, or is anchored in another project.
     let is_settled =

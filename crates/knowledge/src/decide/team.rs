@@ -65,6 +65,12 @@ pub fn approved<S: State>(state: &S, caller: &Caller, mut decision: Decision) ->
                 needs_admin("erase a standard, or what a colleague has shared")
             }
             _ if !waits => Ok(Some(event)),
+            // What was done while no approval was needed may need one to be taken back.
+            LearningEvent::Undone(_)
+                if learning.is_stated() && !is_own_proposal && !learning.before_last_change().acts_like(learning) =>
+            {
+                needs_admin("take back a change to a standard")
+            }
             LearningEvent::Settled(_) => needs_admin("settle the organisation's reviews"),
             LearningEvent::SupersededBy(_) => Ok(None),
             LearningEvent::Revised(_) | LearningEvent::StatusChanged(Status::Forgotten) if is_own_proposal => {

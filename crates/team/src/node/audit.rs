@@ -76,6 +76,7 @@ fn action(event: &RecordedEvent, roster: &Roster) -> Option<String> {
                 LearningEvent::SupersededBy(_) => "superseded".into(),
                 LearningEvent::Raised(review) => format!("raised the {} of", review.concern),
                 LearningEvent::Settled(review) => format!("settled the {} of", review.concern),
+                LearningEvent::Undone(_) => "took back a change to".into(),
                 LearningEvent::Erased(_) => "erased".into(),
                 _ => return None,
             };

@@ -105,7 +105,7 @@ impl Tenant {
     /// Turns on the organisation's switches, for the built-in assessor. A member consents through their tokens' scopes.
     pub fn grant_all_consent(&self, node: &Node) -> Result<()> {
         let engine = self.engine(node, User::organisation(self.org))?;
-        let call = Call { caller: engine.caller(Role::Person, Channel::Daemon), deadline: None };
+        let call = Call::new(engine.caller(Role::Person, Channel::Daemon));
         for switch in Switch::ALL {
             let terms = tacit_knowledge::identity::consent_terms(switch, &AssessorIdentity::BuiltIn);
             match engine.permissions.grant(&call, switch, terms) {

@@ -102,7 +102,8 @@ fn propose_anew(session: &Session, known: &Learning, statement: Statement) -> Re
     if result.outcome() != Outcome::Added {
         return Ok(result);
     }
-    let request = ForgetRequest { folder: session.folder.clone(), request_id: request_id(), id: known.id.clone() };
+    let request =
+        ForgetRequest { folder: session.folder.clone(), request_id: request_id(), id: known.id.clone(), seen: None };
     session.call(session.client.knowledge().forget(request))?;
     Ok(with_outcome(Outcome::Updated))
 }

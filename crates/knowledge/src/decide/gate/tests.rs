@@ -36,6 +36,10 @@ impl State for World {
     fn erased_at(&self, _: StreamId, digest: Digest) -> Result<Option<u64>, Refusal> {
         Ok((digest == Digest::of("Erased.")).then_some(1))
     }
+    fn own_marks(&self, _: StreamId, _: Id) -> Result<crate::OwnMarks, Refusal> {
+        Ok(Default::default())
+    }
+
     fn is_disputed(&self, observation: Id) -> Result<bool, Refusal> {
         Ok(self.disputed == Some(observation))
     }
@@ -67,6 +71,7 @@ impl World {
     fn apply(&mut self, role: Role, event: &LearningEvent) {
         let cursor = Cursor { stream: StreamId::User(CALLER.user), epoch: 1, position: 1 };
         let envelope = Envelope {
+            action: None,
             cursor,
             id: KNOWN,
             request: KNOWN,
