@@ -188,7 +188,7 @@ fn an_explanation_names_a_paused_note_and_a_rule_out_of_reach() {
     tacit.remember("Always name the okapi indexes.", &["--paths", "db/**"]);
     tacit.remember("Always sign the tags.", &["--paths", "ci/**"]);
     let explained = tacit.json(&["recall", "make the okapi queue faster", "--explain"]);
-    assert_eq!(crate::support::field(&explained["explanations"], "omission"), ["out-of-reach", "not-active"]);
+    assert_eq!(crate::support::field(&explained["explanations"], "left_out"), ["out-of-reach", "not-active"]);
 }
 
 #[tokio::test]

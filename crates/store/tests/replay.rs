@@ -148,7 +148,7 @@ fn command(number: u8, (action, choice): (u8, u8)) -> Command {
         4 => Command::Edit(earlier, Edit { active: Some(false), ..Edit::default() }),
         5 => Command::Forget(earlier),
         6 => Command::Restore(earlier),
-        7 => Command::Undo(id(choice % 8), vec![earlier]),
+        7 => Command::Undo(Id::derive(&[&u64::from(choice % 16).to_le_bytes()]), vec![earlier]),
         _ => Command::Erase(earlier, Erasure::default()),
     }
 }

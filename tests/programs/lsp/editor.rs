@@ -105,7 +105,10 @@ impl Editor {
         };
         match message {
             Message::Response(response) => return Some(response),
-            Message::Request(request) => self.asked.push(request),
+            Message::Request(request) => {
+                self.said.extend(request.params["message"].as_str().map(String::from));
+                self.asked.push(request);
+            }
             Message::Notification(Notification { method, params }) if method == "window/showMessage" => {
                 self.said.push(params["message"].as_str().unwrap().into());
             }
