@@ -167,7 +167,8 @@ impl Server {
 }
 
 async fn reword(client: Result<Client>, folder: String, id: String, text: String) -> Result<Remembered> {
-    let request = EditRequest { folder, request_id: request_id(), id, text: Some(text), ..EditRequest::default() };
+    let key = request_id();
+    let request = EditRequest { folder, request_id: key.clone(), id, text: Some(text), ..EditRequest::default() };
     let reply = client?.knowledge().edit(request).await?.into_inner();
-    Ok(Remembered { outcome: reply.outcome(), masked: reply.masked, learning: reply.learning.unwrap_or_default() })
+    Ok(Remembered { outcome: reply.outcome(), masked: reply.masked, learning: reply.learning.unwrap_or_default(), key })
 }

@@ -39,7 +39,7 @@ pub struct Remembered {
     pub outcome: Outcome,
     pub masked: u32,
     /// The `request_id` that it was sent with.
-    key: String,
+    pub key: String,
 }
 
 impl Server {

@@ -38,6 +38,7 @@ words! {
     GuardAction "GUARD_ACTION_",
     Kind "KIND_",
     NoteKind "NOTE_KIND_",
+    Occasion "OCCASION_",
     Omission "OMISSION_",
     Outcome "OUTCOME_",
     Precision "PRECISION_",
