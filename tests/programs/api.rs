@@ -44,7 +44,7 @@ async fn reflection_lists_the_services_with_comments_and_each_is_healthy() {
     };
     let own: Vec<String> =
         list.service.into_iter().map(|service| service.name).filter(|name| name.starts_with("tacit.v1.")).collect();
-    assert_eq!(own.len(), 13);
+    assert_eq!(own.len(), 14);
     for service in own {
         let mut health = tonic_health::pb::health_client::HealthClient::new(client.transport());
         let status =

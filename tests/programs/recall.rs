@@ -102,8 +102,9 @@ fn every_rule_comes_by_tier_with_at_most_eight_references_and_a_stored_receipt()
 
     tacit.text(&["stop"]);
     tacit.text(&["start"]);
-    let receipt = context["receipt"]["id"].as_str().unwrap();
-    assert_eq!(tacit.json(&["used", &receipt[..8]])["receipts"], json!([context["receipt"]]));
+    let mut receipt = context["receipt"].clone();
+    receipt["sent"] = context["text"].clone();
+    assert_eq!(tacit.json(&["used", &receipt["id"].as_str().unwrap()[..8]])["receipts"], json!([receipt]));
     assert!(tacit.files_holding("xylophone").is_empty());
 }
 
@@ -116,7 +117,7 @@ fn receipts_expire() {
     rusqlite::Connection::open(tacit.home.join("data/receipts.db")).unwrap().execute_batch(month_and_a_day).unwrap();
     tacit.text(&["start"]);
     let new = tacit.json(&["recall", "new"]);
-    assert_eq!(tacit.json(&["used", "-n", "5"])["receipts"], json!([new["receipt"]]));
+    assert_eq!(ids(&tacit.json(&["used", "-n", "5"])["receipts"]), ids(&json!([new["receipt"]])));
 }
 
 #[test]

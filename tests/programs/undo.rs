@@ -89,7 +89,7 @@ fn undoing_an_answer_asks_the_question_again() {
     tacit.text(&["study"]);
     tacit.remember("Always retry an upload.", &["--cite", "limits.py#retries"]);
     tacit.write("limits.py", LIMITS.replace('3', "5"));
-    tacit.learn("a", episode("make", "make: *** [all] Error 2: stale objects in build", "git clean -fdx"));
+    tacit.learn("a", episode("cargo build", "error: the generated client is out of date", "git clean -fdx"));
     for concern in ["instruction", "outdated", "harm"] {
         for verdict in ["accept", "reject", "keep"] {
             is_undone_exactly(&tacit, &["review", &review_of(&tacit, concern), verdict]);

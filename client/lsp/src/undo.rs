@@ -18,7 +18,8 @@ impl Server {
         if !self.editor.shows_choices || outcome == Outcome::Unchanged {
             return self.editor.say(MessageType::Info, message);
         }
-        let params = json!({"type": MessageType::Info, "message": message, "actions": [{"title": UNDO}]});
+        let params =
+            json!({"type": MessageType::Info, "message": wording::plain(message), "actions": [{"title": UNDO}]});
         self.ask("window/showMessageRequest", params, |server, choice| {
             if choice["title"] == UNDO {
                 server.undo(None, Some(key));

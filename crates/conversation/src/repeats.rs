@@ -72,8 +72,8 @@ pub fn repeated_corrections(
     sentences: &[(PossibleCorrection, SentenceMeaning)],
     rules: &[SentenceMeaning],
 ) -> Vec<RepeatedCorrection> {
-    let neighbours = Vec::from_iter(sentences.iter().map(|(_, own)| {
-        let all = sentences.iter().map(|(_, other)| own.likeness(other)).enumerate();
+    let neighbours = Vec::from_iter(sentences.iter().map(|own| {
+        let all = sentences.iter().map(|other| likeness(own, other)).enumerate();
         Vec::from_iter(all.filter(|(_, likeness)| *likeness >= ALIKE))
     }));
     // A sentence stands well for others if it is a correction, and is close to many that are.
@@ -100,6 +100,13 @@ pub fn repeated_corrections(
         }
     }
     found
+}
+
+/// Two sentences that refuse the same command, and share a word, say the same.
+fn likeness(one: &(PossibleCorrection, SentenceMeaning), other: &(PossibleCorrection, SentenceMeaning)) -> f32 {
+    let (likeness, refuse_the_same) =
+        (one.1.likeness(&other.1), one.0.refused.is_some() && one.0.refused == other.0.refused);
+    if refuse_the_same && likeness > 0.0 { likeness.max(SAME_WORDS) } else { likeness }
 }
 
 /// People repeat "please commit" and "you tell me" more than any correction, so those lead no group.
