@@ -276,6 +276,7 @@ fn only_a_persons_repeated_corrections_are_listed_and_none_becomes_a_rule() {
             .say("Add the export button.")
             .did(&[("make", "")])
             .say("please commit and push")
+            .say("can you give me a short PR description")
     };
     let note = "Note: The user's next message may contain a correction.";
     let refusal = format!("{REFUSED} To tell you how to proceed, the user said:\n{CORRECTION}\n\n{note}");

@@ -5,23 +5,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tacit_knowledge::{Digest, Id, Time};
-use tacit_language::RequestShape;
 use tacit_language::tokens::subject_words;
+use tacit_language::{RequestShape, objects};
 
 use crate::tallies::Tallies;
 
 /// From this cosine on, two sentences are about the same thing. From the second, they are much the same words.
-const ALIKE: f32 = 0.68;
+const ALIKE: f32 = 0.58;
 const SAME_WORDS: f32 = 0.8;
-/// The least chance of being a correction for the sentence that stands for a group, and for one that repeats it in
-/// other words.
+/// The least chance of being a correction for the sentence that stands for a group.
 const LIKELY: f32 = 0.6;
 /// The least chance for a sentence that is repeated only in other words.
 const VERY_LIKELY: f32 = 0.8;
-/// From this chance on, a sentence counts as a correction even if it reads like a routine order.
+/// From this chance on, a sentence counts as a correction even if it reads like a request.
 const CERTAIN: f32 = 0.95;
 /// Conversations that are closer than this are often about one task, whose sentences are alike without repeating.
 const ANOTHER_OCCASION: Duration = Duration::from_hours(6);
+/// Longer sentences that are alike mostly discuss the same part of the work.
+const LONGEST_REWORDED: usize = 160;
 const MOST_DISMISSED: usize = 2_000;
 
 /// A sentence of a person's that may say how the agent should work.
@@ -87,12 +88,17 @@ pub fn repeated_corrections(
     let (mut is_taken, mut found) = (vec![false; sentences.len()], Vec::new());
     for (_, first) in by_merit {
         let (leader, meaning) = &sentences[first];
-        let repeats = |(at, likeness): &(usize, f32)| !is_taken[*at] && is_repeat(leader, &sentences[*at].0, *likeness);
-        if is_taken[first] || !may_lead(leader, meaning) || !neighbours[first].iter().any(repeats) {
+        if is_taken[first] || !may_lead(leader, meaning) {
             continue;
         }
-        let members = [first].into_iter().chain(neighbours[first].iter().map(|(other, _)| *other));
-        let members = members.filter(|at| !std::mem::replace(&mut is_taken[*at], true));
+        let repeats = |(at, likeness): &&(usize, f32)| {
+            *at != first && !is_taken[*at] && is_repeat(leader, &sentences[*at].0, *likeness)
+        };
+        let others = Vec::from_iter(neighbours[first].iter().filter(repeats).map(|(at, _)| *at));
+        if others.iter().all(|at| sentences[*at].0.conversation == leader.conversation) {
+            continue;
+        }
+        let members = [first].into_iter().chain(others).inspect(|at| is_taken[*at] = true);
         let said = Vec::from_iter(members.map(|at| sentences[at].0.clone()));
         let conversations = BTreeSet::from_iter(said.iter().map(|one| &one.conversation)).len();
         if rules.iter().all(|rule| rule.likeness(meaning) < ALIKE) {
@@ -109,16 +115,21 @@ fn likeness(one: &(PossibleCorrection, SentenceMeaning), other: &(PossibleCorrec
     if refuse_the_same && likeness > 0.0 { likeness.max(SAME_WORDS) } else { likeness }
 }
 
-/// People repeat "please commit" and "you tell me" more than any correction, so those lead no group.
+/// People repeat requests such as "please commit" far more than any correction, so those lead no group.
 fn may_lead(sentence: &PossibleCorrection, meaning: &SentenceMeaning) -> bool {
     let is_routine = || matches!(RequestShape::of(&sentence.text), RequestShape::Chore | RequestShape::GoAhead);
-    sentence.chance >= LIKELY && (sentence.chance >= CERTAIN || (meaning.words.len() > 1 && !is_routine()))
+    let is_likely = sentence.chance >= LIKELY && meaning.words.len() > 1 && is_objection(sentence);
+    sentence.chance >= CERTAIN || (is_likely && !is_routine())
+}
+
+fn is_objection(sentence: &PossibleCorrection) -> bool {
+    sentence.chance >= CERTAIN || sentence.refused.is_some() || objects(&sentence.text)
 }
 
 fn is_repeat(leader: &PossibleCorrection, other: &PossibleCorrection, likeness: f32) -> bool {
     let is_another_occasion = leader.at.max(other.at) > leader.at.min(other.at).after(ANOTHER_OCCASION);
-    let is_reworded = is_another_occasion && leader.chance >= VERY_LIKELY && other.chance >= LIKELY;
-    leader.conversation != other.conversation && (likeness >= SAME_WORDS || is_reworded)
+    let are_short = leader.text.len().max(other.text.len()) <= LONGEST_REWORDED;
+    likeness >= SAME_WORDS || (is_another_occasion && are_short && leader.chance >= VERY_LIKELY && is_objection(other))
 }
 
 impl Tallies {

@@ -5,7 +5,7 @@
 
 mod unmistakable;
 
-pub use self::unmistakable::ExplicitStatement;
+pub use self::unmistakable::{ExplicitStatement, objects};
 use crate::model::{CORRECTION, ORDER, RULE, chance, features};
 use crate::own_words::{self, Sentence};
 

@@ -15,7 +15,7 @@ pub mod tokens;
 pub use activity::{Activity, activity_features};
 pub use claims::{Agreement, Bound, ClaimSet, Topic, Version, versions_in};
 pub use hearing::{
-    CorrectionCandidate, ExplicitStatement, LIKELY_CORRECTION, Message, PrecedingTurn, is_order, is_rule,
+    CorrectionCandidate, ExplicitStatement, LIKELY_CORRECTION, Message, PrecedingTurn, is_order, is_rule, objects,
 };
 pub use shape::{RequestShape, shape_features};
 

@@ -57,6 +57,7 @@ struct Table {
 struct English {
     lasting: Phrases,
     always: Phrases,
+    objecting: Phrases,
     places: Phrases,
     not_verbs: Phrases,
     continuations: Phrases,
@@ -166,6 +167,11 @@ pub fn sounds_lasting(sentence: &str) -> bool {
     order.is_some_and(|order| english.not_verbs.at(order).is_none())
         || english.lasting.is_in(words)
         || TABLE.languages.values().any(|own| own.lasting.is_in(words) && own.order.is_in(words))
+}
+
+/// Whether the sentence objects to something or insists on it, as a plain request does not.
+pub fn objects(sentence: &str) -> bool {
+    TABLE.english.objecting.is_in(&tokens(sentence)) || sounds_lasting(sentence)
 }
 
 /// Whether the sentence only wonders or remembers: "perhaps we should…", "we always had…".
