@@ -3,8 +3,9 @@ clean: true
 inputs:
   - directory: ../../proto
     paths: [../../proto/tacit]
+  - directory: proto
 plugins:
-  - local: protoc-gen-ts_proto
+  - local: protoc-gen-es
     out: stubs
     strategy: all
-    opt: [onlyTypes=true, stringEnums=true, enumsAsLiterals=true, useAsyncIterable=true, importSuffix=.js]
+    opt: [target=ts]

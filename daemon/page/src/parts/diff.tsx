@@ -1,0 +1,71 @@
+// The changes that outdated a learning.
+
+import type { Why } from "../api/learnings";
+import { Freshness, type SourceDiff, Status } from "../api/messages";
+import { short } from "../words";
+import { Time } from "./layout";
+
+const changesOf = ({ evidence }: Why) =>
+  evidence.flatMap(({ basis }) =>
+    basis.case === "anchor" && basis.value.change ? { anchor: basis.value.anchor, change: basis.value.change } : [],
+  );
+
+/** Whether a person could say that it still holds. One whose source is gone has to be revised. */
+export const mayHold = (why: Why) =>
+  why.learning.freshness === Freshness.STALE &&
+  [Status.ACTIVE, Status.PAUSED].includes(why.learning.status) &&
+  changesOf(why).length > 0;
+
+export const hasChanges = (why: Why) => changesOf(why).length > 0;
+
+export function Changes({ why }: { why: Why }) {
+  const changes = changesOf(why);
+  if (changes.length === 0) return <p>A learning that it was drawn from is out of date, or no longer in use.</p>;
+  return (
+    <>
+      {changes.map(({ anchor, change }, n) => (
+        <figure key={n}>
+          <figcaption>
+            <code>{anchor?.citation}</code> <Cause change={change} />
+          </figcaption>
+          {change.diff && <Diff diff={change.diff} />}
+        </figure>
+      ))}
+    </>
+  );
+}
+
+export function Diff({ diff }: { diff: string }) {
+  function line(text: string, n: number) {
+    if (text.startsWith("@@"))
+      return (
+        n > 0 && (
+          <span key={n} class="quiet">
+            {"⋮\n"}
+          </span>
+        )
+      );
+    const Tag = text.startsWith("+") ? "ins" : text.startsWith("-") ? "del" : "span";
+    return <Tag key={n}>{`${text}\n`}</Tag>;
+  }
+  return <pre class="diff">{diff.replace(/\n$/, "").split("\n").map(line)}</pre>;
+}
+
+function Cause({ change: { cause } }: { change: SourceDiff }) {
+  switch (cause.case) {
+    case "commit": {
+      const { id, subject, author, time } = cause.value;
+      return (
+        <>
+          was changed by <code>{short(id)}</code> “{subject}” ({author}, <Time at={time} />)
+        </>
+      );
+    }
+    case "unmergedBranch":
+      return <>was cited on {cause.value}, which is not merged here</>;
+    case "uncommitted":
+      return <>was changed by an edit that is not committed</>;
+    default:
+      return <>has changed</>;
+  }
+}
