@@ -84,7 +84,7 @@ export class Tacit {
   /** All that is known of a learning, but for the record of what was done to it. */
   state(id) {
     const why = this.run("why", id);
-    for (const name of ["history", "updated_at", "revision"]) delete why[name];
+    for (const name of ["history", "updated", "revision"]) delete why[name];
     return why;
   }
 
