@@ -1,4 +1,5 @@
-// `npm run bench`, with TACIT and TACIT_TEST_TOOLS set: how long each view takes to fill, at 1,000 learnings and 100,000.
+// `npm run bench`, with TACIT and TACIT_TEST_TOOLS set: how long each view takes to fill, at 1,000 learnings and 100,000,
+// or at the sizes that are given.
 // One in fifty cites code, and a tenth of those are stale. There is no model, so search is by keyword.
 
 import { Visit } from "./support/page.js";
@@ -46,7 +47,7 @@ async function timeInPage(path) {
 }
 
 const browser = await launch();
-for (const size of [1_000, 100_000]) {
+for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1_000, 100_000]) {
   let end;
   const visit = await Visit.begin({ after: (action) => (end = action) }, browser, {
     prepare: (tacit) => load(tacit, size),

@@ -3,7 +3,7 @@
 import type { ComponentType } from "preact";
 
 import { Dialogs } from "./parts/dialog";
-import { Empty, Heading, Link, Prose } from "./parts/layout";
+import { Empty, Heading, Prose } from "./parts/layout";
 import { Sidebar } from "./parts/sidebar";
 import { Stage } from "./parts/stage";
 import { Toast } from "./parts/toast";
@@ -74,8 +74,9 @@ export function App() {
           <>
             {outbox > 0 && (
               <p id="outbox" class="notice warn">
-                {count(outbox, "change is", "changes are")} in the outbox, and the team does not have{" "}
-                {outbox > 1 ? "them" : "it"} yet. <Link to="settings">See why</Link>
+                <Prose
+                  text={`${count(outbox, "change is", "changes are")} in the outbox, not with the team. \`tacit team\` shows why.`}
+                />
               </p>
             )}
             <Stage entry={current.entry} isReady={version !== ""}>

@@ -134,13 +134,14 @@ test("publishing shows its diff, writes only a diff that was shown, and can be u
   await visit.click("Publish");
   await visit.sees("+- Sign every tag.", "dialog");
   await visit.isAccessible("what would be published");
-  tacit.write("AGENTS.md", "# Working in the app\n");
+  tacit.run("edit", tacit.run("list").learnings[0].id, "--text", "Sign every release tag.");
   await visit.click("Publish");
   await visit.sees("This is the new diff", "dialog");
-  assert.equal(file(), "# Working in the app\n");
+  await visit.sees("+- Sign every release tag.", "dialog");
+  assert.equal(file(), "# Working here\n");
 
   await visit.submit("Publish");
-  assert.ok(file().includes("- Sign every tag.") && file().includes("- Name things in English."));
+  assert.ok(file().includes("- Sign every release tag.") && file().includes("- Name things in English."));
   await visit.undo();
-  assert.deepEqual([file(), existsSync(join(tacit.cwd, ".tacit/published.jsonl"))], ["# Working in the app\n", false]);
+  assert.deepEqual([file(), existsSync(join(tacit.cwd, ".tacit/published.jsonl"))], ["# Working here\n", false]);
 });

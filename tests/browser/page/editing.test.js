@@ -52,17 +52,17 @@ test("a second edit starts from the saved values, and each save is one call", as
   await visit.go(`learning/${id}`);
   const writes = visit.writes();
   await visit.click("Edit");
-  await page.getByLabel("Bank").fill("pumps");
+  await page.getByLabel(/^Bank/).fill("pumps");
   await visit.submit("Save");
   await visit.reword("The east pump is quiet.");
 
   await visit.click("Edit");
   assert.deepEqual(
-    [await visit.words.inputValue(), await page.getByLabel("Bank").inputValue()],
+    [await visit.words.inputValue(), await page.getByLabel(/^Bank/).inputValue()],
     ["The east pump is quiet.", "pumps"],
   );
   await visit.words.fill("The east pump is loud.");
-  await page.getByLabel("Bank").fill("");
+  await page.getByLabel(/^Bank/).fill("");
   await visit.submit("Save");
   const { text, bank } = tacit.run("why", id);
   assert.deepEqual([text, bank], ["The east pump is loud.", "general"]);
@@ -83,6 +83,19 @@ test("a rule's words that are added as a fact leave the rule alone, and the page
   await visit.submit("Remember");
   await visit.isTold("Tacit has that already, as a rule. Nothing was changed.");
   assert.equal(await visit.button("Undo").count(), 0);
+  assert.deepEqual(visit.tacit.state(visit.prepared), before);
+});
+
+test("a rule that takes another's place says so, and undo brings that one back", async (t) => {
+  const visit = await begin(t, (tacit) => remember(tacit, "Always use npm.")[0]);
+  const before = visit.tacit.state(visit.prepared);
+  await visit.go("rules");
+  await visit.click("Add a rule");
+  await visit.words.fill("Always use pnpm.");
+  await visit.submit("Remember");
+  await visit.isTold("It replaces “Always use npm.”");
+  await visit.undo();
+  await visit.lists("Always use npm.");
   assert.deepEqual(visit.tacit.state(visit.prepared), before);
 });
 

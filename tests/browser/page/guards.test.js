@@ -106,7 +106,7 @@ test("a guard can be changed, paused and removed, and each is undone exactly", a
       "changed",
       [
         [push, false],
-        ["stops edits of `dist/**`, `*.{js,map}`", false],
+        ["stops edits of dist/**, *.{js,map}", false],
       ],
     ],
     [

@@ -26,7 +26,9 @@ test("rules are apart from facts, and both can be searched and filtered", async 
   await page.getByLabel("Tier").selectOption("Preference");
   await visit.lists(RETRIED, CHUNKS);
 
+  await page.setViewportSize({ width: 390, height: 844 });
   await visit.go("facts");
+  await visit.click("Filters");
   await page.getByLabel(/^Form/).selectOption("Principle");
   await visit.sees("Check and prepare the input");
   await eventually(

@@ -18,7 +18,7 @@ test("the graph joins causes to resolutions and principles, and the overview has
   assert.equal(await page.locator("path.near").count(), 4);
   assert.equal(await page.locator("#view .row").count(), 4);
   await visit.isAccessible("a chosen node");
-  await page.getByLabel("Bank").selectOption("blender");
+  await page.getByLabel(/^Bank/).selectOption("blender");
   await visit.loses("Port in use");
 });
 

@@ -73,7 +73,7 @@ test("a save in a second tab keeps what was typed, shows the first tab's change,
 
   await visit.click("Edit");
   await visit.words.fill("The east pump is quiet.");
-  await visit.page.getByLabel("Bank").fill("pumps");
+  await visit.page.getByLabel(/^Bank/).fill("pumps");
   await visit.submit("Save");
 
   await other.click("Save");

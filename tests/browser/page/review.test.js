@@ -75,7 +75,7 @@ test("each answer about an outdated rule follows its diff, and is undone", async
 
 test("each answer about two rules that conflict is undone for both", async (t) => {
   const visit = await begin(t, (tacit) => {
-    for (const text of ["Always keep port 5432 closed.", "Never keep port 5432 closed."])
+    for (const text of ["Always use zod for validation.", "Always use yup for validation."])
       tacit.run("remember", text, "--rule");
   });
   await undoEachAnswer(visit, ["Keep the first", "Keep the second", "Keep both"]);

@@ -24,7 +24,7 @@ test("a studied fact is as before after each change to it is undone", async (t) 
     [editing(() => page.getByLabel("Kind").selectOption({ index: 0 })), "Saved"],
     [editing(() => visit.words.fill("The valve is serviced weekly.")), "Saved"],
     [editing(() => page.getByLabel("Where it applies").selectOption("Everywhere")), "Saved"],
-    [editing(() => page.getByLabel("Bank").fill("valves")), "Saved"],
+    [editing(() => page.getByLabel(/^Bank/).fill("valves")), "Saved"],
     [editing(() => page.getByLabel("Studied from").uncheck()), "Saved"],
     [() => visit.click("Pause"), "Paused"],
     [() => visit.click("Forget"), "Forgotten"],

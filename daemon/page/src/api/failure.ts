@@ -48,5 +48,10 @@ export function failureOf(error: unknown): Failure {
   if (reason === "STOPPING") return cutOff();
   if (!reason && error.code === Code.Unauthenticated) return locked();
   if (!reason && [Code.Unknown, Code.Unavailable, Code.Canceled].includes(error.code)) return cutOff();
-  return new Failure(reason, [sentence(error.rawMessage), HINTS[reason]].filter(Boolean).join(" "));
+  return new Failure(
+    reason,
+    [sentence(error.rawMessage || `Tacit refused the call (${Code[error.code]})`), HINTS[reason]]
+      .filter(Boolean)
+      .join(" "),
+  );
 }

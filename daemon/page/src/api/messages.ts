@@ -8,7 +8,5 @@ export * from "../../stubs/tacit/v1/events_pb";
 export * from "../../stubs/tacit/v1/knowledge_pb";
 export * from "../../stubs/tacit/v1/learning_pb";
 export * from "../../stubs/tacit/v1/observation_pb";
-export { Role } from "../../stubs/tacit/v1/roster_pb";
 export * from "../../stubs/tacit/v1/source_pb";
-export * from "../../stubs/tacit/v1/team_pb";
 export * from "../../stubs/tacit/v1/usage_pb";

@@ -27,5 +27,4 @@ export const daemon = createClient(api.DaemonService, transport);
 export const events = createClient(api.EventService, transport);
 export const knowledge = createClient(api.KnowledgeService, transport);
 export const sources = createClient(api.SourceService, transport);
-export const teams = createClient(api.TeamService, transport);
 export const usage = createClient(api.UsageService, transport);

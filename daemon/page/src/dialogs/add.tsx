@@ -78,7 +78,8 @@ function remembered(reply: RememberResponse, requestId: string): Done {
       return { said: `Tacit had those words. They are now ${what}, ${reach(learning)}.`, undo: requestId, offer };
     default: {
       const conflict = review && "It may conflict with an earlier one, so the review asks which holds.";
-      return outcomeOf(reply, requestId, joined([`Remembered as ${what}.`, conflict]));
+      const replaced = learning.supersedes?.text && `It replaces “${learning.supersedes.text}”`;
+      return outcomeOf(reply, requestId, joined([`Remembered as ${what}.`, replaced, conflict]));
     }
   }
 }

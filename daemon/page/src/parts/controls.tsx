@@ -11,6 +11,7 @@ interface ButtonProps extends Parent, AriaAttributes {
   id?: string;
   class?: string;
   role?: "switch";
+  autofocus?: boolean;
 }
 
 export function Button({ onClick, ...rest }: ButtonProps) {

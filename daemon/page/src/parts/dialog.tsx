@@ -104,7 +104,9 @@ export function Dialog({ title, verb, tone = "primary", content, hasTyping, isWa
         {failure && <Prose text={failure.message} />}
       </p>
       <footer>
-        <Button onClick={() => closeDialog(name)}>Cancel</Button>
+        <Button autofocus onClick={() => closeDialog(name)}>
+          Cancel
+        </Button>
         <button class={tone} aria-disabled={isSending || isWaiting || undefined}>
           {verb}
         </button>

@@ -35,11 +35,18 @@ export function Changes({ why }: { why: Why }) {
   );
 }
 
+/** A unified diff, which may have the headers of several files. */
 export function Diff({ diff }: { diff: string }) {
+  const lines = diff.replace(/\n$/, "").split("\n");
+  const startsFile = (n: number) =>
+    !!(lines[n]?.startsWith("--- ") && lines[n + 1]?.startsWith("+++ ") && lines[n + 2]?.startsWith("@@"));
   function line(text: string, n: number) {
+    if (startsFile(n)) return undefined;
+    if (startsFile(n - 1)) return <strong key={n}>{`${text.replace(/^\+\+\+ (b\/)?/, "")}\n`}</strong>;
     if (text.startsWith("@@"))
       return (
-        n > 0 && (
+        n > 0 &&
+        !startsFile(n - 2) && (
           <span key={n} class="quiet">
             {"⋮\n"}
           </span>
@@ -48,7 +55,7 @@ export function Diff({ diff }: { diff: string }) {
     const Tag = text.startsWith("+") ? "ins" : text.startsWith("-") ? "del" : "span";
     return <Tag key={n}>{`${text}\n`}</Tag>;
   }
-  return <pre class="diff">{diff.replace(/\n$/, "").split("\n").map(line)}</pre>;
+  return <pre class="diff">{lines.map(line)}</pre>;
 }
 
 function Cause({ change: { cause } }: { change: SourceDiff }) {

@@ -41,14 +41,18 @@ export const namesLearnings = (receipt: Receipt) => partsOf(receipt).length > 0;
 export const learningsIn = (receipts: Receipt[]) =>
   learningsOf(receipts.flatMap(partsOf).flatMap(({ ids }) => ids.slice(0, MOST_LISTED)));
 
+/** What was sent this time, without what the conversation had already. */
 export function Counts({ receipt }: { receipt: Receipt }) {
-  const { rules, references, outdated, notices, tokens } = receipt;
+  const { held, withheld, tokens } = receipt;
+  const sent = (ids: string[]) => ids.filter((id) => !held.includes(id));
+  const [rules, references, outdated] = [sent(receipt.rules), sent(receipt.references), sent(receipt.outdated)];
   return (
     <span class="badges">
       {rules.length > 0 && <Badge tone={isStop(receipt) ? "bad" : "accent"}>{count(rules.length, "rule")}</Badge>}{" "}
       {references.length > 0 && <Badge>{count(references.length, "reference")}</Badge>}{" "}
       {outdated.length > 0 && <Badge tone="warn">{outdated.length} out of date</Badge>}{" "}
-      {notices.length > 0 && <Badge tone="outline">{count(notices.length, "notice")}</Badge>}{" "}
+      {withheld.length > 0 && <Badge tone="outline">{withheld.length} held back</Badge>}{" "}
+      {receipt.notices.length > 0 && <Badge tone="outline">{count(receipt.notices.length, "notice")}</Badge>}{" "}
       {tokens === 0 && !isStop(receipt) && <Badge tone="outline">nothing sent</Badge>}
     </span>
   );

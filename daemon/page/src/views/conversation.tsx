@@ -21,6 +21,13 @@ export function Conversation({ id }: Route) {
     first && `${joined([first.agent, first.project?.name], " in ")}.`,
     "What Tacit sent, in order. The messages themselves are never kept.",
   ]);
+  // A notice is shown at the first step that has it.
+  const told = new Set<string>();
+  const newNotices = (data?.steps ?? []).map(({ notices }) => {
+    const fresh = notices.filter((notice) => !told.has(notice));
+    for (const notice of fresh) told.add(notice);
+    return fresh;
+  });
   const toggle = (id: string, isOpen: boolean) =>
     setOpened((opened) => [...opened.filter((other) => other !== id), ...(isOpen ? [id] : [])]);
   return (
@@ -33,10 +40,11 @@ export function Conversation({ id }: Route) {
         <div class="card">
           {first ? (
             <ol class="timeline conversation">
-              {data.steps.map((receipt) => (
+              {data.steps.map((receipt, n) => (
                 <Step
                   key={receipt.id}
                   receipt={receipt}
+                  notices={newNotices[n] ?? []}
                   learnings={data.learnings}
                   isOpen={opened.includes(receipt.id)}
                   onToggle={(isOpen) => toggle(receipt.id, isOpen)}
@@ -54,13 +62,14 @@ export function Conversation({ id }: Route) {
 
 interface StepProps {
   receipt: Receipt;
+  notices: string[];
   learnings: Learnings;
   isOpen: boolean;
   onToggle: (isOpen: boolean) => void;
 }
 
-function Step({ receipt, learnings, isOpen, onToggle }: StepProps) {
-  const { id, parent, conversation, call, notices, time, occasion } = receipt;
+function Step({ receipt, notices, learnings, isOpen, onToggle }: StepProps) {
+  const { id, parent, conversation, call, time, occasion } = receipt;
   return (
     <li class={joined([isStop(receipt) && "bad", occasion === Occasion.FAILURE && "warn", parent && "subagent"])}>
       <header>

@@ -13,15 +13,13 @@ import { Consents } from "./settings/consent";
 import { Folders } from "./settings/folders";
 import { Models } from "./settings/model";
 import { Setting, Toggle } from "./settings/setting";
-import { Team } from "./settings/team";
 
 export function Settings() {
-  const { version, configFile, team } = useStore(status);
+  const { version, configFile } = useStore(status);
   return (
     <>
       <Heading title="Settings" about="Nothing is kept, sent or used without your consent." />
       <div class="stack">
-        {team && <Team />}
         <Consents />
         <Folders />
         <Captures />

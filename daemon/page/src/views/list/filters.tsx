@@ -1,7 +1,9 @@
 // The menus that narrow a list. The address holds their values.
 
+import { useState } from "preact/hooks";
+
 import type { Bank, KnownDocument } from "../../api/messages";
-import { Select } from "../../parts/controls";
+import { Button, Select } from "../../parts/controls";
 import { setParameters } from "../../state/route";
 import { status } from "../../state/status";
 import { useStore } from "../../state/store";
@@ -22,6 +24,8 @@ interface Props {
 
 export function Filters({ query, banks, documents }: Props) {
   const projects = new Map(useStore(status).checkouts.map(({ project }) => [project?.id ?? "", project?.name ?? ""]));
+  const [isUnfolded, setUnfolded] = useState(false);
+  const inUse = [...query].filter(([name, value]) => value && name !== "q" && name !== "page").length;
   const [project, document] = [query.get("project") ?? "", query.get("document") ?? ""];
 
   function filter(name: string, label: string, options: Options, others: Record<string, string> = {}) {
@@ -46,26 +50,31 @@ export function Filters({ query, banks, documents }: Props) {
   }
 
   return (
-    <div class="filters">
-      {filter("project", "Project", [...projects], { document: "" })}
-      <Select
-        label="Document"
-        options={[...labels]}
-        value={document && documentKey(project, document)}
-        onChange={chooseDocument}
-      />
-      {filter("form", "Form", named("note", "fix", "workflow", "principle"))}
-      {filter(
-        "bank",
-        "Bank",
-        banks.map(({ name }) => [name, name]),
-      )}
-      {filter("tier", "Tier", named("standard", "preference", "know-how"))}
-      {filter("freshness", "Freshness", [
-        ["outdated", "Out of date"],
-        ...named("fresh", "stale", "withdrawn", "unchecked"),
-      ])}
-      {filter("status", "Status", named("proposed", "paused", "superseded", "forgotten"))}
-    </div>
+    <>
+      <Button class="small fold" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
+        Filters{inUse > 0 && `: ${inUse} in use`}
+      </Button>
+      <div class="filters">
+        {filter("project", "Project", [...projects], { document: "" })}
+        <Select
+          label="Document"
+          options={[...labels]}
+          value={document && documentKey(project, document)}
+          onChange={chooseDocument}
+        />
+        {filter("form", "Form", named("note", "fix", "workflow", "principle"))}
+        {filter(
+          "bank",
+          "Bank",
+          banks.map(({ name }) => [name, name]),
+        )}
+        {filter("tier", "Tier", named("standard", "preference", "know-how"))}
+        {filter("freshness", "Freshness", [
+          ["outdated", "Out of date"],
+          ...named("fresh", "stale", "withdrawn", "unchecked"),
+        ])}
+        {filter("status", "Status", named("proposed", "paused", "superseded", "forgotten"))}
+      </div>
+    </>
   );
 }
