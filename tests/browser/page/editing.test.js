@@ -169,3 +169,18 @@ test("a dialog's error is in sight on a small screen", async (t) => {
   await visit.isInSight(page.locator("dialog [role=alert]"));
   await visit.isInSight(visit.button("Remember"));
 });
+
+test("a superseded learning and a pack's offer only what the daemon takes", async (t) => {
+  const visit = await begin(t, (tacit) => {
+    tacit.run("pack", "install", "git");
+    return remember(tacit, "Always use npm.", "Always use pnpm.")[0];
+  });
+  const offered = async (id) => {
+    await visit.go(`learning/${id}`);
+    return visit.page.locator("#view button").allTextContents();
+  };
+  assert.deepEqual(await offered(visit.tacit.run("list", "--scope", "global").learnings[0].id), []);
+  assert.deepEqual(await offered(visit.prepared), ["Put to use", "Forget"]);
+  await visit.click("Put to use");
+  await visit.isTold("It is in use");
+});

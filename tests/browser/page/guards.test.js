@@ -41,14 +41,11 @@ test("a late answer for earlier typing is dropped, and an invalid guard says why
   const visit = await beginAtRule(t);
   const { tacit, page } = visit;
   await visit.click("Add a guard");
-  const held = new Promise((resolve) => page.route("**/TryGuards", resolve, { times: 1 }));
-  await field(visit, "Command").fill("git push");
-  const late = await held;
+  const answerLate = await visit.hold("TryGuards", () => field(visit, "Command").fill("git push"));
   await field(visit, "Command").fill("make");
   await visit.sees("It would have stopped none", "dialog");
-  await late.continue();
-  await (await late.request().response()).finished();
-  await page.evaluate(() => fetch("icon.svg").then(() => {}));
+  await answerLate();
+  await visit.settles();
   assert.match(await page.locator(".preview").textContent(), /stops make.*none/);
 
   await page.getByLabel("What it does").selectOption("Stops an edit that adds some text");

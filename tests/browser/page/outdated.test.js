@@ -1,7 +1,7 @@
 // Learnings whose sources have changed. Only an explicit act vouches for one.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -43,7 +43,7 @@ test("a stale learning stays stale through a new citation and new words, until t
   await page.getByLabel("Add citations").fill("src/limits.py#retries");
   await visit.submit("Save");
   await visit.reword("Uploads are sent in big chunks.");
-  await visit.isTold("It is out of date until you say that it holds");
+  await visit.isTold("It is still out of date");
   const before = tacit.state(id);
   assert.deepEqual([before.freshness, before.cites.length], ["stale", 2]);
 
@@ -139,10 +139,28 @@ test("a learning whose source is gone is mended by dropping that citation", asyn
   await visit.sees("withdrawn");
   assert.equal(await visit.button("It still holds").count(), 0);
   await visit.click("Revise it");
+  await visit.sees("until you untick what is gone", "dialog");
+  assert.equal(await page.getByLabel(HOLDS).count(), 0);
   await page.getByLabel("Cites src/limits.py#chunk_size").uncheck();
   await visit.submit("Save");
   const { freshness, cites } = tacit.state(id);
   assert.deepEqual([freshness, cites], ["fresh", []]);
+});
+
+test("a learning of another project is vouched for in that project", async (t) => {
+  const visit = await begin(t, staleFact);
+  const { tacit } = visit;
+  await visit.stopFollowing();
+  tacit.cwd = join(tacit.root, "shop");
+  mkdirSync(tacit.cwd);
+  tacit.git("init", "--quiet");
+  tacit.write("till.txt", "blue");
+  const { id } = tacit.run("remember", "The till has a colour.", "--cite", "till.txt");
+  tacit.write("till.txt", "red");
+  await visit.go(`learning/${id}`);
+  await visit.click("It still holds");
+  await visit.isTold("Confirmed");
+  assert.equal(tacit.state(id).freshness, "fresh");
 });
 
 test("the tile for what is out of date leads to its whole count", async (t) => {

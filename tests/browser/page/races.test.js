@@ -34,12 +34,10 @@ test("a double click or a second key in the review answers one question", async 
   await visit.doubleClick(visit.button("Make it a rule"), "Settled");
   assert.equal(tacit.run("review").reviews.length, 2);
 
-  const held = new Promise((resolve) => page.route("**/SettleReview", resolve, { times: 1 }));
   const writes = visit.writes();
+  const answer = await visit.hold("SettleReview", () => page.keyboard.press("2"));
   await page.keyboard.press("2");
-  const call = await held;
-  await page.keyboard.press("2");
-  await call.continue();
+  await answer();
   await visit.isTold("leave it as a fact");
   assert.deepEqual([writes, tacit.run("review").reviews.length], [["SettleReview"], 1]);
 });

@@ -125,8 +125,7 @@ export class Visit {
     const sent = this.writes();
     await this.page.mouse.down({ clickCount: 2 });
     await this.page.mouse.up({ clickCount: 2 });
-    // A write that the click had started would be on its way before this is answered.
-    await this.page.evaluate(() => fetch("icon.svg").then(() => {}));
+    await this.settles();
     assert.deepEqual(sent, []);
   }
 
@@ -138,6 +137,20 @@ export class Visit {
       if (name && !/^(Get|List|Describe|Diagnose|Why|Search|Subscribe|Recall|Try)/.test(name)) names.push(name);
     });
     return names;
+  }
+
+  /** Holds up the call of a method that `cause` makes. Returns the function that lets the page have its answer. */
+  async hold(method, cause) {
+    const held = [];
+    await this.page.route(`**/${method}`, (call) => (held.push(call) > 1 ? call.fallback() : undefined));
+    await cause();
+    await eventually(() => held.length > 0, true);
+    return async () => held[0].fulfill({ response: await held[0].fetch() });
+  }
+
+  /** Waits for a round trip, by which time the page has acted on what came before. */
+  settles() {
+    return this.page.evaluate(() => fetch("icon.svg").then(() => new Promise(requestAnimationFrame)));
   }
 
   /** Keeps the page from hearing of changes, as if they had come a moment before a click. */

@@ -2,8 +2,9 @@
 
 import { useState } from "preact/hooks";
 
-import { type Learning, Outcome, ReachKind } from "../api/messages";
+import { Freshness, type Learning, Outcome, ReachKind } from "../api/messages";
 import { knowledge } from "../api/services";
+import { mayHold } from "../changes/allowed";
 import { outcomeOf } from "../changes/outcome";
 import { target } from "../changes/single";
 import { Check } from "../parts/controls";
@@ -49,7 +50,7 @@ function Edit({ opened }: { opened: Learning }) {
   // Only what was typed is kept, so that after a conflict the other fields show the learning as it is now.
   const [typed, setTyped] = useState<Partial<Draft>>({});
   const [dropped, setDropped] = useState<string[]>([]);
-  const [stillHolds, setStillHolds] = useState(false);
+  const [isTicked, setTicked] = useState(false);
 
   const [was, folder] = [draftOf(learning), folderOf(learning)];
   const draft = { ...was, ...typed };
@@ -61,6 +62,10 @@ function Edit({ opened }: { opened: Learning }) {
   }
   const fields = { draft, change };
   const dropCites = dropped.filter((citation) => learning.cites.some((anchor) => anchor.citation === citation));
+  // The freshness of the anchors is that of the diff.
+  const kept = (why?.learning.cites ?? []).filter(({ citation }) => !dropped.includes(citation));
+  const canVouch = mayHold({ ...learning, cites: kept });
+  const stillHolds = canVouch && isTicked;
   const changes = { ...difference(was, draft), dropCites, stillHolds };
   const hasTyping = Object.keys(typed).length > 0 || dropCites.length > 0;
 
@@ -69,13 +74,13 @@ function Edit({ opened }: { opened: Learning }) {
     const request = { ...target(learning, requestId, why?.sources), ...changes };
     const reply = await write(
       () => knowledge.edit(request),
-      () => setStillHolds(false),
+      () => setTicked(false),
     );
     if (reply.outcome === Outcome.UNCHANGED) return { said: "Nothing was changed." };
     return outcomeOf(
       reply,
       requestId,
-      reply.learning && isOutdated(reply.learning) ? "Saved. It is out of date until you say that it holds." : "Saved.",
+      reply.learning && isOutdated(reply.learning) ? "Saved. It is still out of date." : "Saved.",
     );
   }
 
@@ -92,9 +97,14 @@ function Edit({ opened }: { opened: Learning }) {
       {why && hasChanges(why) && (
         <div class="notice warn stack">
           <Changes why={why} />
-          <Check checked={stillHolds} onChange={setStillHolds}>
-            These words hold for the source as it is now
-          </Check>
+          {kept.some(({ freshness }) => freshness === Freshness.WITHDRAWN) && (
+            <p>It stays out of date until you untick what is gone, below.</p>
+          )}
+          {canVouch && (
+            <Check checked={stillHolds} onChange={setTicked}>
+              These words hold for the source as it is now
+            </Check>
+          )}
         </div>
       )}
       <ReachFields

@@ -1,7 +1,7 @@
 // The changes that outdated a learning.
 
 import type { Why } from "../api/learnings";
-import { Freshness, type SourceDiff, Status } from "../api/messages";
+import type { SourceDiff } from "../api/messages";
 import { short } from "../words";
 import { Time } from "./layout";
 
@@ -9,12 +9,6 @@ const changesOf = ({ evidence }: Why) =>
   evidence.flatMap(({ basis }) =>
     basis.case === "anchor" && basis.value.change ? { anchor: basis.value.anchor, change: basis.value.change } : [],
   );
-
-/** Whether a person could say that it still holds. One whose source is gone has to be revised. */
-export const mayHold = (why: Why) =>
-  why.learning.freshness === Freshness.STALE &&
-  [Status.ACTIVE, Status.PAUSED].includes(why.learning.status) &&
-  changesOf(why).length > 0;
 
 export const hasChanges = (why: Why) => changesOf(why).length > 0;
 

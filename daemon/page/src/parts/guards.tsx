@@ -1,13 +1,12 @@
 // A rule's guards, with what can be done to each.
 
-import { type Guard, Kind, type Learning, Status } from "../api/messages";
+import { type Guard, Kind, type Learning } from "../api/messages";
+import { isEditable } from "../changes/allowed";
 import { setGuards } from "../changes/single";
 import { editGuard } from "../dialogs/guard";
 import { capital, count } from "../words";
 import { Action } from "./controls";
 import { Badge, Card, Meta, Prose, Rows } from "./layout";
-
-const isEditable = ({ status }: Learning) => status !== Status.FORGOTTEN;
 
 export function Guards({ rule }: { rule: Learning }) {
   const canAdd = rule.kind === Kind.RULE && isEditable(rule);

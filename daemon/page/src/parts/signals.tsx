@@ -59,8 +59,8 @@ export function Legend() {
     <details class="legend">
       <summary>What the signals mean</summary>
       <p class="quiet">
-        The bars add up to the order. Each number says how far the learning stands out from the others, in standard
-        deviations.
+        The sum of the bars decides the order. Each number says how far the learning stands out from the others, in
+        standard deviations.
       </p>
       <Terms
         entries={[

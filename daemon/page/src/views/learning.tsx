@@ -3,11 +3,12 @@
 import { failureOf } from "../api/failure";
 import { type Learnings, type Why, learningsOf, why as whyOf, whyIn } from "../api/learnings";
 import { Confidence, Freshness, Kind, type Learning, Stance, Status, Tier } from "../api/messages";
+import { isEditable, isReadOnly, mayHold } from "../changes/allowed";
 import { forget, restore, setActive, unmark, vouch } from "../changes/single";
 import { edit } from "../dialogs/edit";
 import { erase } from "../dialogs/erase";
 import { Action } from "../parts/controls";
-import { Changes, mayHold } from "../parts/diff";
+import { Changes } from "../parts/diff";
 import { EvidenceRow } from "../parts/evidence";
 import { Guards } from "../parts/guards";
 import { Card, Empty, Heading, Link, Meta, Prose, Rows, Steps, Tally, Terms, Time } from "../parts/layout";
@@ -16,7 +17,7 @@ import { act } from "../state/actions";
 import { place } from "../state/place";
 import { useQuery } from "../state/query";
 import type { Route } from "../state/route";
-import { folderOf } from "../state/status";
+import { folderOf, refreshStatus, rootOf } from "../state/status";
 import {
   CONFIDENCES,
   FRESHNESSES,
@@ -38,6 +39,8 @@ const MOST_EVENTS = 100;
 async function load(id: string) {
   try {
     const first = await whyIn(place.value, id);
+    const project = first.learning.cites[0]?.project;
+    if (project && !rootOf(project.id)) await refreshStatus();
     // The diff has to be that of the checkout in which the person would vouch for it.
     const why = folderOf(first.learning) === place.value ? first : await whyOf(first.learning);
     const others = await learningsOf([
@@ -70,6 +73,7 @@ export function LearningView({ id }: Route) {
 
 function Actions({ learning }: { learning: Learning }) {
   const isActive = learning.status === Status.ACTIVE;
+  if (isReadOnly(learning)) return <p>It comes from a pack, so it cannot be changed.</p>;
   if (learning.status === Status.FORGOTTEN) {
     return (
       <div class="actions" key="forgotten">
@@ -82,7 +86,7 @@ function Actions({ learning }: { learning: Learning }) {
   }
   return (
     <div class="actions" key="kept">
-      <Action onClick={() => edit(learning)}>Edit</Action>
+      {isEditable(learning) && <Action onClick={() => edit(learning)}>Edit</Action>}
       <Action onClick={() => setActive(learning, !isActive)}>{isActive ? "Pause" : "Put to use"}</Action>
       <Action onClick={() => forget(learning)}>Forget</Action>
     </div>
@@ -177,9 +181,9 @@ function Outdated({ why }: { why: Why }) {
       : learning.kind === Kind.RULE
         ? "The rule still applies, and agents are told that it may be out of date."
         : "Agents are no longer given it as a reference.";
-  const ways = learning.status !== Status.FORGOTTEN && (
+  const ways = isEditable(learning) && (
     <div class="actions">
-      {mayHold(why) && (
+      {mayHold(learning) && (
         <Action class="primary" onClick={() => act((requestId) => vouch(why, requestId))}>
           It still holds
         </Action>

@@ -3,15 +3,16 @@
 import { useRef } from "preact/hooks";
 
 import type { Learnings } from "../api/learnings";
-import { Freshness, Kind, type Learning, Status } from "../api/messages";
+import { Kind, type Learning, Status } from "../api/messages";
 import { banks, sources } from "../api/services";
+import { isEditable, isReadOnly, mayHold } from "../changes/allowed";
 import { forget, restore } from "../changes/single";
 import { add } from "../dialogs/add";
 import { edit } from "../dialogs/edit";
 import { askIfItHolds } from "../dialogs/vouch";
 import { useKeys } from "../keys";
 import { Action, Button, Check } from "../parts/controls";
-import { Empty, Heading, Link, Prose, Rows } from "../parts/layout";
+import { Badge, Empty, Heading, Link, Prose, Rows } from "../parts/layout";
 import { Row, labelFor } from "../parts/learning";
 import { useQuery } from "../state/query";
 import { type Route, pathWith, setParameters, useRemembered } from "../state/route";
@@ -152,15 +153,12 @@ function RowActions({ learning, onLeave }: { learning: Learning; onLeave: () => 
     onLeave();
     run(learning);
   };
+  if (isReadOnly(learning)) return <Badge tone="outline">from a pack</Badge>;
   if (learning.status === Status.FORGOTTEN) return action("Restore", leaving(restore));
-  const mayHold =
-    learning.freshness === Freshness.STALE &&
-    [Status.ACTIVE, Status.PAUSED].includes(learning.status) &&
-    learning.cites.some(({ freshness }) => freshness === Freshness.STALE);
   return (
     <>
-      {mayHold && action("See what changed", askIfItHolds)}
-      {action("Edit", edit)}
+      {mayHold(learning) && action("See what changed", askIfItHolds)}
+      {isEditable(learning) && action("Edit", edit)}
       {action("Forget", leaving(forget))}
     </>
   );
