@@ -21,14 +21,15 @@ async fn a_conversation_is_shown_in_order_with_its_words_until_something_is_eras
     tacit.chat("claude", "other").start();
     let chat = tacit.chat("claude", "1");
     let opening = chat.start();
-    chat.say("Make the aardvark importer faster");
+    let ask = chat.say("no, don't touch the aardvark importer again, I told you that before");
+    ask.gives(&["keep_correction"], &[]);
     let (fix, stop) = (chat.ran("node a.js", 1, ERROR), chat.tries("git push --force --token=hunter2hunter2"));
     tacit.text(&["edit", &rule, "--text", "Never force-push anything."]);
 
     let shown = steps(&tacit);
     assert_eq!(field(&shown, "occasion"), ["opening", "message", "failure", "stopped-call"]);
     let sent = Vec::from_iter(field(&shown, "sent").into_iter().map(|sent| sent.trim().to_owned()));
-    assert_eq!(sent, [opening.context.trim(), "", fix.context.trim(), stop.reason().trim()]);
+    assert_eq!(sent, [opening.context.trim(), ask.context.trim(), fix.context.trim(), stop.reason().trim()]);
     assert_eq!((&shown[2]["call"], &shown[3]["rules"]), (&json!("node a.js"), &json!([rule])));
     assert!(shown[3]["call"].as_str().unwrap().starts_with("git push --force"));
     assert!(tacit.text(&["used"]).contains("reworded since"));

@@ -23,6 +23,7 @@ const EXPIRE_EVERY: Duration = Duration::from_mins(1);
 
 enum Task {
     Keep(Id, Box<Receipt>),
+    AddWords(Id, String),
     /// Reads go through the queue too, so they see every receipt that was handed out before them.
     Run(Box<dyn FnOnce(&Receipts) + Send>),
     KeepTally(Id, String),
@@ -75,6 +76,7 @@ impl ReceiptKeeper {
                 }
                 match task {
                     Task::Keep(user, receipt) => report(receipts.add(user, &receipt).and_then(|()| expire())),
+                    Task::AddWords(receipt, more) => report(receipts.add_words(receipt, &more)),
                     Task::Run(read) => read(&receipts),
                     Task::KeepTally(id, tally) => report(receipts.set_tally(id, now(), &tally)),
                     Task::Tally(id, reply) => drop(reply.send(receipts.tally(id).ok().flatten())),
@@ -90,6 +92,10 @@ impl ReceiptKeeper {
         let erased_at = self.erased_at.lock();
         receipt.words.take_if(|_| receipt.at <= *erased_at);
         self.offer(Task::Keep(user, Box::new(receipt)));
+    }
+
+    pub fn add_words(&self, receipt: Id, more: String) {
+        self.offer(Task::AddWords(receipt, more));
     }
 
     /// Removes the words of every receipt, since there is no telling which have an erased text.

@@ -57,6 +57,12 @@ impl Receipts {
         Ok(transaction.commit()?)
     }
 
+    /// Adds to what was sent with a receipt, if it has words.
+    pub fn add_words(&self, receipt: Id, more: &str) -> Result<()> {
+        let mut statement = self.0.prepare_cached("UPDATE words SET sent = sent || ? WHERE receipt = ?")?;
+        Ok(statement.execute(params![more, receipt.to_string()]).map(drop)?)
+    }
+
     pub fn words(&self, receipt: Id) -> Result<Option<ReceiptWords>> {
         let mut statement = self.0.prepare_cached("SELECT sent, call FROM words WHERE receipt = ?")?;
         let read = |row: &rusqlite::Row| Ok(ReceiptWords { sent: row.get(0)?, call: row.get(1)? });

@@ -5,8 +5,9 @@ use tacit_conversation::notes::Note;
 use tacit_conversation::{HookStep, MOST_OPENED, MOST_RECENT, notes, put_first};
 use tacit_curation::capture::{RawCall, keep};
 use tacit_documents::is_document;
-use tacit_knowledge::{Digest, Kind, Occasion, Receipt, ReceiptWords, Switch, limits};
-use tacit_recall::{Context, DeliveryState, Query};
+use tacit_knowledge::{Digest, Id, Kind, Occasion, Receipt, ReceiptWords, Switch, limits};
+use tacit_ledger::{new_id, now};
+use tacit_recall::{Context, DeliveryState, Query, tokens_in};
 use tacit_redact::mask;
 
 use crate::conversation::{Exchange, ROOM_TO_ASK};
@@ -124,7 +125,25 @@ impl Exchange<'_> {
         Ok(Delivery { context, receipt, notes })
     }
 
-    pub(super) fn in_conversation(&self, receipt: Receipt, occasion: Occasion) -> Receipt {
+    /// Adds a line of Tacit's own to what the agent is sent, and to the receipt. `call` is as in [`ReceiptWords`].
+    pub(super) fn add_line(&self, delivery: &mut Delivery, line: &str, call: Option<String>) {
+        let sent = if delivery.context.text.is_empty() { line.into() } else { format!("\n{line}") };
+        delivery.context.text += &sent;
+        match &delivery.receipt {
+            _ if self.is_late() => {}
+            Some(receipt) => self.service.recalling.receipts.add_words(receipt.id, sent),
+            None => self.keep_own_receipt(Occasion::Call, Vec::new(), ReceiptWords { sent, call }),
+        }
+    }
+
+    /// Keeps a receipt of words that no recall has led to.
+    pub(super) fn keep_own_receipt(&self, occasion: Occasion, rules: Vec<Id>, words: ReceiptWords) {
+        let (project, tokens) = (self.place.project(), tokens_in(&words.sent));
+        let receipt = Receipt { id: new_id(), at: now(), project, rules, tokens, ..Receipt::default() };
+        self.service.recalling.keep_receipt(self.call, self.in_conversation(receipt, occasion), words);
+    }
+
+    fn in_conversation(&self, receipt: Receipt, occasion: Occasion) -> Receipt {
         Receipt {
             conversation: Some((self.conversation.agent.clone(), self.id)),
             parent: (self.id != self.main_id).then_some(self.main_id),

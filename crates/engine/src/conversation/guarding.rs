@@ -11,10 +11,10 @@ use tacit_conversation::notes::{Note, NoteKind};
 use tacit_conversation::{BrokenRule, HookStep, IN_A_NOTE, Offer, describe_call, how_to_pause, rules_of};
 use tacit_curation::capture::{RawCall, command_line};
 use tacit_knowledge::identity::next_incident_key;
-use tacit_knowledge::{Command, Ending, Id, Incident, Occasion, Receipt, ReceiptWords, Switch};
-use tacit_ledger::{Call, Submission, new_id, now};
+use tacit_knowledge::{Command, Ending, Id, Incident, Occasion, ReceiptWords, Switch};
+use tacit_ledger::{Call, Submission, new_id};
 use tacit_recall::guards::Breach;
-use tacit_recall::{one_line, tokens_in};
+use tacit_recall::one_line;
 
 use super::calls::tool_call;
 use crate::conversation::surroundings::AgentEnvironment;
@@ -190,10 +190,7 @@ impl Exchange<'_> {
     fn keep_guard_receipt(&self, occasion: Occasion, broken: &[BrokenRule], sent: String, call: Option<String>) {
         let mut rules = Vec::from_iter(broken.iter().map(|(_, rule)| rule.id));
         rules.dedup();
-        let (project, tokens) = (self.place.project(), tokens_in(&sent));
-        let receipt = Receipt { id: new_id(), at: now(), project, rules, tokens, ..Receipt::default() };
-        let receipt = self.in_conversation(receipt, occasion);
-        self.service.recalling.keep_receipt(self.call, receipt, ReceiptWords { sent, call });
+        self.keep_own_receipt(occasion, rules, ReceiptWords { sent, call });
     }
 
     fn count_firing(&self, broken: &[BrokenRule]) {

@@ -197,8 +197,7 @@ impl Conversations {
         let mut delivery = delivery?;
         let asking = asking.or(picked.question).filter(|_| is_listening);
         for line in about_reply.into_iter().chain(asking.as_deref()) {
-            let gap = if delivery.context.text.is_empty() { "" } else { "\n" };
-            delivery.context.text.extend([gap, line, "\n"]);
+            exchange.add_line(&mut delivery, &format!("{line}\n"), None);
         }
         if is_from_person && !exchange.is_late() {
             delivery.notes.extend(exchange.notes_for_person()?);

@@ -87,8 +87,13 @@ impl Conversations {
         let failed = error.is_some().then(|| seen.input.clone().unwrap_or_default());
         let kept = seen.input.as_ref().filter(|_| exchange.may(Switch::Remember));
         let kept_of_call = kept.map(|input| limits::start_of(input, LONGEST_CALL));
-        let question =
-            RecallQuery { query: error.unwrap_or_default(), failed, command, kept_of_call, ..RecallQuery::default() };
+        let question = RecallQuery {
+            query: error.unwrap_or_default(),
+            failed,
+            command,
+            kept_of_call: kept_of_call.clone(),
+            ..RecallQuery::default()
+        };
         let mut delivery = exchange.deliver(Some(question), &files, HookStep::ToolCall)?;
         if exchange.may(Switch::Use) {
             for place in self.places.places_citing(call, &exchange.place, &paths)? {
@@ -111,8 +116,7 @@ impl Conversations {
             _ => None,
         };
         if let Some(question) = &asking {
-            let gap = if delivery.context.text.is_empty() { "" } else { "\n" };
-            delivery.context.text.extend([gap, question]);
+            exchange.add_line(&mut delivery, question, kept_of_call);
         }
         let observed = kept.map(|kept| kept.map(|kept| (kept.seen.id, kept.outcome)));
         Ok(ToolAnswer { delivery, observed, episode: asking.map(|_| seen.id) })
