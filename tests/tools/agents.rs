@@ -1,9 +1,9 @@
-//! What reaches the model through the real Codex and Gemini CLI, once `tacit connect` has set them up.
+//! What reaches the model through the real Claude Code, Codex and Gemini CLI, once `tacit connect` has set them up.
 
 use serde_json::{Value, json};
 use tacit_assessors::scripted::Reply;
 
-use crate::headless::Agent::{self, Codex, Gemini};
+use crate::headless::Agent::{self, Claude, Codex, Gemini};
 use crate::headless::{Start, call, done, history};
 use crate::offline::offline;
 use crate::support::{NONE, Tacit, eventually};
@@ -25,9 +25,9 @@ fn go_to_another_project(tacit: &mut Tacit) {
     tacit.repository(&[("notes.txt", "others\n")]);
 }
 
-/// Both runs are headless, so the rule waits for a person.
+/// The runs are headless, so the rule waits for a person.
 fn a_rule_holds_in_later_conversations(first: Agent) {
-    let mut tacit = connected(&[Codex, Gemini]);
+    let mut tacit = connected(&[Claude, Codex, Gemini]);
     first.converse(&tacit, &format!("{RULE} Now tidy the okapi page."), []);
     eventually("the rule is proposed", || tacit.listed(&["--status", "proposed"]).len() == 1);
     assert_eq!(tacit.texts(), NONE);
@@ -36,7 +36,7 @@ fn a_rule_holds_in_later_conversations(first: Agent) {
     assert!(tacit.files_holding("okapi").is_empty());
 
     go_to_another_project(&mut tacit);
-    for agent in [Codex, Gemini] {
+    for agent in [Claude, Codex, Gemini] {
         let later = agent.converse(&tacit, "Draft the release notes.", [agent.shell("true")]);
         assert!(later.history(0).contains("Draft the release notes."));
         for request in [0, 1] {
@@ -47,12 +47,17 @@ fn a_rule_holds_in_later_conversations(first: Agent) {
 }
 
 #[test]
-fn a_rule_in_headless_codex_holds_in_both_once_it_is_accepted() {
+fn a_rule_in_headless_claude_holds_in_all_once_it_is_accepted() {
+    offline(|| a_rule_holds_in_later_conversations(Claude));
+}
+
+#[test]
+fn a_rule_in_headless_codex_holds_in_all_once_it_is_accepted() {
     offline(|| a_rule_holds_in_later_conversations(Codex));
 }
 
 #[test]
-fn a_rule_in_headless_gemini_holds_in_both_once_it_is_accepted() {
+fn a_rule_in_headless_gemini_holds_in_all_once_it_is_accepted() {
     offline(|| a_rule_holds_in_later_conversations(Gemini));
 }
 
@@ -64,6 +69,30 @@ fn resuming_gives_the_rules_and_loses_no_message(agent: Agent) {
     let history = agent.converse_with(&tacit, Start::Resumed, "Third task.", |_| done()).history(0);
     assert!(["First task.", "Second task.", "Third task."].iter().all(|prompt| history.contains(prompt)), "{history}");
     assert!(history.rsplit_once("Done.").unwrap().1.contains(RULE), "{history}");
+}
+
+/// It drops a hook's text that its history has already, so only a new rule shows after the last answer.
+#[test]
+fn claude_has_the_rules_when_it_resumes_and_after_it_compacts() {
+    offline(|| {
+        let (tacit, later) = (connected(&[Claude]), "Never skip the changelog.");
+        let resume = |prompt| Claude.converse_with(&tacit, Start::Resumed, prompt, |_| done());
+        tacit.remember(RULE, &["--rule"]);
+        Claude.converse(&tacit, "First task.", []);
+        assert!(resume("Second task.").history(0).contains(RULE));
+        tacit.remember(later, &["--rule"]);
+        let history = resume("Third task.").history(0);
+        assert!(
+            history.contains("First task.") && history.rsplit_once("Done.").unwrap().1.contains(later),
+            "{history}"
+        );
+
+        Claude
+            .converse_with(&tacit, Start::Resumed, "/compact", |_| Reply::Text("<summary>A summary.</summary>".into()));
+        let after = resume("Fourth task.").history(0);
+        assert!(after.contains("A summary.") && !after.contains("First task."), "{after}");
+        assert_eq!([RULE, later].map(|rule| after.matches(rule).count()), [1, 1], "{after}");
+    });
 }
 
 #[test]
@@ -132,6 +161,24 @@ fn a_fix_is_learned_and_comes_before_the_retry(agent: Agent) {
 }
 
 #[test]
+fn claude_learns_a_fix_and_is_given_it() {
+    offline(|| a_fix_is_learned_and_comes_before_the_retry(Claude));
+}
+
+#[test]
+fn claude_is_given_the_fix_for_a_failure_that_a_pipe_hides() {
+    offline(|| {
+        let (pack, cure) = ("tar cf dist/notes.tar notes.txt 2>&1 | tail -3", "mkdir dist");
+        let tacit = connected(&[Claude]);
+        Claude.converse(&tacit, "Pack the notes.", [pack, cure, pack].map(|line| Claude.shell(line)));
+        eventually("the fix is learned", || !tacit.texts().is_empty());
+        std::fs::remove_dir_all(tacit.cwd.join("dist")).unwrap();
+        let later = Claude.converse(&tacit, "Do the next task.", [Claude.shell(pack)]);
+        assert_eq!([0, 1].map(|request| later.history(request).contains(cure)), [false, true], "{}", later.shown);
+    });
+}
+
+#[test]
 fn codex_learns_a_fix_and_is_given_it() {
     offline(|| a_fix_is_learned_and_comes_before_the_retry(Codex));
 }
@@ -153,6 +200,11 @@ fn how_a_command_ended_is_known(agent: Agent) {
 }
 
 #[test]
+fn how_a_command_ended_in_claude_is_known() {
+    offline(|| how_a_command_ended_is_known(Claude));
+}
+
+#[test]
 fn how_a_command_ended_in_codex_is_known() {
     offline(|| how_a_command_ended_is_known(Codex));
 }
@@ -167,13 +219,19 @@ fn the_mcp_tools_are_offered_and_answer(agent: Agent, show_memory: &str) {
     let tacit = connected(&[agent]);
     tacit.remember(fact, &[]);
     let exchange = agent.converse(&tacit, "What do you remember?", [call(show_memory, json!({}))]);
-    let tools = exchange.requests[0]["tools"].to_string();
+    // Claude Code lists them in a message, and loads each when it is wanted.
+    let tools = exchange.requests[0]["tools"].to_string() + &exchange.history(0).replace("\\n", "\",");
     for name in ["recall", "look_up_error", "deep_search", "show_memory", "show_used", "hand_in_lesson", "forget"] {
         assert!(tools.contains(&format!("{name}\",")), "no {name}: {}", exchange.shown);
     }
     assert!(!exchange.history(0).contains(fact));
     assert!(exchange.history(1).contains(fact), "{}", exchange.shown);
     assert_eq!(tacit.json(&["status"])["observations"], 0, "Tacit's own tools are not observed");
+}
+
+#[test]
+fn claude_has_the_mcp_tools() {
+    offline(|| the_mcp_tools_are_offered_and_answer(Claude, "mcp__tacit__show_memory"));
 }
 
 #[test]
@@ -203,6 +261,15 @@ fn a_subagent_is_given_the_rules(agent: Agent, parent: fn(&str) -> Reply, subage
     assert_eq!(asked.matches(RULE).count(), 1, "{asked}");
     tacit.settle();
     assert_eq!(tacit.texts(), [RULE]);
+}
+
+#[test]
+fn a_claude_subagent_is_given_the_rules() {
+    let parent = |history: &str| match history.contains("tool_result") {
+        false => call("Agent", json!({"description": "Look", "prompt": TASK, "subagent_type": "general-purpose"})),
+        true => done(),
+    };
+    offline(|| a_subagent_is_given_the_rules(Claude, parent, done));
 }
 
 #[test]
@@ -241,6 +308,11 @@ fn the_command_line_is_not_run_unasked(agent: Agent) {
     assert_eq!(runs(), 2);
     tacit.text(&["connect", agent.name(), "--yes", "--ask-first"]);
     assert_eq!(runs(), 0);
+}
+
+#[test]
+fn claude_asks_before_it_runs_the_command_line() {
+    offline(|| the_command_line_is_not_run_unasked(Claude));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tacit_assessors::scripted::Reply;
 
-use crate::headless::Agent::{self, Codex, Gemini};
+use crate::headless::Agent::{self, Claude, Codex, Gemini};
 use crate::headless::call;
 use crate::interactive::Screen;
 use crate::offline::offline;
@@ -25,6 +25,7 @@ fn a_correction_holds(agent: Agent) {
         String::from_utf8(count).unwrap().trim().parse::<u32>().unwrap()
     };
     let (tool, ready) = match agent {
+        Claude => ("mcp__tacit__keep_correction", "for shortcuts"),
         Codex => ("mcp__tacit.keep_correction", "Ask Codex to do anything"),
         Gemini => ("mcp_tacit_keep_correction", "Type your message"),
     };
@@ -42,6 +43,7 @@ fn a_correction_holds(agent: Agent) {
     first.told_the_model("may hold a correction");
     assert_eq!(tacit.listed(&["--status", "proposed"]).len(), 1);
     match agent {
+        Claude => first.press(&["Space", "Down", "Enter"]).shows("Understood."),
         Codex => first.press(&["Enter"]).shows("Understood."),
         Gemini => first.shows("Reply \"tacit yes\"").say("tacit yes", []).shows("Tacit kept your rule"),
     };
@@ -64,6 +66,7 @@ fn a_correction_holds(agent: Agent) {
             .shows("That was my try.")
             .say("tacit yes", [agent.shell(COMMIT), text("Released.")])
             .shows("Released."),
+        Claude => second.shows("Do you want to proceed?").press(&["Enter"]).shows("That was my try."),
         Gemini => second.shows("Allow once").press(&["Enter"]).shows("That was my try."),
     };
     assert_eq!(commits("main"), 3);
@@ -73,6 +76,11 @@ fn a_correction_holds(agent: Agent) {
         [agent.shell("echo more >> notes.txt"), text("Written."), agent.shell("git diff --check"), text("Checked.")];
     second.say("add to the notes", work).shows("Checked.").told_the_model("applies before you finish");
     assert_eq!(tacit.listed(&["--status", "active,proposed"]).len(), 2);
+}
+
+#[test]
+fn a_correction_in_claude_holds() {
+    offline(|| a_correction_holds(Claude));
 }
 
 #[test]
@@ -92,11 +100,17 @@ fn a_guard_holds_in_a_headless_run(agent: Agent) {
     tacit.remember("Leave the generated files alone.", &["--never-edit", "*.gen"]);
     let edit = || match agent {
         Codex => agent.shell("apply_patch <<'E'\n*** Begin Patch\n*** Add File: a.gen\n+x\n*** End Patch\nE"),
+        Claude => call("Write", json!({"file_path": tacit.cwd.join("a.gen"), "content": "x"})),
         Gemini => call("write_file", json!({"file_path": "a.gen", "content": "x"})),
     };
     let exchange = agent.converse(&tacit, "Mend the client.", [edit(), edit(), agent.shell("touch b.txt")]);
     assert!(exchange.history(1).contains("Leave *.gen as it is"), "{}", exchange.shown);
     assert_eq!(["a.gen", "b.txt"].map(|file| tacit.cwd.join(file).exists()), [false, true], "{}", exchange.shown);
+}
+
+#[test]
+fn a_guard_holds_in_headless_claude() {
+    offline(|| a_guard_holds_in_a_headless_run(Claude));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Runs the real Codex or Gemini CLI for one conversation, with a scratch home, against a scripted model.
+//! Runs the real Claude Code, Codex or Gemini CLI for one conversation, with a scratch home, against a scripted model.
 
 use std::collections::VecDeque;
 use std::process::Command;
@@ -10,6 +10,8 @@ use tacit_assessors::scripted::{Reply, ScriptedModel};
 use crate::offline::assert_only_loopback;
 use crate::support::Tacit;
 use crate::tool;
+
+const CLAUDE_KEY: &str = "made-up";
 
 const CODEX_SETTINGS: &str = r#"model = "scripted"
 check_for_update_on_startup = false
@@ -24,6 +26,7 @@ const GEMINI_SETTINGS: &str = r#"{
 
 #[derive(Clone, Copy)]
 pub enum Agent {
+    Claude,
     Codex,
     Gemini,
 }
@@ -51,7 +54,7 @@ impl Exchange {
 }
 
 pub fn history(request: &Value) -> String {
-    request.get("input").unwrap_or(&request["contents"]).to_string()
+    request.get("input").or(request.get("messages")).unwrap_or(&request["contents"]).to_string()
 }
 
 pub fn call(tool: &str, arguments: Value) -> Reply {
@@ -65,6 +68,7 @@ pub fn done() -> Reply {
 impl Agent {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Claude => "claude",
             Self::Codex => "codex",
             Self::Gemini => "gemini",
         }
@@ -73,6 +77,16 @@ impl Agent {
     /// Gives the agent settings of its own, and has `tacit connect` add to them.
     pub fn connect(self, tacit: &Tacit) {
         match self {
+            Self::Claude => {
+                // What a person would have answered at its first start.
+                let state = json!({
+                    "hasCompletedOnboarding": true,
+                    "customApiKeyResponses": {"approved": [CLAUDE_KEY]},
+                    "projects": {tacit.cwd.display().to_string(): {"hasTrustDialogAccepted": true}},
+                });
+                tacit.write_user_file(".claude.json", state.to_string());
+                tacit.write_user_file(".claude/settings.json", "{}");
+            }
             Self::Codex => tacit.write_user_file(".codex/config.toml", CODEX_SETTINGS),
             Self::Gemini => tacit.write_user_file(".gemini/settings.json", GEMINI_SETTINGS),
         }
@@ -81,6 +95,7 @@ impl Agent {
 
     pub fn shell(self, command: &str) -> Reply {
         match self {
+            Self::Claude => call("Bash", json!({"command": command})),
             // A login shell would drop the test's `PATH`.
             Self::Codex => call("exec_command", json!({"cmd": command, "login": false, "yield_time_ms": 30_000})),
             Self::Gemini => call("run_shell_command", json!({"command": command})),
@@ -105,6 +120,7 @@ impl Agent {
         let mut command = Command::new("timeout");
         self.run_by(command.arg("300"), tacit, &model);
         match self {
+            Self::Claude => command.args(["--print", prompt]).args((start == Start::Resumed).then_some("--continue")),
             Self::Codex => {
                 // A person would trust the hooks, which needs a terminal.
                 command.args(["exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"]);
@@ -127,6 +143,11 @@ impl Agent {
         // No key of the developer's is passed on, and no `TACIT_HOME`: what `connect` wrote has to be enough.
         launcher.env_clear().envs(&tacit.env).current_dir(&tacit.cwd);
         match self {
+            Self::Claude => {
+                launcher.env("ANTHROPIC_BASE_URL", model.origin()).env("ANTHROPIC_API_KEY", CLAUDE_KEY);
+                launcher.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("CLAUDE_CODE_TMPDIR", &tacit.root);
+                launcher.args(["--permission-mode=default", "--allowedTools=Bash,Edit,Write,Agent,mcp__tacit"]);
+            }
             Self::Codex => {
                 let provider = format!("model_providers.scripted={{name='scripted',base_url='{}'}}", model.url());
                 launcher.args(["-c", "model_provider='scripted'", "-c", &provider]);

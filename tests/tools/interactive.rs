@@ -1,4 +1,4 @@
-//! Runs the real Codex or Gemini CLI in a terminal, where a test reads the screen and types as a person would.
+//! Runs a real agent in a terminal, where a test reads the screen and types as a person would.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::headless::{Agent, done, history};
 use crate::support::{PATIENCE, Tacit};
 use crate::tool;
 
-/// Both agents take keys that come faster for a paste.
+/// The agents take keys that come faster for a paste.
 const KEY_PAUSE: Duration = Duration::from_millis(500);
 
 /// One conversation.
@@ -38,7 +38,7 @@ impl Screen {
         agent.run_by(&mut tmux, tacit, &screen.model);
         match agent {
             Agent::Codex => tmux.args(["--sandbox", "danger-full-access"]),
-            Agent::Gemini => &mut tmux,
+            Agent::Claude | Agent::Gemini => &mut tmux,
         };
         assert!(tmux.env("LANG", "C.UTF-8").status().unwrap().success());
         screen

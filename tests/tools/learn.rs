@@ -1,9 +1,9 @@
-//! `tacit learn` on the transcripts that the real Codex and Gemini CLI write.
+//! `tacit learn` on the transcripts that the real Claude Code, Codex and Gemini CLI write.
 
 use serde_json::json;
 
 use crate::agents::connected;
-use crate::headless::Agent::{self, Codex, Gemini};
+use crate::headless::Agent::{self, Claude, Codex, Gemini};
 use crate::offline::offline;
 
 fn the_past_gives_a_first_briefing(agent: Agent) {
@@ -25,6 +25,11 @@ fn the_past_gives_a_first_briefing(agent: Agent) {
     assert!(tacit.texts() == by_hooks && tacit.files_holding("okapi").is_empty());
     let next = agent.converse(&tacit, "Do the next task.", []);
     assert!(next.history(0).contains(cure), "{}", next.shown);
+}
+
+#[test]
+fn claudes_past_gives_a_first_briefing() {
+    offline(|| the_past_gives_a_first_briefing(Claude));
 }
 
 #[test]

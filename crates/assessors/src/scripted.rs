@@ -1,7 +1,7 @@
 //! A model on loopback that says what a test tells it to.
 //!
-//! It serves `POST /v1/chat/completions`, `POST /v1/responses` as Codex needs it, and the two forms of
-//! `generateContent` that Gemini CLI uses. Each request has its own thread.
+//! It serves `POST /v1/chat/completions`, `POST /v1/responses` as Codex needs it, `POST /v1/messages` as Claude Code
+//! does, and the two forms of `generateContent` that Gemini CLI uses. Each request has its own thread.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
@@ -74,7 +74,7 @@ impl ScriptedModel {
         format!("{}/v1", self.origin())
     }
 
-    /// Without a path, since Gemini CLI adds its own.
+    /// Without a path, since Claude Code and Gemini CLI add their own.
     pub fn origin(&self) -> String {
         format!("http://{}", self.address)
     }
@@ -109,6 +109,7 @@ impl Shared {
         let (headers, wrap): (_, fn(Said) -> String) = match line.rsplit_once(' ') {
             Some(("POST /v1/chat/completions", _)) => (JSON, completion),
             Some(("POST /v1/responses", _)) => (EVENTS, events),
+            Some(("POST /v1/messages?beta=true", _)) => (EVENTS, message_events),
             Some((asked, _)) if asked.ends_with(":streamGenerateContent?alt=sse") => {
                 (EVENTS, |said| format!("data: {}\n\n", candidates(said)))
             }
@@ -188,6 +189,38 @@ fn events(said: Said) -> String {
         event("response.completed", "response", json!({ "id": "response", "usage": usage })),
     ]
     .concat()
+}
+
+fn message_events(said: Said) -> String {
+    // Claude Code joins the messages that share an id.
+    static MESSAGES: AtomicUsize = AtomicUsize::new(0);
+    let id = format!("message_{}", MESSAGES.fetch_add(1, Ordering::SeqCst));
+    let (block, delta, reason) = match said {
+        Said::Text(text) => {
+            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": text }), "end_turn")
+        }
+        Said::Call { id: call, tool, arguments } => (
+            json!({ "type": "tool_use", "id": format!("{id}_{call}"), "name": tool, "input": {} }),
+            json!({ "type": "input_json_delta", "partial_json": arguments.to_string() }),
+            "tool_use",
+        ),
+    };
+    let usage = json!({ "input_tokens": 100, "output_tokens": 20 });
+    let message =
+        json!({ "id": id, "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage });
+    let events = [
+        ("message_start", json!({ "message": message })),
+        ("content_block_start", json!({ "index": 0, "content_block": block })),
+        ("content_block_delta", json!({ "index": 0, "delta": delta })),
+        ("content_block_stop", json!({ "index": 0 })),
+        ("message_delta", json!({ "delta": { "stop_reason": reason }, "usage": usage })),
+        ("message_stop", json!({})),
+    ];
+    let event = |(kind, mut data): (&str, Value)| {
+        data["type"] = kind.into();
+        format!("event: {kind}\ndata: {data}\n\n")
+    };
+    events.map(event).concat()
 }
 
 fn candidates(said: Said) -> String {
