@@ -1,7 +1,8 @@
-//! Chooses between the sets of kernels. This is the crate's only `unsafe`.
+//! Chooses between the sets of kernels.
 
-#![allow(unsafe_code, reason = "calls to functions that need AVX2 or AVX-512, and one empty line of assembly")]
+#![allow(unsafe_code, reason = "calls to functions that need newer instructions, and one empty line of assembly")]
 
+use crate::packed::Weights;
 use crate::{Attention, Epilogue, Linear, Norm, Quantised, portable};
 
 /// A set of kernels that this processor can run.
@@ -15,6 +16,10 @@ enum InstructionSet {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    #[cfg(target_arch = "aarch64")]
+    Dotprod,
+    #[cfg(target_arch = "aarch64")]
+    I8mm,
 }
 
 macro_rules! dispatch {
@@ -27,6 +32,14 @@ macro_rules! dispatch {
             // SAFETY: the same.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { crate::avx512::$kernel($($argument),*) },
+            // SAFETY: the same.
+            #[cfg(target_arch = "aarch64")]
+            #[allow(unused_unsafe, reason = "these sets share the portable `f32` kernels")]
+            InstructionSet::Dotprod => unsafe { crate::arm::dotprod::$kernel($($argument),*) },
+            // SAFETY: the same.
+            #[cfg(target_arch = "aarch64")]
+            #[allow(unused_unsafe, reason = "the same")]
+            InstructionSet::I8mm => unsafe { crate::arm::i8mm::$kernel($($argument),*) },
         }
     };
 }
@@ -42,7 +55,17 @@ fn usable() -> &'static [InstructionSet] {
     }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(target_arch = "aarch64")]
+fn usable() -> &'static [InstructionSet] {
+    use std::arch::is_aarch64_feature_detected as has;
+    match (has!("dotprod"), has!("i8mm")) {
+        (true, true) => &[InstructionSet::I8mm, InstructionSet::Dotprod, InstructionSet::Portable],
+        (true, false) => &[InstructionSet::Dotprod, InstructionSet::Portable],
+        (false, _) => &[InstructionSet::Portable],
+    }
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn usable() -> &'static [InstructionSet] {
     &[InstructionSet::Portable]
 }
@@ -64,6 +87,10 @@ impl Kernels {
             InstructionSet::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            InstructionSet::Dotprod => "dotprod",
+            #[cfg(target_arch = "aarch64")]
+            InstructionSet::I8mm => "i8mm",
         }
     }
 
@@ -76,6 +103,21 @@ impl Kernels {
         dispatch!(self.dots(query, rows, out));
     }
 
+    /// Packs a matrix for this set. It has a row of inputs for each of `bias`, as PyTorch stores it.
+    pub fn pack(self, matrix: &[f32], bias: &[f32]) -> Linear {
+        Linear::pack(self, matrix, bias)
+    }
+
+    pub(crate) fn arrange(self, weights: &mut Weights) {
+        match (self.0, weights) {
+            #[cfg(target_arch = "aarch64")]
+            (InstructionSet::Dotprod, weights) => crate::arm::dotprod::arrange(weights),
+            #[cfg(target_arch = "aarch64")]
+            (InstructionSet::I8mm, weights) => crate::arm::i8mm::arrange(weights),
+            _ => {}
+        }
+    }
+
     /// Replaces what `out` holds with `rows`, each of `width` values.
     pub fn quantise(self, rows: &[f32], width: usize, out: &mut Quantised) {
         dispatch!(self.quantise(rows, width, out));
@@ -83,6 +125,7 @@ impl Kernels {
 
     /// Multiplies each row of `input` by `linear`, and writes the result to the same row of `out` as `finish` says.
     pub fn multiply(self, input: &Quantised, linear: &Linear, finish: Epilogue, out: &mut [f32]) {
+        assert_eq!(linear.kernels, self);
         dispatch!(self.multiply(input, linear, finish, out));
     }
 

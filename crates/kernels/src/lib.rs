@@ -5,6 +5,8 @@
 //!
 //! Mismatched sizes are a bug in the caller, and cause a panic. No value in the data can cause one.
 
+#[cfg(target_arch = "aarch64")]
+mod arm;
 mod attention;
 #[cfg(target_arch = "x86_64")]
 mod avx2;

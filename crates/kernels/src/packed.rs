@@ -13,6 +13,7 @@
 //!
 //! Tested by `the_worst_values_do_not_overflow`.
 
+use crate::Kernels;
 use crate::functions::{ROUNDER, sum};
 
 /// Inputs that share an activation scale. BERT has a few huge activations, and each coarsens only its own block.
@@ -37,6 +38,7 @@ pub struct Block {
     /// What each lane starts at.
     pub start: [i16; 2],
     /// The starting value of both lanes together, for kernels that sum products in 32 bits.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only AVX-512 needs it"))]
     pub whole_start: i32,
     pub scale: f32,
 }
@@ -87,6 +89,7 @@ impl Quantised {
 }
 
 /// One block of one panel's weights: for every four inputs, each output's two lanes, two weights to a `u16`.
+/// The ARM kernels rearrange it.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Weights(pub [[u16; 2 * PANEL]; BLOCK / 4]);
@@ -109,6 +112,8 @@ pub struct Columns {
 
 /// A matrix with a scale for each output, and a bias.
 pub struct Linear {
+    /// The set that the weights are arranged for.
+    pub(crate) kernels: Kernels,
     pub(crate) inputs: usize,
     pub(crate) outputs: usize,
     /// By panel, then block.
@@ -117,8 +122,7 @@ pub struct Linear {
 }
 
 impl Linear {
-    /// `matrix` has a row of inputs for each of `bias`, as PyTorch stores it.
-    pub fn pack(matrix: &[f32], bias: &[f32]) -> Self {
+    pub(crate) fn pack(kernels: Kernels, matrix: &[f32], bias: &[f32]) -> Self {
         assert!(!matrix.is_empty() && matrix.len().is_multiple_of(bias.len()));
         let (inputs, outputs) = (matrix.len() / bias.len(), bias.len());
         let (depth, panels) = (inputs.div_ceil(BLOCK), outputs.div_ceil(PANEL));
@@ -146,7 +150,8 @@ impl Linear {
                 }
             }
         }
-        Self { inputs, outputs, weights, columns }
+        weights.iter_mut().for_each(|weights| kernels.arrange(weights));
+        Self { kernels, inputs, outputs, weights, columns }
     }
 
     pub fn outputs(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Compares every set of kernels that this processor has with plain arithmetic.
 
 use fastrand::Rng;
-use tacit_kernels::{Attention, Epilogue, Kernels, Linear, Norm, Quantised, quantise_row};
+use tacit_kernels::{Attention, Epilogue, Kernels, Norm, Quantised, quantise_row};
 
 fn for_each_set(check: impl Fn(Kernels, &mut Rng)) {
     for kernels in Kernels::available() {
@@ -31,13 +31,23 @@ fn multiply(kernels: Kernels, rows: &[f32], matrix: &[f32], bias: &[f32], finish
     let width = matrix.len() / bias.len();
     let (mut input, mut out) = (Quantised::default(), vec![1.0; rows.len() / width * bias.len()]);
     kernels.quantise(rows, width, &mut input);
-    kernels.multiply(&input, &Linear::pack(matrix, bias), finish, &mut out);
+    kernels.multiply(&input, &kernels.pack(matrix, bias), finish, &mut out);
     out
 }
 
 fn plain_product(rows: &[f32], matrix: &[f32], bias: &[f32]) -> Vec<f32> {
     let width = matrix.len() / bias.len();
     rows.chunks(width).flat_map(|row| matrix.chunks(width).zip(bias).map(|(w, bias)| dot(row, w) + bias)).collect()
+}
+
+/// `scripts/test-arm` says which sets each emulated processor must get.
+#[test]
+fn the_best_set_comes_first_and_the_portable_one_last() {
+    let names: Vec<_> = Kernels::available().into_iter().map(Kernels::name).collect();
+    assert_eq!((names[0], names[names.len() - 1]), (Kernels::best().name(), "portable"));
+    if let Ok(expected) = std::env::var("TACIT_TEST_KERNELS") {
+        assert_eq!(names.join(" "), expected);
+    }
 }
 
 #[test]

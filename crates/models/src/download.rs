@@ -85,16 +85,16 @@ fn fetch(agent: &Agent, url: &str, pinned: &PinnedFile, path: &Path, report: Rep
     while length(&file)? < pinned.size {
         let from = length(&file)?;
         let why = match request(agent, url, from) {
-            Ok(response) if let Some(wait) = requested_wait(&response, waited) => {
-                waited = waited.saturating_add(wait);
-                if waited > MOST_WAITING {
-                    let (status, seconds) = (response.status(), wait.as_secs());
-                    return Err(failure(url, format!("the hub answers {status}; try again in {seconds} seconds")));
-                }
-                pause(wait, from, report)?;
-                continue;
-            }
             Ok(response) if !response.status().is_success() => {
+                if let Some(wait) = requested_wait(&response, waited) {
+                    waited = waited.saturating_add(wait);
+                    if waited > MOST_WAITING {
+                        let (status, seconds) = (response.status(), wait.as_secs());
+                        return Err(failure(url, format!("the hub answers {status}; try again in {seconds} seconds")));
+                    }
+                    pause(wait, from, report)?;
+                    continue;
+                }
                 let why = format!("the hub answers {}", response.status());
                 if response.status().is_client_error() && response.status() != StatusCode::REQUEST_TIMEOUT {
                     return Err(failure(url, why));

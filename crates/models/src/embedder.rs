@@ -63,7 +63,7 @@ impl Embedder {
         let build = || -> std::result::Result<Self, BoxError> {
             let config = Config::parse(&files.config.content()?, MOST_TOKENS)?;
             let tokenizer = Tokenizer::parse(&files.tokenizer.content()?, &config)?;
-            let network = Network::load(&mut Weights::open(files.weights.file)?, &config, kernels)?;
+            let network = Network::load(&mut Weights::open(files.weights.file, kernels)?, &config)?;
             let (common, multilingual) = (common_tokens(&tokenizer)?, config.vocab_size > 100_000);
             let embedder = Self { identity, tokenizer, network, pooled, common, multilingual };
             embedder.run(&["a trial"], TokenWeighting::Even)?;

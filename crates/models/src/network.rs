@@ -140,14 +140,14 @@ impl Layer {
 }
 
 impl Network {
-    pub fn load(weights: &mut Weights, config: &Config, kernels: Kernels) -> Result<Self, BoxError> {
+    pub fn load(weights: &mut Weights, config: &Config) -> Result<Self, BoxError> {
         let width = config.hidden_size;
         let mut positions =
             weights.floats("embeddings.position_embeddings.weight", &[config.max_position_embeddings, width])?;
         positions.truncate(config.most_tokens * width);
         positions.shrink_to_fit();
         Ok(Self {
-            kernels,
+            kernels: weights.kernels,
             width,
             heads: config.num_attention_heads,
             activation: config.activation()?,

@@ -45,8 +45,8 @@ impl Reranker {
     fn build(files: Files, kernels: Kernels) -> std::result::Result<Self, BoxError> {
         let config = Config::parse(&files.config.content()?, PAIR_TOKENS)?;
         let tokenizer = Tokenizer::parse(&files.tokenizer.content()?, &config)?;
-        let mut weights = Weights::open(files.weights.file)?;
-        let network = Network::load(&mut weights, &config, kernels)?;
+        let mut weights = Weights::open(files.weights.file, kernels)?;
+        let network = Network::load(&mut weights, &config)?;
         Ok(Self {
             kernels,
             tokenizer,

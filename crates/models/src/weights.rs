@@ -9,7 +9,7 @@ use std::io::{Read, Seek, SeekFrom};
 use half::{bf16, f16};
 use safetensors::tensor::{Dtype, TensorInfo};
 use serde::Deserialize;
-use tacit_kernels::{Linear, Norm, quantise_row};
+use tacit_kernels::{Kernels, Linear, Norm, quantise_row};
 
 use crate::BoxError;
 
@@ -18,13 +18,15 @@ const MOST_HEADER_BYTES: u64 = 16 << 20;
 const CHUNK_VALUES: usize = 16 << 10;
 
 pub struct Weights {
+    /// The set that matrices are packed for.
+    pub kernels: Kernels,
     file: File,
     entries: HashMap<String, TensorInfo>,
     data: std::ops::Range<u64>,
 }
 
 impl Weights {
-    pub fn open(mut file: File) -> Result<Self, BoxError> {
+    pub fn open(mut file: File, kernels: Kernels) -> Result<Self, BoxError> {
         let (mut length, end) = ([0; 8], file.metadata()?.len());
         let length = file.read_exact(&mut length).map(|()| u64::from_le_bytes(length)).ok();
         let length = length.filter(|length| *length <= MOST_HEADER_BYTES && length + 8 <= end);
@@ -39,7 +41,7 @@ impl Weights {
                 entries.insert(name[body..].to_owned(), TensorInfo::deserialize(entry)?);
             }
         }
-        Ok(Self { file, entries, data: length + 8..end })
+        Ok(Self { kernels, file, entries, data: length + 8..end })
     }
 
     pub fn floats(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>, BoxError> {
@@ -53,7 +55,7 @@ impl Weights {
 
     pub fn linear(&mut self, name: &str, inputs: usize, outputs: usize) -> Result<Linear, BoxError> {
         let matrix = self.floats(&format!("{name}.weight"), &[outputs, inputs])?;
-        Ok(Linear::pack(&matrix, &self.floats(&format!("{name}.bias"), &[outputs])?))
+        Ok(self.kernels.pack(&matrix, &self.floats(&format!("{name}.bias"), &[outputs])?))
     }
 
     pub fn norm(&mut self, name: &str, width: usize, epsilon: f32) -> Result<Norm, BoxError> {
