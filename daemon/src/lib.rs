@@ -121,6 +121,7 @@ pub fn main() -> ExitCode {
     }
     // Create every file, including the socket, with permissions for its owner only.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    tacit_platform::raise_open_file_limit();
     let result = if arguments.check {
         check()
     } else if arguments.salvage {

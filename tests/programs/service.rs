@@ -1,6 +1,7 @@
 //! The notify protocol on a socket of the test's own, and `tacit service` against a stand-in for each manager.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixDatagram;
 
 use serde_json::json;
@@ -84,6 +85,29 @@ fn a_service_takes_the_daemon_over_obeys_start_and_stop_and_hands_it_back() {
         assert!(files(&tacit.user_file("")).keys().all(|path| !path.ends_with(unit)));
         assert_eq!(tacit.listed(&[]), [id]);
         assert_eq!(tacit.json(&["service", "uninstall"])["changed"], false);
+    }
+}
+
+#[test]
+fn a_service_gives_an_assessor_its_login_and_proxy_and_has_room_for_files() {
+    let variables =
+        [("CLAUDE_CONFIG_DIR", "/a/claude"), ("CODEX_HOME", "/a/codex"), ("https_proxy", "http://127.0.0.1:9")];
+    for (manager, unit) in MANAGERS {
+        let mut tacit = Tacit::by_keyword();
+        let assessor = tacit.install_script("assessor", "env > \"$0.env\"; ulimit -Sn > \"$0.files\"");
+        tacit.curate_with(&format!("assessor = 'claude'\nprogram = '{}'", assessor.display()));
+        tacit.install_manager(manager);
+        tacit.env.extend(variables.map(|(name, value)| (name, value.to_owned())));
+        tacit.text(&["service", "install"]);
+        assert_eq!(tacit.user_file(unit).metadata().unwrap().mode() & 0o077, 0);
+
+        tacit.observe("c", episode("node a.js", "Error: Cannot find module 'zod'", "npm i zod"));
+        tacit.run_with(&["curate"], "");
+        let seen = |what| fs::read_to_string(assessor.with_extension(what)).unwrap();
+        for (name, value) in variables {
+            assert!(seen("env").lines().any(|line| line == format!("{name}={value}")), "{manager}: {name}");
+        }
+        assert!(seen("files").trim().parse::<u64>().unwrap() > 256, "{manager}");
     }
 }
 

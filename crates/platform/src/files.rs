@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// Replaces the file's content. After a crash, the file has either all of the old content or all of the new.
+/// Only its owner can read it.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -15,6 +15,19 @@ pub fn lower_thread_priority() {
     let _ = rustix::process::nice(10);
 }
 
+/// Lets this process open more files, as far as the system allows. launchd gives a job 256, and macOS watches one
+/// folder for every twelve.
+pub fn raise_open_file_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    /// macOS refuses more.
+    const WANTED: u64 = 10_240;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let allowed = maximum.map_or(WANTED, |maximum| maximum.min(WANTED));
+    if current.is_some_and(|current| current < allowed) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(allowed), maximum });
+    }
+}
+
 /// The absolute path that an environment variable names.
 pub fn path_from_env(variable: &str) -> Option<PathBuf> {
     std::path::absolute(std::env::var_os(variable)?).ok()

@@ -1,5 +1,5 @@
-# Stands in for systemctl and launchctl. Its files are beside it: `calls`, `pid`, `enabled`, `loaded`, and `refuse`,
-# which holds a verb that is to fail.
+# Stands in for systemctl and launchctl. Its files are beside it: `calls`, `pid`, `enabled`, `loaded`, `leaving`,
+# and `refuse`, which holds a verb that is to fail. As under launchd, a job gets 256 files, and outlasts `bootout`.
 here=${0%/*}
 [ "$1" = --user ] && shift
 echo "$1" >> "$here/calls"
@@ -26,7 +26,9 @@ case $1 in
     start) launch "$({ sed -n 's/^Environment=//p' "$unit"; sed -n 's/^ExecStart=//p' "$unit"; } | tr '\n' ' ')" ;;
     bootstrap | kickstart)
         [ "$1" = bootstrap ] && [ -e "$here/loaded" ] && exit 5
+        [ -e "$here/leaving" ] && exit 37
         touch "$here/loaded"
+        ulimit -Sn 256
         launch "$(awk -F '[<>]' '
             /^    <key>/ { name = $3 }
             /^    <string>/ { printf "\"%s=%s\" ", name, $3 }
@@ -35,7 +37,11 @@ case $1 in
         ;;
     stop | bootout)
         [ -e "$here/pid" ] && kill "$(cat "$here/pid")"
-        rm -f "$here/pid" "$here/loaded"
+        rm -f "$here/pid"
+        if [ "$1" = bootout ]; then
+            touch "$here/leaving"
+            (sleep 0.5 && rm -f "$here/leaving" "$here/loaded") > /dev/null 2>&1 &
+        fi
         ;;
     *) exit 64 ;;
 esac

@@ -10,6 +10,7 @@ use tacit_common::output::{Report, inert, note};
 use tacit_common::process::{self, SystemService};
 use tacit_common::session::{GlobalOptions, home};
 use tacit_common::show::text;
+use tacit_platform::files::write_atomically;
 
 const NOT_INSTALLED: &str = "No service is installed for this home. Hooks and commands start the daemon when needed.";
 
@@ -48,7 +49,9 @@ pub fn install(options: GlobalOptions) -> Result<Report> {
     let changed = service.text().as_ref() != Some(&wanted);
     if changed {
         let folder = service.file.parent().map_or(Ok(()), fs::create_dir_all);
-        folder.and_then(|()| fs::write(&service.file, wanted)).map_err(|error| unwritable(&service, error))?;
+        // Only its owner can read the new file. A proxy's address may hold a password.
+        let written = folder.and_then(|()| write_atomically(&service.file, wanted.as_bytes()));
+        written.map_err(|error| unwritable(&service, error))?;
     }
 
     let hand_over = || {

@@ -7,7 +7,7 @@ mod unit;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tacit_api::Home;
 
@@ -128,9 +128,22 @@ impl SystemService {
     pub fn stop(&self) -> Result<()> {
         match self.manager {
             ServiceManager::Systemd => self.must(&["stop", UNIT], TO_STOP),
-            ServiceManager::Launchd if self.described()?.succeeded => self.must(&["bootout", &job()], TO_STOP),
+            ServiceManager::Launchd if self.described()?.succeeded => self.unload(),
             ServiceManager::Launchd => Ok(()),
         }
+    }
+
+    /// `bootout` returns before the job has gone, and until then the job cannot be started again.
+    fn unload(&self) -> Result<()> {
+        let (bootout, asked) = (["bootout", &job()], Instant::now());
+        self.must(&bootout, TO_STOP)?;
+        while self.described()?.succeeded {
+            if asked.elapsed() > TO_STOP {
+                return Err(self.failed(&bootout, "the job is still loaded"));
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        Ok(())
     }
 
     /// The process that the manager is running, if any.

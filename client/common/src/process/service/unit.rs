@@ -9,6 +9,19 @@ const SYSTEMD: &str = include_str!("../../../../../systemd/tacitd.service");
 const LAUNCHD: &str = include_str!("../../../../../launchd/local.tacit.tacitd.plist");
 /// The program that both shipped units name.
 const SHIPPED_PROGRAM: &str = "/usr/local/bin/tacitd";
+/// What an assessor needs to find its login and to reach its model.
+const ASSESSOR_VARIABLES: &[&str] = &[
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "ALL_PROXY",
+    "HTTPS_PROXY",
+    "HTTP_PROXY",
+    "NO_PROXY",
+    "all_proxy",
+    "https_proxy",
+    "http_proxy",
+    "no_proxy",
+];
 
 pub fn stamp(home: &Home) -> String {
     format!("Written by `tacit service install` for the home {}.", home.id())
@@ -19,6 +32,10 @@ pub fn render(manager: ServiceManager, home: &Home, mut daemon: Invocation) -> S
     let path = std::env::var("PATH").unwrap_or_default();
     let folders = path.split(':').filter(|folder| folder.starts_with('/') && !folder.contains(char::is_control));
     daemon.variables.push(("PATH".into(), folders.collect::<Vec<_>>().join(":")));
+    for name in ASSESSOR_VARIABLES {
+        let value = std::env::var(name).ok().filter(|value| !value.contains(char::is_control));
+        daemon.variables.extend(value.map(|value| (name.to_string(), value)));
+    }
 
     let (shipped, program) = (program_line(manager, SHIPPED_PROGRAM), program_line(manager, &daemon.program));
     let variables = daemon.variables.iter();
