@@ -27,6 +27,8 @@ local function chooses(words)
 end
 
 vim.ui.select = function(items, options, choose)
+  -- A message that offers an undo comes as a menu.
+  table.insert(said, options.prompt or '')
   for _, item in ipairs(items) do
     for at, words in ipairs(choices) do
       if options.format_item(item):find(words, 1, true) then
