@@ -74,8 +74,13 @@ impl Agent {
         }
     }
 
-    /// Gives the agent settings of its own, and has `tacit connect` add to them.
     pub fn connect(self, tacit: &Tacit) {
+        self.set_up(tacit);
+        tacit.text(&["connect", self.name(), "--yes"]);
+    }
+
+    /// Gives the agent settings of its own.
+    pub fn set_up(self, tacit: &Tacit) {
         match self {
             Self::Claude => {
                 // What a person would have answered at its first start.
@@ -90,7 +95,6 @@ impl Agent {
             Self::Codex => tacit.write_user_file(".codex/config.toml", CODEX_SETTINGS),
             Self::Gemini => tacit.write_user_file(".gemini/settings.json", GEMINI_SETTINGS),
         }
-        tacit.text(&["connect", self.name(), "--yes"]);
     }
 
     pub fn shell(self, command: &str) -> Reply {
@@ -146,7 +150,10 @@ impl Agent {
             Self::Claude => {
                 launcher.env("ANTHROPIC_BASE_URL", model.origin()).env("ANTHROPIC_API_KEY", CLAUDE_KEY);
                 launcher.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("CLAUDE_CODE_TMPDIR", &tacit.root);
-                launcher.args(["--permission-mode=default", "--allowedTools=Bash,Edit,Write,Agent,mcp__tacit"]);
+                launcher.args([
+                    "--permission-mode=default",
+                    "--allowedTools=Bash,Edit,Write,Agent,mcp__tacit,mcp__plugin_tacit_tacit",
+                ]);
             }
             Self::Codex => {
                 let provider = format!("model_providers.scripted={{name='scripted',base_url='{}'}}", model.url());

@@ -14,6 +14,7 @@ mod learn;
 mod multilingual;
 mod neovim;
 mod offline;
+mod plugins;
 mod postgresql;
 mod privacy;
 mod sdk;

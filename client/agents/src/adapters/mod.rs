@@ -45,6 +45,11 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Whether this file, or what is beside it, shows that Tacit's plugin is installed.
+    fn has_plugin(&self, _file: &SettingsReader) -> bool {
+        false
+    }
+
     /// What it puts around a person's words.
     fn wrappers(&self) -> Wrappers {
         Wrappers::default()

@@ -33,6 +33,7 @@ use tonic::{Code, Status};
 use self::author::Author;
 use self::event::{EventKind, HookEvent};
 use crate::adapters;
+use crate::settings::plugin;
 
 const DEADLINE: Duration = Duration::from_millis(500);
 const LONGEST_DEADLINE: Duration = Duration::from_secs(4);
@@ -78,6 +79,9 @@ fn answer(agent: &str) -> Option<Value> {
         let mut input = Vec::new();
         std::io::stdin().take(MOST_INPUT_BYTES).read_to_end(&mut input).ok()?;
         let payload = event::parse(&String::from_utf8_lossy(&input))?;
+        if plugin::repeats_hook(event::text(&payload, "hook_event_name")?) {
+            return None;
+        }
         let event = HookEvent::read(agent, &payload)?;
         if let EventKind::PendingCall(call) = &event.kind
             && !call.may_concern_tacit(&home, &event.conversation.folder)

@@ -12,6 +12,9 @@ use crate::adapters::{ADAPTERS, Adapter, all_hooks};
 
 const MOST_ARGUMENT_BYTES: usize = 64 << 10;
 
+/// How the names of Tacit's own tools start. The second is for a plugin's server.
+const OWN_TOOLS: [&str; 2] = ["mcp__tacit__", "mcp__plugin_tacit_tacit__"];
+
 #[derive(Default)]
 pub struct ToolResult {
     /// `None` if the agent did not say.
@@ -23,7 +26,7 @@ pub struct ToolResult {
 /// `None` for a call that says nothing about its tool: one that was interrupted or refused, or one of Tacit's own.
 /// It comes with the files that the call names.
 pub fn observation(agent: &dyn Adapter, payload: &Value) -> Option<(Observation, Vec<String>)> {
-    let tool = name(payload).filter(|tool| !tool.starts_with("mcp__tacit__"))?;
+    let tool = name(payload).filter(|tool| !OWN_TOOLS.iter().any(|own| tool.starts_with(own)))?;
     let is_shell = all_hooks().any(|hooks| hooks.shell_tool.eq_ignore_ascii_case(&tool));
     if ADAPTERS.iter().any(|adapter| adapter.was_cancelled(payload)) {
         return None;

@@ -13,16 +13,26 @@ mod read;
 mod tools;
 mod wording;
 
-use rmcp::ServiceExt;
+use rmcp::{ServerHandler, ServiceExt};
 use serde_json::Value;
 use tacit_common::error::{ClientError, Result};
 use tacit_common::output::Report;
 use tacit_common::session;
 
+use crate::settings::plugin;
+
 const HINT: &str = "an agent runs this; `tacit connect` sets that up";
 
+/// It stays up, since an agent reports a server that ends as broken.
+struct NoTools;
+
+impl ServerHandler for NoTools {}
+
 pub fn run() -> Result<Report> {
-    let server = tools::Server { home: session::home()? };
+    if plugin::repeats_server() { serve(NoTools) } else { serve(tools::Server { home: session::home()? }) }
+}
+
+fn serve(server: impl ServerHandler) -> Result<Report> {
     let runtime = session::runtime()?;
     let served = runtime.block_on(async {
         let broken = |error: &dyn std::fmt::Display| ClientError::new(format!("the MCP client is gone: {error}"), HINT);

@@ -5,6 +5,7 @@ pub mod edit;
 pub mod entries;
 mod json;
 pub mod plan;
+pub(crate) mod plugin;
 mod toml;
 pub mod undo;
 

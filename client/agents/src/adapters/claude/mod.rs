@@ -73,6 +73,10 @@ impl Adapter for Claude {
         file.is("disableAllHooks", true)
     }
 
+    fn has_plugin(&self, file: &SettingsReader) -> bool {
+        file.get("enabledPlugins.tacit@tacit") == true
+    }
+
     fn wrappers(&self) -> Wrappers {
         Wrappers {
             context: &["ide_diagnostics", "ide_opened_file", "ide_selection", "system-reminder"],

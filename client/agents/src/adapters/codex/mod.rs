@@ -75,6 +75,10 @@ impl Adapter for Codex {
         switches.iter().find_map(|key| config.is(key, false)).or_else(hook)
     }
 
+    fn has_plugin(&self, file: &SettingsReader) -> bool {
+        file.get("plugins.tacit@tacit.enabled") == true
+    }
+
     fn wrappers(&self) -> Wrappers {
         Wrappers {
             context: &["environment_context", "in-app-browser-context", "stdin", "user_instructions"],

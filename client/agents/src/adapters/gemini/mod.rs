@@ -80,6 +80,10 @@ impl Adapter for Gemini {
             .or_else(|| file.lists("mcp.excluded", SERVER_NAME))
     }
 
+    fn has_plugin(&self, file: &SettingsReader) -> bool {
+        file.file.path.with_file_name("extensions").join("tacit").is_dir()
+    }
+
     fn wrappers(&self) -> Wrappers {
         Wrappers {
             context: &["hook_context", "session_context"],

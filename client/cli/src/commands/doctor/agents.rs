@@ -38,6 +38,12 @@ pub fn examine(agent: &Agent, daemon: Option<u32>, activity: Option<&[AgentActiv
         texts.push((file, text));
     }
     if entries.hooks.is_empty() && entries.adapted.is_empty() && entries.server.is_none() {
+        let has_plugin = texts.iter().any(|(file, text)| {
+            adapters::named(name).is_some_and(|it| it.has_plugin(&SettingsReader { file, text: text.as_deref() }))
+        });
+        if has_plugin {
+            return examine_plugin(agent, activity);
+        }
         return vec![Finding::warning(name, format!("{} is here, and not connected", agent.title), connect)];
     }
 
@@ -65,6 +71,16 @@ pub fn examine(agent: &Agent, daemon: Option<u32>, activity: Option<&[AgentActiv
     }
     findings.extend(agent.hooks().and(activity).map(|activity| last_fired(agent, activity)));
     findings
+}
+
+fn examine_plugin(agent: &Agent, activity: Option<&[AgentActivity]>) -> Vec<Finding> {
+    let found = if which::which("tacit").is_ok() {
+        Finding::ok(agent.name, "connected by its plugin")
+    } else {
+        let mend = format!("add its folder to the PATH, or run `tacit connect {}`", agent.name);
+        Finding::broken(agent.name, "its plugin runs `tacit`, which is not on the PATH", mend)
+    };
+    std::iter::once(found).chain(activity.map(|activity| last_fired(agent, activity))).collect()
 }
 
 /// The faults that show in the settings, without running anything.
