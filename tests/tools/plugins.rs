@@ -14,6 +14,10 @@ use crate::tool;
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn install(agent: Agent, tacit: &Tacit) {
+    if let Codex = agent {
+        let settings = std::fs::read_to_string(tacit.user_file(".codex/config.toml")).unwrap();
+        tacit.write_user_file(".codex/config.toml", settings.replace("plugins = false", "plugins = true"));
+    }
     let extension = format!("{CHECKOUT}/plugins/gemini");
     let steps: &[&[&str]] = match agent {
         Claude => &[&["plugin", "marketplace", "add", CHECKOUT], &["plugin", "install", "tacit@tacit"]],
