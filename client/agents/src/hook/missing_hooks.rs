@@ -3,13 +3,11 @@
 use tacit_api::v1::{Note, NoteKind};
 
 use super::event::HookPoint;
-use crate::settings::undo::UndoRecord;
-use crate::settings::{Agent, disk, edit};
+use crate::settings::Agent;
 
 pub fn note(name: &str) -> Option<Note> {
-    let agent = Agent::chosen(&[name.into()]).ok()?.pop()?;
-    let file = agent.hooks_file()?;
-    let entries = edit::entries(file.format, disk::read(&file.path).ok()?.as_deref(), &UndoRecord::default()).ok()?;
+    let agent = Agent::named(name)?;
+    let entries = agent.hooks_file()?.entries();
     let is_for_guards = |point: &HookPoint| matches!(point, HookPoint::BeforeCall | HookPoint::TurnEnd);
     let lacks_one =
         agent.hooks()?.events.iter().any(|(event, point, _)| is_for_guards(point) && !entries.serves(event));

@@ -14,6 +14,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 use tacit_common::error::{ClientError, Result};
 
+use self::entries::Entries;
+use self::undo::UndoRecord;
 use crate::adapters::ADAPTERS;
 use crate::hook::event::HookSpec;
 
@@ -74,6 +76,12 @@ impl SettingsFile {
         Self { path, format: SettingsFormat::Json(parts) }
     }
 
+    /// Tacit's entries. A file that cannot be read has none.
+    pub(crate) fn entries(&self) -> Entries {
+        let read = |text: Option<String>| edit::entries(self.format, text.as_deref(), &UndoRecord::default());
+        disk::read(&self.path).and_then(read).unwrap_or_default()
+    }
+
     fn hooks(&self) -> Option<&'static HookSpec> {
         if let SettingsFormat::Json(parts) = self.format { parts.hooks } else { None }
     }
@@ -87,6 +95,10 @@ impl Agent {
         let mut agents: Vec<_> = ADAPTERS.iter().map(|adapter| adapter.locate(&user)).collect();
         agents.retain(|agent| if names.is_empty() { agent.is_found() } else { names.iter().any(|n| n == agent.name) });
         Ok(agents)
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::chosen(&[name.into()]).ok()?.pop()
     }
 
     fn is_found(&self) -> bool {
